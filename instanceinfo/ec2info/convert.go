@@ -1,0 +1,93 @@
+// Package ec2info gets instance data from EC2: it converts the SDK's type,
+// resolves names that a catalog lacks, and lists whole regions. It calls EC2
+// only through a client that the caller passes in.
+package ec2info
+
+import (
+	"cmp"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/nodesize/nodesize/instanceinfo"
+)
+
+// Convert returns what EC2 says of a type. Any pointer may be nil, which leaves
+// its field zero. EC2 knows neither branch ENIs nor measured memory:
+// [instanceinfo.Catalog.Complete] adds them.
+func Convert(t types.InstanceTypeInfo) instanceinfo.InstanceInfo {
+	network, processor := orZero(t.NetworkInfo), orZero(t.ProcessorInfo)
+	info := instanceinfo.InstanceInfo{
+		InstanceType:              string(t.InstanceType),
+		DefaultMaxENIs:            defaultCardENIs(network),
+		IPv4AddressesPerInterface: count(network.Ipv4AddressesPerInterface),
+		VCPUs:                     count(orZero(t.VCpuInfo).DefaultVCpus),
+		MemoryMiB:                 aws.ToInt64(orZero(t.MemoryInfo).SizeInMiB),
+		CPUManufacturer:           aws.ToString(processor.Manufacturer),
+		Hypervisor:                instanceinfo.Hypervisor(t.Hypervisor),
+		BareMetal:                 aws.ToBool(t.BareMetal),
+		InstanceStorageGB:         aws.ToInt64(orZero(t.InstanceStorageInfo).TotalSizeInGB),
+		EFAInterfaces:             count(orZero(network.EfaInfo).MaximumEfaInterfaces),
+	}
+	for _, name := range processor.SupportedArchitectures {
+		// Old types list i386 too, which Kubernetes does not run on.
+		if architecture := instanceinfo.Architecture(name); architecture.Kubernetes() != "" {
+			info.Architecture = architecture
+		}
+	}
+	addAccelerators(&info, t)
+	// An empty catalog has nothing to add but the memory estimate.
+	return new(instanceinfo.Catalog).Complete(info)
+}
+
+// defaultCardENIs never takes the total of several cards, with which p5.48xlarge would get 3138 pods and not 100.
+func defaultCardENIs(network types.NetworkInfo) int {
+	for _, card := range network.NetworkCards {
+		if count(card.NetworkCardIndex) == count(network.DefaultNetworkCardIndex) {
+			return count(card.MaximumNetworkInterfaces)
+		}
+	}
+	if count(network.MaximumNetworkCards) == 1 {
+		return count(network.MaximumNetworkInterfaces)
+	}
+	return 0
+}
+
+func addAccelerators(info *instanceinfo.InstanceInfo, t types.InstanceTypeInfo) {
+	add := func(total *int, devices *int32, name *string) {
+		*total += count(devices)
+		info.AcceleratorName = cmp.Or(info.AcceleratorName, aws.ToString(name))
+	}
+	for _, gpu := range orZero(t.GpuInfo).Gpus {
+		add(&info.GPUs, gpu.Count, gpu.Name)
+		info.GPUManufacturer = cmp.Or(info.GPUManufacturer, aws.ToString(gpu.Manufacturer))
+	}
+	for _, neuron := range orZero(t.NeuronInfo).NeuronDevices {
+		add(&info.NeuronDevices, neuron.Count, neuron.Name)
+		info.NeuronCores += count(neuron.Count) * count(orZero(neuron.CoreInfo).Count)
+	}
+	for _, chip := range orZero(t.InferenceAcceleratorInfo).Accelerators {
+		switch {
+		case aws.ToString(chip.Manufacturer) != "AWS":
+			add(&info.OtherAccelerators, chip.Count, chip.Name)
+		case t.NeuronInfo == nil: // otherwise Inferentia is listed twice
+			add(&info.NeuronDevices, chip.Count, chip.Name)
+		}
+	}
+	for _, fpga := range orZero(t.FpgaInfo).Fpgas {
+		add(&info.OtherAccelerators, fpga.Count, fpga.Name)
+	}
+	for _, media := range orZero(t.MediaAcceleratorInfo).Accelerators {
+		add(&info.OtherAccelerators, media.Count, media.Name)
+	}
+}
+
+func count(n *int32) int { return int(aws.ToInt32(n)) }
+
+func orZero[T any](p *T) T {
+	if p == nil {
+		var zero T
+		return zero
+	}
+	return *p
+}

@@ -1,0 +1,104 @@
+package ec2info
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/smithy-go"
+
+	"github.com/nodesize/nodesize/instanceinfo"
+)
+
+// unknownFor is how long "no such type" is remembered: a region can gain a type while a controller runs.
+const unknownFor = 10 * time.Minute
+
+// Resolver looks types up in a catalog first and in EC2 second. It is safe for
+// concurrent use, and callers who want the same type share one request.
+type Resolver struct {
+	catalog *instanceinfo.Catalog
+	client  Client
+
+	mu    sync.Mutex
+	slots map[string]*slot
+}
+
+// slot holds EC2's answer for one name. Whoever holds its turn may read or fetch it.
+type slot struct {
+	turn         chan struct{}
+	info         instanceinfo.InstanceInfo
+	unknownUntil time.Time
+}
+
+// NewResolver returns a resolver. A nil catalog is the embedded one.
+func NewResolver(catalog *instanceinfo.Catalog, client Client) *Resolver {
+	return &Resolver{catalog: catalog, client: client}
+}
+
+// Lookup returns a type. EC2 is asked if the catalog lacks it or knows only its
+// network limits; if EC2 lacks it too, those limits are returned.
+//
+// "No such type" is an [*instanceinfo.UnknownTypeError]. Any other error means
+// that the call failed; it wraps the SDK's, and is not cached.
+func (r *Resolver) Lookup(ctx context.Context, name string) (instanceinfo.InstanceInfo, error) {
+	if r == nil {
+		return instanceinfo.InstanceInfo{}, errNoClient
+	}
+	known, unknownErr := r.catalog.Lookup(name)
+	name = strings.ToLower(strings.TrimSpace(name))
+	if known.Complete() || name == "" {
+		return known, unknownErr
+	}
+
+	s := r.slotOf(name)
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return instanceinfo.InstanceInfo{}, fmt.Errorf("asking EC2 for %.80q: %w", name, ctx.Err())
+	}
+	if s.info.InstanceType == "" && time.Now().After(s.unknownUntil) {
+		info, err := r.fetch(ctx, name)
+		if err != nil {
+			return instanceinfo.InstanceInfo{}, fmt.Errorf("asking EC2 for %.80q: %w", name, err)
+		}
+		s.info, s.unknownUntil = info, time.Now().Add(unknownFor)
+	}
+	if s.info.InstanceType == "" {
+		return known, unknownErr
+	}
+	return s.info, nil
+}
+
+func (r *Resolver) slotOf(name string) *slot {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.slots == nil || len(r.slots) > maxTypes { // made-up names must not fill the memory
+		r.slots = map[string]*slot{}
+	}
+	if r.slots[name] == nil {
+		r.slots[name] = &slot{turn: make(chan struct{}, 1)}
+	}
+	return r.slots[name]
+}
+
+// fetch returns the zero value if EC2 has no such type.
+func (r *Resolver) fetch(ctx context.Context, name string) (instanceinfo.InstanceInfo, error) {
+	input := ec2.DescribeInstanceTypesInput{InstanceTypes: []types.InstanceType{types.InstanceType(name)}}
+	described, err := describe(ctx, r.client, input, nil)
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok && refusal.ErrorCode() == "InvalidInstanceType" {
+		return instanceinfo.InstanceInfo{}, nil
+	}
+	for _, t := range described {
+		if string(t.InstanceType) == name {
+			info := r.catalog.Complete(Convert(t))
+			return info, info.Validate()
+		}
+	}
+	return instanceinfo.InstanceInfo{}, err
+}

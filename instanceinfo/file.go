@@ -1,0 +1,156 @@
+package instanceinfo
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+const (
+	formatVersion = 1
+	maxFileBytes  = 32 << 20
+	maxTypes      = 20_000
+)
+
+// header is the optional first line of a catalog file.
+type header struct {
+	FormatVersion int `json:"formatVersion"`
+	Provenance
+}
+
+// LineError is a bad line in a catalog file.
+type LineError struct {
+	// Line counts from 1.
+	Line int
+	Err  error
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+
+func (e *LineError) Unwrap() error { return e.Err }
+
+// Read reads a catalog file on its own, with nothing beneath it. See [Catalog.Overlay].
+func Read(r io.Reader) (*Catalog, error) { return new(Catalog).Overlay(r) }
+
+// Overlay returns the catalog with a file of JSON lines laid over it, key by
+// key: an absent key inherits, an explicit 0 overrides, and an unknown key is
+// ignored. A bad line is a [*LineError]. The file may hold 32 MiB and 20,000 types.
+func (c *Catalog) Overlay(r io.Reader) (*Catalog, error) {
+	if r == nil {
+		return nil, errors.New("no catalog to read")
+	}
+	text, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("the catalog is larger than the limit of %d MiB", maxFileBytes>>20)
+	}
+	if bytes.Count(text, []byte(`"instanceType"`)) > maxTypes {
+		return nil, fmt.Errorf("the catalog has more than the limit of %d types", maxTypes)
+	}
+
+	o := overlay{base: c.orEmbedded(), added: map[string]*entry{}, lineOf: map[string]int{}}
+	number := 0
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
+		number++
+		if line = bytes.TrimSpace(line); len(line) == 0 {
+			continue
+		}
+		if err := o.add(line, number); err != nil {
+			return nil, &LineError{number, err}
+		}
+	}
+	return o.base.extend(o.added, o.header.Provenance), nil
+}
+
+type overlay struct {
+	base   *Catalog
+	header header
+	added  map[string]*entry
+	lineOf map[string]int
+}
+
+func (o *overlay) add(line []byte, number int) error {
+	var kind struct {
+		InstanceType  string `json:"instanceType"`
+		FormatVersion *int   `json:"formatVersion"`
+	}
+	if err := decodeLine(line, &kind); err != nil {
+		return err
+	}
+	if kind.FormatVersion != nil && kind.InstanceType == "" {
+		switch {
+		case len(o.added) > 0 || o.header.FormatVersion != 0:
+			return errors.New("only the first line may give formatVersion")
+		case *kind.FormatVersion != formatVersion:
+			return fmt.Errorf("formatVersion %d is not supported: this release reads version %d", *kind.FormatVersion, formatVersion)
+		}
+		return decodeLine(line, &o.header)
+	}
+
+	name := normalize(kind.InstanceType)
+	if earlier, ok := o.lineOf[name]; ok {
+		return fmt.Errorf("%s is also on line %d; keep one of the two", name, earlier)
+	}
+	var base InstanceInfo
+	if e := o.base.entries[name]; e != nil {
+		base = *e.load()
+	}
+	info, err := layOver(base, line)
+	if err != nil {
+		return err
+	}
+	if err := info.Validate(); err != nil {
+		return err
+	}
+	o.added[name], o.lineOf[name] = &entry{info: info}, number
+	return nil
+}
+
+func layOver(base InstanceInfo, line []byte) (InstanceInfo, error) {
+	info := base
+	if err := decodeLine(line, &info); err != nil {
+		return base, err
+	}
+	info.InstanceType = normalize(info.InstanceType)
+	info.followChange(base)
+	return info, nil
+}
+
+func decodeLine[T any](line []byte, into *T) error {
+	err := json.Unmarshal(line, into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return fmt.Errorf("%s must be of type %s, not %.40s", wrong.Field, wrong.Type.Kind(), wrong.Value)
+	}
+	if err != nil {
+		return fmt.Errorf("expected one JSON object on each line, in UTF-8: %w", err)
+	}
+	return nil
+}
+
+// Write writes a catalog file: a first line with the format version and the
+// provenance, then the types sorted by name. Zero fields are left out, so that
+// they inherit when the file is used as an overlay.
+func Write(w io.Writer, from Provenance, infos []InstanceInfo) error {
+	if w == nil {
+		return errors.New("nowhere to write the catalog")
+	}
+	buffered := bufio.NewWriter(w)
+	encoder := json.NewEncoder(buffered)
+	if err := encoder.Encode(header{formatVersion, from}); err != nil {
+		return err
+	}
+	byName := func(a, b InstanceInfo) int { return cmp.Compare(a.InstanceType, b.InstanceType) }
+	for _, info := range slices.SortedFunc(slices.Values(infos), byName) {
+		if err := encoder.Encode(info); err != nil {
+			return err
+		}
+	}
+	return buffered.Flush()
+}

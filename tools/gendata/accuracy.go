@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/nodesize/nodesize/internal/memoryfit"
+)
+
+// score holds, for each measured type, shares of its real capacity in percent.
+type score struct {
+	errors, givenAway []float64
+	floorTooHigh      []string
+}
+
+func (s *score) add(sample memoryfit.Sample, estimate memoryfit.Estimate) {
+	real := float64(sample.MedianKiB)
+	s.errors = append(s.errors, 100*math.Abs(float64(estimate.KiB)-real)/real)
+	s.givenAway = append(s.givenAway, 100*(real-float64(estimate.FloorKiB))/real)
+	if estimate.FloorKiB > sample.LowestKiB {
+		s.floorTooHigh = append(s.floorTooHigh, sample.Name)
+	}
+}
+
+func percentile(values []float64, p int) float64 {
+	return slices.Sorted(slices.Values(values))[len(values)*p/100]
+}
+
+// leaveOut estimates each sample from those that are not in its group.
+func leaveOut(samples []memoryfit.Sample, groupOf func(name string) string) score {
+	var s score
+	for _, sample := range samples {
+		group := groupOf(sample.Name)
+		others := slices.DeleteFunc(slices.Clone(samples), func(o memoryfit.Sample) bool { return groupOf(o.Name) == group })
+		s.add(sample, memoryfit.New(others).Estimate(sample.Machine))
+	}
+	return s
+}
+
+func familyOf(name string) string {
+	family, _, _ := strings.Cut(name, ".")
+	return family
+}
+
+// lineOf puts m6i, m6id, m6a and m6g together, so that no twin of a family stays in.
+func lineOf(name string) string {
+	return name[:strings.IndexAny(name, "0123456789")+1]
+}
+
+// karpenterScore is for its rule of 7.5% off, after 64 MiB on Graviton.
+func karpenterScore(samples []memoryfit.Sample) score {
+	var s score
+	for _, sample := range samples {
+		mib := sample.MemoryMiB
+		if sample.Maker == "AWS" {
+			mib -= 64
+		}
+		kib := (mib - int64(math.Ceil(float64(mib)*0.075))) << 10
+		s.add(sample, memoryfit.Estimate{KiB: kib, FloorKiB: kib})
+	}
+	return s
+}
+
+func accuracyReport(samples []memoryfit.Sample) string {
+	var report strings.Builder
+	fmt.Fprintf(&report, "| %d measured types | Median error | 95th percentile | Worst | Floor too high on | Floor gives away (median) |\n|---|---|---|---|---|---|\n", len(samples))
+	row := func(name string, s score) {
+		fmt.Fprintf(&report, "| %s | %.2f%% | %.2f%% | %.1f%% | %d | %.1f%% |\n", name,
+			percentile(s.errors, 50), percentile(s.errors, 95), slices.Max(s.errors), len(s.floorTooHigh), percentile(s.givenAway, 50))
+	}
+	row("nodesize, the type's family left out", leaveOut(samples, familyOf))
+	row("nodesize, its category and generation left out", leaveOut(samples, lineOf))
+	row("Karpenter's 7.5%", karpenterScore(samples))
+	return report.String()
+}

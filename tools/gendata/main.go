@@ -1,0 +1,76 @@
+// Command gendata writes the embedded dataset, and measures the error of its
+// memory estimates. docs/data.md says how to run it.
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/instanceinfo/ec2info"
+)
+
+type options struct {
+	described, date   string
+	memoryCSV, nodes  string
+	output            string
+	fresh, onlyReport bool
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.described, "ec2", "", "saved output of `aws ec2 describe-instance-types`")
+	flag.StringVar(&o.date, "date", "", "the day on which that output was saved, as YYYY-MM-DD")
+	flag.StringVar(&o.memoryCSV, "memory", "", "CSV of measurements: type, advertised MiB, then one capacity in MiB for each run")
+	flag.StringVar(&o.nodes, "nodes", "", "JSON lines of real nodes, each with instanceType and capacity.memory")
+	flag.StringVar(&o.output, "out", "../../instanceinfo/dataset.jsonl", "the dataset to replace")
+	flag.BoolVar(&o.fresh, "fresh", false, "do not keep the current dataset's retired types and measurements")
+	flag.BoolVar(&o.onlyReport, "accuracy", false, "write nothing; print the error of the memory estimate with whole families left out")
+	flag.Parse()
+	if err := run(o); err != nil {
+		fmt.Fprintln(os.Stderr, "gendata:", err)
+		os.Exit(1)
+	}
+}
+
+func run(o options) error {
+	if o.onlyReport {
+		fmt.Print(accuracyReport(samplesOf(instanceinfo.Embedded())))
+		return nil
+	}
+	if _, err := time.Parse(time.DateOnly, o.date); err != nil || o.described == "" {
+		return errors.New("-ec2 FILE and -date YYYY-MM-DD are required")
+	}
+	saved, err := os.ReadFile(o.described)
+	if err != nil {
+		return err
+	}
+	described, err := ec2info.ReadSaved(bytes.NewReader(saved))
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.described, err)
+	}
+	measured, err := readMeasurements(o.memoryCSV, o.nodes)
+	if err != nil {
+		return err
+	}
+	previous := instanceinfo.Embedded()
+	if o.fresh {
+		previous = new(instanceinfo.Catalog)
+	}
+	catalog, err := merge(previous, described, measured)
+	if err != nil {
+		return err
+	}
+	text, err := encode(catalog, o.date)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "%d types, %d of them measured\n", catalog.Len(), len(samplesOf(catalog)))
+	return atomic.WriteFile(o.output, bytes.NewReader(text))
+}
