@@ -1,0 +1,171 @@
+// Package kubelet layers the kubelet's settings as the kubelet does, and turns
+// a machine's capacity into allocatable. It knows nothing of AWS.
+//
+// [Merge] decides which value of each setting wins, [Parse] validates the
+// outcome, and [Settings.Allocate] applies it to any number of machines.
+package kubelet
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nodesize/nodesize/internal/spelling"
+)
+
+// Key names a setting as the configuration file does. An entry of a map is
+// the map's key, a dot and the entry's name: "kubeReserved.memory".
+type Key string
+
+// The settings that decide a node's size, or whether its kubelet starts with them.
+const (
+	MaxPods                      Key = "maxPods"
+	PodsPerCore                  Key = "podsPerCore"
+	KubeReserved                 Key = "kubeReserved"
+	SystemReserved               Key = "systemReserved"
+	EvictionHard                 Key = "evictionHard"
+	EvictionSoft                 Key = "evictionSoft"
+	EvictionSoftGracePeriod      Key = "evictionSoftGracePeriod"
+	EvictionMinimumReclaim       Key = "evictionMinimumReclaim"
+	MergeDefaultEvictionSettings Key = "mergeDefaultEvictionSettings"
+	ReservedSystemCPUs           Key = "reservedSystemCPUs"
+	KubeReservedCgroup           Key = "kubeReservedCgroup"
+	SystemReservedCgroup         Key = "systemReservedCgroup"
+	CPUManagerPolicy             Key = "cpuManagerPolicy"
+)
+
+// Entry returns the key of one entry of a map.
+func (k Key) Entry(name string) Key { return k + "." + Key(name) }
+
+// Split returns the setting and, for an entry of a map, its name.
+func (k Key) Split() (setting Key, entry string) {
+	before, after, _ := strings.Cut(string(k), ".")
+	return Key(before), after
+}
+
+// Config is the part of a KubeletConfiguration that concerns sizing, under the
+// same JSON names. A nil field is not set. The maps hold text, as the kubelet's
+// do, so that a key or a value that it would refuse can be represented.
+type Config struct {
+	MaxPods                      *int32            `json:"maxPods,omitempty"`
+	PodsPerCore                  *int32            `json:"podsPerCore,omitempty"`
+	KubeReserved                 map[string]string `json:"kubeReserved,omitzero"`
+	SystemReserved               map[string]string `json:"systemReserved,omitzero"`
+	EvictionHard                 map[string]string `json:"evictionHard,omitzero"`
+	EvictionSoft                 map[string]string `json:"evictionSoft,omitzero"`
+	EvictionSoftGracePeriod      map[string]string `json:"evictionSoftGracePeriod,omitzero"`
+	EvictionMinimumReclaim       map[string]string `json:"evictionMinimumReclaim,omitzero"`
+	MergeDefaultEvictionSettings bool              `json:"mergeDefaultEvictionSettings,omitempty"`
+	ReservedSystemCPUs           *string           `json:"reservedSystemCPUs,omitempty"`
+	KubeReservedCgroup           *string           `json:"kubeReservedCgroup,omitempty"`
+	SystemReservedCgroup         *string           `json:"systemReservedCgroup,omitempty"`
+	CPUManagerPolicy             *string           `json:"cpuManagerPolicy,omitempty"`
+
+	// Null lists the settings and entries that a drop-in sets to null, which deletes them.
+	Null []Key `json:"-"`
+}
+
+// field ties a key to its flag and to one of the three kinds of field in a Config.
+type field struct {
+	key     Key
+	flag    string
+	number  **int32
+	text    **string
+	entries *map[string]string
+	// separator stands between an entry's name and its value in the flag.
+	separator string
+}
+
+func (c *Config) fields() []field {
+	return []field{
+		{key: MaxPods, flag: "max-pods", number: &c.MaxPods},
+		{key: PodsPerCore, flag: "pods-per-core", number: &c.PodsPerCore},
+		{key: KubeReserved, flag: "kube-reserved", entries: &c.KubeReserved, separator: "="},
+		{key: SystemReserved, flag: "system-reserved", entries: &c.SystemReserved, separator: "="},
+		{key: EvictionHard, flag: "eviction-hard", entries: &c.EvictionHard, separator: "<"},
+		{key: EvictionSoft, flag: "eviction-soft", entries: &c.EvictionSoft, separator: "<"},
+		{key: EvictionSoftGracePeriod, flag: "eviction-soft-grace-period", entries: &c.EvictionSoftGracePeriod, separator: "="},
+		{key: EvictionMinimumReclaim, flag: "eviction-minimum-reclaim", entries: &c.EvictionMinimumReclaim, separator: "="},
+		{key: ReservedSystemCPUs, flag: "reserved-cpus", text: &c.ReservedSystemCPUs},
+		{key: KubeReservedCgroup, flag: "kube-reserved-cgroup", text: &c.KubeReservedCgroup},
+		{key: SystemReservedCgroup, flag: "system-reserved-cgroup", text: &c.SystemReservedCgroup},
+		{key: CPUManagerPolicy, flag: "cpu-manager-policy", text: &c.CPUManagerPolicy},
+	}
+}
+
+// Value is one setting, or one entry of a map, as text.
+type Value struct {
+	Key  Key
+	Text string
+}
+
+// Values lists what c sets, in a stable order.
+func (c Config) Values() []Value {
+	var values []Value
+	for _, f := range c.fields() {
+		values = append(values, f.values()...)
+	}
+	return values
+}
+
+func (f field) values() []Value {
+	var values []Value
+	switch {
+	case f.number != nil && *f.number != nil:
+		values = append(values, Value{f.key, strconv.Itoa(int(**f.number))})
+	case f.text != nil && *f.text != nil:
+		values = append(values, Value{f.key, **f.text})
+	case f.entries != nil:
+		for _, name := range slices.Sorted(maps.Keys(*f.entries)) {
+			values = append(values, Value{f.key.Entry(name), (*f.entries)[name]})
+		}
+	}
+	return values
+}
+
+// Set sets one setting, or one entry of a map, from text. Setting a map's own key to "" makes it present and empty.
+func (c *Config) Set(key Key, text string) error {
+	if c == nil {
+		return refuse(key, text, "there is no Config to set it in")
+	}
+	setting, entry := key.Split()
+	for _, f := range c.fields() {
+		switch {
+		case f.key == key && f.number != nil:
+			// The kubelet's flags take Go's integer syntax, in which 010 is 8.
+			n, err := strconv.ParseInt(text, 0, 32)
+			if err != nil {
+				return refuse(key, text, "not a whole number that fits 32 bits")
+			}
+			*f.number = new(int32(n))
+		case f.key == key && f.text != nil:
+			*f.text = &text
+		case f.key == setting && f.entries != nil && (key != setting || text == ""):
+			if *f.entries == nil {
+				*f.entries = map[string]string{}
+			}
+			if key != setting {
+				(*f.entries)[entry] = text
+			}
+		default:
+			continue
+		}
+		return nil
+	}
+	return refuse(key, text, "not a sizing setting")
+}
+
+// RefusalError is a setting with which the kubelet will not start.
+type RefusalError struct {
+	Key    Key
+	Value  string
+	Reason string
+}
+
+func (e *RefusalError) Error() string {
+	return fmt.Sprintf("%.80s %s: %s", e.Key, spelling.Quote(e.Value), e.Reason)
+}
+
+func refuse(key Key, value, reason string) error { return &RefusalError{key, value, reason} }

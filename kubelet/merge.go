@@ -1,0 +1,160 @@
+package kubelet
+
+import (
+	"maps"
+	"slices"
+)
+
+// Kind is the way in which a layer reaches the kubelet. Later kinds beat earlier ones.
+type Kind int
+
+const (
+	// BaseFile is the file of --config, or a part of it. If it has any
+	// evictionHard, the default signals are off, unless it asks to merge them.
+	BaseFile Kind = iota
+	// DropIn is a file under --config-dir. Its maps merge key by key.
+	DropIn
+	// Flags are arguments. A map among them replaces the files' whole map.
+	Flags
+)
+
+// Layer is one source of settings.
+type Layer struct {
+	Kind   Kind
+	Config Config
+}
+
+// Platform is the operating system that the kubelet runs on.
+type Platform int
+
+// The platforms differ in their default eviction thresholds, and in that Windows starts with any reservation.
+const (
+	Linux Platform = iota
+	Windows
+)
+
+// DefaultMaxPods is the kubelet's own limit. It also stands in for a maxPods of 0 in a file, but not in a flag.
+const DefaultMaxPods = 110
+
+// Defaults is the [Assignment.Layer] of the kubelet's built-in values.
+const Defaults = -1
+
+// Assignment is what one layer did to one key.
+type Assignment struct {
+	// Layer is an index into the layers that were merged, or Defaults.
+	Layer int
+	Text  string
+	// Removed means that the layer deleted the key, or replaced its map without it.
+	Removed bool
+}
+
+// Merged is the outcome of layering.
+type Merged struct {
+	// Config holds the values that won, the kubelet's defaults included.
+	Config Config
+	// History holds every assignment to each key, weakest first. The last one won.
+	History map[Key][]Assignment
+}
+
+// Merge layers settings as the kubelet does: by kind, and within a kind in the order given.
+func Merge(platform Platform, layers ...Layer) Merged {
+	m := merger{history: map[Key][]Assignment{}, live: map[Key]map[Key]bool{}, replaced: map[Key]bool{}}
+	m.assign(Defaults, defaults(platform))
+
+	mergeDefaults := slices.ContainsFunc(layers, func(l Layer) bool {
+		return l.Kind == BaseFile && l.Config.MergeDefaultEvictionSettings
+	})
+	for i, layer := range layers {
+		if layer.Kind == BaseFile {
+			if layer.Config.EvictionHard != nil && !mergeDefaults {
+				m.replace(i, EvictionHard, layer.Config.EvictionHard)
+			}
+			m.assign(i, layer.Config)
+		}
+	}
+	for i, layer := range layers {
+		if layer.Kind == DropIn {
+			for _, key := range layer.Config.Null {
+				m.remove(i, key, nil)
+			}
+			m.assign(i, layer.Config)
+		}
+	}
+	if history := m.history[MaxPods]; history[len(history)-1].Removed || history[len(history)-1].Text == "0" {
+		m.assign(Defaults, Config{MaxPods: new(int32(DefaultMaxPods))})
+	}
+	clear(m.replaced)
+	for i, layer := range layers {
+		if layer.Kind == Flags {
+			for _, f := range layer.Config.fields() {
+				if f.entries != nil && *f.entries != nil {
+					m.replace(i, f.key, *f.entries)
+				}
+			}
+			m.assign(i, layer.Config)
+		}
+	}
+	return m.outcome()
+}
+
+func defaults(platform Platform) Config {
+	c := Config{MaxPods: new(int32(DefaultMaxPods)), EvictionHard: map[string]string{
+		"memory.available": "500Mi", "nodefs.available": "10%", "imagefs.available": "15%",
+	}}
+	if platform != Windows {
+		maps.Copy(c.EvictionHard, map[string]string{"memory.available": "100Mi", "nodefs.inodesFree": "5%", "imagefs.inodesFree": "5%"})
+	}
+	return c
+}
+
+type merger struct {
+	history map[Key][]Assignment
+	// live holds, for each setting, its keys that now have a value.
+	live     map[Key]map[Key]bool
+	replaced map[Key]bool
+}
+
+func (m *merger) assign(layer int, c Config) {
+	for _, v := range c.Values() {
+		setting, _ := v.Key.Split()
+		if m.live[setting] == nil {
+			m.live[setting] = map[Key]bool{}
+		}
+		m.live[setting][v.Key] = true
+		m.history[v.Key] = append(m.history[v.Key], Assignment{Layer: layer, Text: v.Text})
+	}
+}
+
+// replace empties a map for the first layer of a kind that sets it; later ones add to it.
+func (m *merger) replace(layer int, setting Key, entries map[string]string) {
+	if !m.replaced[setting] {
+		m.replaced[setting] = true
+		m.remove(layer, setting, entries)
+	}
+}
+
+// remove deletes one key, or all entries of a map but those that are about to be set.
+func (m *merger) remove(layer int, target Key, keep map[string]string) {
+	setting, _ := target.Split()
+	candidates := []Key{target}
+	if target == setting {
+		candidates = slices.Collect(maps.Keys(m.live[setting]))
+	}
+	for _, key := range candidates {
+		_, entry := key.Split()
+		if _, kept := keep[entry]; !kept && m.live[setting][key] {
+			delete(m.live[setting], key)
+			m.history[key] = append(m.history[key], Assignment{Layer: layer, Removed: true})
+		}
+	}
+}
+
+func (m *merger) outcome() Merged {
+	merged := Merged{History: m.history}
+	for key, history := range m.history {
+		if winner := history[len(history)-1]; !winner.Removed {
+			_ = merged.Config.Set(key, winner.Text) // Set takes whatever Values gave
+		}
+	}
+	return merged
+}

@@ -1,0 +1,228 @@
+package nodesize
+
+import (
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/kubelet"
+)
+
+const (
+	resourceNVIDIA           corev1.ResourceName = "nvidia.com/gpu"
+	resourceWindowsAddresses corev1.ResourceName = "vpc.amazonaws.com/PrivateIPv4Address"
+)
+
+type device struct {
+	name  corev1.ResourceName
+	count int
+}
+
+func (d *Devices) named() [8]device {
+	return [...]device{
+		{resourceNVIDIA, d.NVIDIAGPUs},
+		{"amd.com/gpu", d.AMDGPUs},
+		{"habana.ai/gaudi", d.Gaudi},
+		{"aws.amazon.com/neuron", d.NeuronDevices},
+		{"aws.amazon.com/neuroncore", d.NeuronCores},
+		{"vpc.amazonaws.com/efa", d.EFAInterfaces},
+		{"vpc.amazonaws.com/pod-eni", d.BranchENIs},
+		{resourceWindowsAddresses, d.WindowsAddresses},
+	}
+}
+
+// CapacityList returns the node's status.capacity, without what is unknown.
+func (n Node) CapacityList() corev1.ResourceList { return n.statusList(n.Capacity, false) }
+
+// AllocatableList returns the node's status.allocatable, without what is unknown.
+func (n Node) AllocatableList() corev1.ResourceList {
+	return n.statusList(n.Allocatable, n.offersNothing())
+}
+
+// AllocatableFloorList is [Node.AllocatableList] at the lowest capacity to be expected.
+func (n Node) AllocatableFloorList() corev1.ResourceList {
+	return n.statusList(n.AllocatableFloor, n.offersNothing())
+}
+
+func (n *Node) statusList(r Resources, neverJoins bool) corev1.ResourceList {
+	list := make(corev1.ResourceList, 8)
+	if n.Basis.CPU != Unknown {
+		list[corev1.ResourceCPU] = *resource.NewMilliQuantity(r.CPUMilli, resource.DecimalSI)
+	}
+	if n.Basis.Memory != Unknown {
+		list[corev1.ResourceMemory] = bytesQuantity(r.MemoryBytes)
+	}
+	if n.Basis.EphemeralStorage != Unknown {
+		list[corev1.ResourceEphemeralStorage] = bytesQuantity(r.EphemeralStorageBytes)
+	}
+	if n.Basis.Pods != Unknown {
+		list[corev1.ResourcePods] = countQuantity(n.MaxPods)
+	}
+	if n.sizer == nil || neverJoins {
+		list[corev1.ResourcePods] = countQuantity(0)
+		return list
+	}
+	for _, d := range n.Devices.named() {
+		if d.count > 0 {
+			list[d.name] = countQuantity(d.count)
+		}
+	}
+	for _, h := range n.sizer.settings.Hugepages {
+		list[corev1.ResourceName(corev1.ResourceHugePagesPrefix+quantity.Bytes(h.PageBytes))] = bytesQuantity(h.TotalBytes)
+	}
+	return list
+}
+
+// ResourceList converts a reservation or a threshold, leaving out what is zero.
+func ResourceList(r Resources) corev1.ResourceList {
+	list := corev1.ResourceList{}
+	if r.CPUMilli != 0 {
+		list[corev1.ResourceCPU] = *resource.NewMilliQuantity(r.CPUMilli, resource.DecimalSI)
+	}
+	if r.MemoryBytes != 0 {
+		list[corev1.ResourceMemory] = bytesQuantity(r.MemoryBytes)
+	}
+	if r.EphemeralStorageBytes != 0 {
+		list[corev1.ResourceEphemeralStorage] = bytesQuantity(r.EphemeralStorageBytes)
+	}
+	return list
+}
+
+func bytesQuantity(n int64) resource.Quantity { return *resource.NewQuantity(n, resource.BinarySI) }
+
+func countQuantity(n int) resource.Quantity {
+	return *resource.NewQuantity(int64(n), resource.DecimalSI)
+}
+
+// Labels returns the well-known labels that follow from the type and the OS, and
+// under [Karpenter] its karpenter.k8s.aws/instance-* labels too. A fact that is unknown has no label.
+func (n Node) Labels() map[string]string {
+	if n.sizer == nil {
+		return nil
+	}
+	info, underKarpenter := &n.Instance, n.sizer.settings.Launcher == Karpenter
+	labels := make(map[string]string, 14)
+	set := func(key, value string) {
+		if value != "" && value != "0" {
+			labels[key] = value
+		}
+	}
+	set(corev1.LabelInstanceTypeStable, info.InstanceType)
+	set(corev1.LabelArchStable, info.Architecture.Kubernetes())
+	set(corev1.LabelOSStable, "linux")
+	if n.sizer.os.platform == kubelet.Windows {
+		set(corev1.LabelOSStable, "windows")
+	}
+	if !underKarpenter {
+		return labels
+	}
+
+	const prefix = "karpenter.k8s.aws/instance-"
+	category, generation := categoryAndGeneration(info.Family())
+	set(prefix+"category", category)
+	set(prefix+"generation", generation)
+	set(prefix+"family", info.Family())
+	set(prefix+"size", info.Size())
+	set(prefix+"cpu", strconv.Itoa(info.VCPUs))
+	set(prefix+"memory", strconv.FormatInt(info.MemoryMiB, 10))
+	set(prefix+"cpu-manufacturer", labelValue(info.CPUManufacturer))
+	set(prefix+"hypervisor", string(info.Hypervisor))
+	if info.GPUManufacturer != "" {
+		set(prefix+"gpu-count", strconv.Itoa(info.GPUs))
+		set(prefix+"gpu-manufacturer", labelValue(info.GPUManufacturer))
+		set(prefix+"gpu-name", labelValue(info.AcceleratorName))
+	}
+	return labels
+}
+
+// categoryAndGeneration reads a family as Karpenter does: im4gn is im and 4, and u-6tb1 is u and 1.
+func categoryAndGeneration(family string) (category, generation string) {
+	rest := strings.TrimLeftFunc(family, func(r rune) bool { return r >= 'a' && r <= 'z' })
+	category = family[:len(family)-len(rest)]
+	if _, afterSize, ok := strings.Cut(rest, "tb"); ok && strings.HasPrefix(rest, "-") {
+		rest = afterSize
+	}
+	generation = rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
+	if generation == "" {
+		return "", ""
+	}
+	return category, generation
+}
+
+// labelValue writes a catalog's free text in lower case with dashes.
+func labelValue(text string) string {
+	const maxLength = 63
+	value := strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '-'
+	}, strings.ToLower(text))
+	return strings.Trim(value[:min(len(value), maxLength)], "-")
+}
+
+// KubeletConfig returns settings that produce this node, whether they are given as
+// the kubelet's base file, as a drop-in or as flags. Nothing in them depends on the image's defaults.
+func (n Node) KubeletConfig() kubelet.Config {
+	var c kubelet.Config
+	if n.sizer == nil {
+		return c
+	}
+	s := n.sizer
+	// Set cannot fail on keys that came from a Config.
+	for key, history := range s.stack.merged.History {
+		setting, _ := key.Split()
+		switch last := history[len(history)-1]; {
+		case setting == kubelet.KubeReservedCgroup || setting == kubelet.SystemReservedCgroup:
+		case !last.Removed:
+			_ = c.Set(key, last.Text)
+		case s.stack.originOf(last).author == byImage:
+		case setting == kubelet.EvictionHard:
+			_ = c.Set(key, "0%")
+		case setting == kubelet.KubeReserved:
+			_ = c.Set(key, "0")
+		}
+	}
+	if s.kubelet.ReservedCPUs.Count > 0 {
+		c.KubeReservedCgroup, c.SystemReservedCgroup = new(""), new("")
+	}
+	c.MaxPods = new(int32(n.MaxPods))
+	for i := range s.computed {
+		if value := n.computedValue(&s.computed[i]); value != "" {
+			_ = c.Set(s.computed[i].key, value)
+		} else {
+			delete(c.KubeReserved, s.computed[i].resource)
+		}
+	}
+	return c
+}
+
+// computedValue returns a computed reservation as the kubelet reads it, or "" if it rests on an unknown fact.
+func (n *Node) computedValue(c *computedReservation) string {
+	r := n.KubeReserved
+	if c.system {
+		r = n.SystemReserved
+	}
+	switch c.resource {
+	case "cpu":
+		if c.expression == nil && n.Basis.CPU == Unknown {
+			return ""
+		}
+		return quantity.Millicores(r.CPUMilli)
+	case "memory":
+		return quantity.Bytes(r.MemoryBytes)
+	case "ephemeral-storage":
+		return quantity.Bytes(r.EphemeralStorageBytes)
+	}
+	// A Node has no field for pid, which changes no figure.
+	scratch := *n
+	return strconv.FormatInt(scratch.evaluateReservation(c), 10)
+}
+
+func hasSharedGPU(info *instanceinfo.InstanceInfo) bool {
+	return info.GPUManufacturer != "" && info.GPUs == 0
+}

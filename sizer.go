@@ -1,0 +1,259 @@
+// Package nodesize predicts, before a Kubernetes node boots on EC2, what it will
+// offer and why: max pods, reservations, capacity and allocatable.
+//
+// [New] validates [Settings] once. The [Sizer] then sizes any number of instance
+// types, from any goroutine. A [Node] holds plain numbers; its Kubernetes
+// quantities, labels, findings and explanation are built on request.
+package nodesize
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/kubelet"
+	"github.com/nodesize/nodesize/reserved"
+)
+
+// Sizer applies valid settings to instance types. It is immutable, and must come from [New].
+type Sizer struct {
+	settings Settings
+	os       *osRules
+	stack    *stack
+
+	// kubelet holds the merged settings. Where a value differs by type, it holds
+	// a placeholder, and pods and computed say where the real one comes from.
+	kubelet  kubelet.Settings
+	pods     *origin
+	computed []computedReservation
+
+	hugepagesBytes int64
+	findings       []Finding
+}
+
+// computedReservation is an entry of kubeReserved or systemReserved that a schedule or an expression fills in.
+type computedReservation struct {
+	key        kubelet.Key
+	system     bool
+	resource   string
+	origin     *origin
+	expression ReservationExpression
+}
+
+var errNoSizer = errors.New("the Sizer did not come from New")
+
+// New validates the settings. The error joins a [*SettingError] for each bad one; [FindingsOf] makes findings of it.
+func New(settings Settings) (*Sizer, error) {
+	s := &Sizer{settings: settings.withDefaults()}
+	if err := s.settings.validate(); err != nil {
+		return nil, err
+	}
+	// The caller may reuse what its Settings point at.
+	s.settings.Hugepages = slices.Clone(settings.Hugepages)
+	if n := settings.CNI.HostNetworkPods; n != nil {
+		s.settings.CNI.HostNetworkPods = new(*n)
+	}
+	s.settings.MemoryOverhead = new(karpenterMemoryOverhead)
+	if o := settings.MemoryOverhead; o != nil {
+		s.settings.MemoryOverhead = new(*o)
+	}
+
+	s.os = rulesOf(s.settings.OS)
+	s.stack = newStack(&s.settings, s.os)
+	var err error
+	if s.kubelet, err = kubelet.Parse(s.os.platform, s.stack.merged.Config); err != nil {
+		return nil, s.locate(err)
+	}
+	s.pods = s.stack.winner(kubelet.MaxPods)
+	for _, v := range s.stack.merged.Config.Values() {
+		setting, resource := v.Key.Split()
+		o := s.stack.winner(v.Key)
+		scheduled := setting == kubelet.KubeReserved && (o.author == byImage || o.author == bySchedule)
+		if e := o.reservations[v.Key]; e != nil || scheduled {
+			s.computed = append(s.computed, computedReservation{v.Key, setting == kubelet.SystemReserved, resource, o, e})
+		}
+	}
+	for _, h := range s.settings.Hugepages {
+		s.hugepagesBytes += h.TotalBytes
+	}
+	s.findings = s.reviewSettings(settings.MemoryOverhead != nil)
+	return s, nil
+}
+
+// locate points each of the kubelet's refusals at the layer that the value came from.
+func (s *Sizer) locate(err error) error {
+	var located []error
+	for _, one := range flatten(err) {
+		if refusal, ok := errors.AsType[*kubelet.RefusalError](one); ok {
+			one = &SettingError{string(refusal.Key), refusal.Value, s.locationOf(refusal.Key), refusal}
+		}
+		located = append(located, one)
+	}
+	return errors.Join(located...)
+}
+
+func (s *Sizer) locationOf(key kubelet.Key) Location {
+	if o := s.stack.winner(key); o != nil {
+		return o.location
+	}
+	return Location{}
+}
+
+// Size predicts a node of one type, which under [Managed] is alone in its group.
+//
+// A node that would not come up is no error: see [Node.Usable] and [Node.Findings].
+// The error is for invalid instance data, or an impossible result of the caller's schedule.
+func (s *Sizer) Size(info instanceinfo.InstanceInfo) (Node, error) {
+	n := Node{Instance: info, sizer: s}
+	if err := n.start(); err != nil {
+		return Node{}, err
+	}
+	if err := n.finish(); err != nil {
+		return Node{}, err
+	}
+	return n, nil
+}
+
+// SizeGroup predicts the nodes of one group, in the order of its types. Under
+// [Managed] they all get the lowest max pods among them.
+func (s *Sizer) SizeGroup(types []instanceinfo.InstanceInfo) ([]Node, error) {
+	nodes := make([]Node, len(types))
+	lowest := 0
+	for i, info := range types {
+		nodes[i] = Node{Instance: info, sizer: s}
+		if err := nodes[i].start(); err != nil {
+			return nil, err
+		}
+		if nodes[i].trace.ownGroupPods < nodes[lowest].trace.ownGroupPods {
+			lowest = i
+		}
+	}
+	for i := range nodes {
+		t, limit := &nodes[i].trace, &nodes[lowest]
+		if t.groupPods > limit.trace.ownGroupPods {
+			t.groupPods, t.limitingType = limit.trace.ownGroupPods, limit.Instance.InstanceType
+		}
+		if err := nodes[i].finish(); err != nil {
+			return nil, err
+		}
+	}
+	return nodes, nil
+}
+
+// start works out what a group needs to know of a node before any of them can be finished.
+func (n *Node) start() error {
+	if n.sizer == nil || n.sizer.stack == nil {
+		return errNoSizer
+	}
+	if err := n.Instance.Validate(); err != nil {
+		return err
+	}
+	if n.sizer.settings.Launcher == Managed {
+		n.countGroupPods()
+	}
+	return nil
+}
+
+func (n *Node) finish() error {
+	settings := n.sizer.kubelet
+	settings.MaxPods = n.countPods()
+	if err := n.reserve(&settings); err != nil {
+		return err
+	}
+	floor := n.estimateCapacity()
+	n.countDevices()
+	n.allocate(&settings, floor)
+	return nil
+}
+
+// reserve fills in the reservations that differ by type.
+func (n *Node) reserve(settings *kubelet.Settings) error {
+	s, t := n.sizer, &n.trace
+	n.MaxPods = withPodsPerCore(settings.MaxPods, settings.PodsPerCore, n.Instance.VCPUs)
+	var scheduled reserved.Resources
+	if s.settings.Schedule != nil {
+		scheduled = s.settings.Schedule(n.Instance, n.MaxPods)
+		if min(int64(scheduled.CPU), int64(scheduled.Memory), int64(scheduled.EphemeralStorage)) < 0 ||
+			max(int64(scheduled.CPU), int64(scheduled.Memory), int64(scheduled.EphemeralStorage)) > quantity.MaxWhole>>20 {
+			return fmt.Errorf("%s: the schedule gives a negative or overflowing amount: %v", n.Instance.InstanceType, scheduled.Map())
+		}
+	} else {
+		scheduled = reserved.Resources{CPU: reserved.CPU(n.Instance.VCPUs), Memory: reserved.EKSMemory(t.memoryPods), EphemeralStorage: reserved.Storage}
+	}
+
+	for i := range s.computed {
+		c := &s.computed[i]
+		into := &settings.KubeReserved
+		if c.system {
+			into = &settings.SystemReserved
+		}
+		var pid int64
+		field, amount := &pid, int64(0)
+		switch c.resource {
+		case "cpu":
+			field, amount = &into.CPUMilli, int64(scheduled.CPU)
+		case "memory":
+			field, amount = &into.MemoryBytes, int64(scheduled.Memory)<<20
+		case "ephemeral-storage":
+			field, amount = &into.EphemeralStorageBytes, int64(scheduled.EphemeralStorage)<<20
+		}
+		if c.expression != nil {
+			amount = n.evaluateReservation(c)
+		}
+		*field = amount
+	}
+	return nil
+}
+
+func (n *Node) evaluateReservation(c *computedReservation) int64 {
+	pods := n.MaxPods
+	if n.sizer.settings.Launcher == Karpenter {
+		pods = n.trace.karpenterPods
+	}
+	amount, err := c.expression.Reservation(n.Instance, pods, c.resource)
+	if err == nil && (amount < 0 || amount > quantity.MaxWhole) {
+		err = fmt.Errorf("the result %d is negative or above 1Ei", amount)
+	}
+	if err != nil {
+		n.reject(c.key, c.origin, err)
+		return 0
+	}
+	return amount
+}
+
+// reject records the first expression without which the node cannot be sized.
+func (n *Node) reject(key kubelet.Key, o *origin, err error) {
+	if n.trace.rejection == nil {
+		n.trace.rejection = &SettingError{Field: string(key), Location: o.location, Err: err}
+	}
+}
+
+func (n *Node) allocate(settings *kubelet.Settings, floor Resources) {
+	s, t := n.sizer, &n.trace
+	// An unknown capacity must not look like one that is too small.
+	unbounded := Resources{CPUMilli: 1000 * quantity.MaxCPUs, MemoryBytes: 4 * quantity.MaxWhole, EphemeralStorageBytes: 4 * quantity.MaxWhole}
+	machine := kubelet.Machine{Capacity: n.Basis.choose(n.Capacity, unbounded), HugepagesBytes: s.hugepagesBytes}
+	if s.settings.Estimate == EstimateKarpenter {
+		settings.MemoryThreshold = karpenterThreshold(settings.MemoryThreshold, machine.Capacity.MemoryBytes)
+		settings.DiskThreshold = karpenterThreshold(settings.DiskThreshold, machine.Capacity.EphemeralStorageBytes)
+	}
+	var a kubelet.Allocation
+	a, t.refusal = settings.Allocate(machine)
+	n.KubeReserved, n.SystemReserved = a.KubeReserved, a.SystemReserved
+	n.EvictionThreshold = n.Basis.choose(a.EvictionThreshold, Resources{})
+
+	switch {
+	case t.rejection != nil:
+	case s.settings.Estimate == EstimateKarpenter:
+		n.Allocatable = n.Basis.choose(karpenterAllocatable(machine, &a), Resources{})
+		n.AllocatableFloor = n.Allocatable
+	case t.refusal == nil:
+		n.Allocatable = n.Basis.choose(a.Allocatable, Resources{})
+		machine.Capacity = n.Basis.choose(floor, unbounded)
+		a, t.floorRefusal = settings.Allocate(machine)
+		n.AllocatableFloor = n.Basis.choose(a.Allocatable, Resources{})
+	}
+	t.floorCapacity = floor
+}
