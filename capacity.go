@@ -95,7 +95,8 @@ func (n *Node) countDevices() {
 
 	// Karpenter counts whatever the type could have.
 	asKarpenter := s.Estimate == EstimateKarpenter
-	if s.EFA || asKarpenter {
+	d.EFAInterfaces = min(s.EFAInterfaces, info.EFAInterfaces)
+	if asKarpenter && s.EFAInterfaces == 0 {
 		d.EFAInterfaces = info.EFAInterfaces
 	}
 	if s.CNI.PodENI && s.OS != Windows || asKarpenter {

@@ -72,9 +72,14 @@ func (n *Node) statusList(r Resources, neverJoins bool) corev1.ResourceList {
 		}
 	}
 	for _, h := range n.sizer.settings.Hugepages {
-		list[corev1.ResourceName(corev1.ResourceHugePagesPrefix+quantity.Bytes(h.PageBytes))] = bytesQuantity(h.TotalBytes)
+		list[h.ResourceName()] = bytesQuantity(h.TotalBytes)
 	}
 	return list
+}
+
+// ResourceName returns the pages' name as a resource, such as hugepages-2Mi.
+func (h Hugepages) ResourceName() corev1.ResourceName {
+	return corev1.ResourceName(corev1.ResourceHugePagesPrefix + quantity.Bytes(h.PageBytes))
 }
 
 // ResourceList converts a reservation or a threshold, leaving out what is zero.

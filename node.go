@@ -116,3 +116,27 @@ func (n *Node) known() bool {
 func (n *Node) offersNothing() bool {
 	return n.trace.rejection != nil || n.trace.refusal != nil && n.sizer.settings.Estimate != EstimateKarpenter
 }
+
+// LimitedBy names the other type of its managed group that lowered this node's max pods, or is "".
+func (n Node) LimitedBy() string {
+	if n.sizer == nil || n.sizer.pods.author != byGroup {
+		return ""
+	}
+	return n.trace.limitingType
+}
+
+// OS returns the operating system that the node was sized for.
+func (n Node) OS() OS {
+	if n.sizer == nil {
+		return ""
+	}
+	return n.sizer.settings.OS
+}
+
+// Launcher returns the launcher that the node was sized for.
+func (n Node) Launcher() Launcher {
+	if n.sizer == nil {
+		return ""
+	}
+	return n.sizer.settings.Launcher
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
@@ -127,7 +128,7 @@ func (r *nodeReview) reviewPodOrigin() {
 			}
 		}
 	}
-	if s.pods.author == byGroup && t.limitingType != "" {
+	if r.LimitedBy() != "" {
 		r.add(newFinding(FindingGroupLimitedByType, Warning, Location{},
 			"%s lowers the whole managed node group to %d pods; %s alone would admit %d. Move %s to a group of its own",
 			t.limitingType, t.groupPods, r.Instance.InstanceType, t.ownGroupPods, t.limitingType))
@@ -155,8 +156,12 @@ func (r *nodeReview) reviewAddresses() {
 		return
 	}
 	if s.settings.CNI.PrefixDelegation && !addresses.Prefixes {
+		cause, remedy := "runs on Xen, which has no prefix delegation", "Choose a Nitro type"
+		if r.Instance.Hypervisor != instanceinfo.Xen {
+			cause, remedy = "has no prefix delegation with this version of the CNI", "Upgrade the CNI"
+		}
 		r.add(newFinding(FindingPrefixUnsupported, Warning, Location{},
-			"%s runs on Xen, which has no prefix delegation, so the CNI falls back to %d single addresses. Choose a Nitro type", name, addresses.Addresses))
+			"%s %s, so the CNI falls back to %d single addresses. %s", name, cause, addresses.Addresses, remedy))
 	}
 	// On Windows the scheduler counts addresses itself, so the stock 110 strands no pod.
 	stockWindows := s.os.platform == kubelet.Windows && s.pods.author < byUser

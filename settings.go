@@ -64,8 +64,8 @@ type Settings struct {
 	ReservedENIs int
 	// EFAOnlyENIs counts the EFA-only interfaces on the default network card, which carry no pods.
 	EFAOnlyENIs int
-	// EFA says that the node is launched with all its EFA interfaces.
-	EFA bool
+	// EFAInterfaces is how many EFA interfaces the node is launched with, up to what its type has. Use AllEFA for all.
+	EFAInterfaces int
 
 	// VolumeBytes is the size of the volume that holds pod storage. It defaults to 20 GiB, and to 50 GiB on Windows.
 	VolumeBytes int64
@@ -80,6 +80,9 @@ type Settings struct {
 	// MemoryOverhead is the share of memory that EstimateKarpenter takes off. Nil means 0.075.
 	MemoryOverhead *float64
 }
+
+// AllEFA is the Settings.EFAInterfaces of a node that has every interface of its type.
+const AllEFA = 4096
 
 // Hugepages is the memory set aside in pages of one size.
 type Hugepages struct {
@@ -169,6 +172,7 @@ func (s *Settings) validate() error {
 	}
 	inRange("reservedENIs", int64(s.ReservedENIs), 1, 4096, "must be 0 to 4096")
 	inRange("efaOnlyENIs", int64(s.EFAOnlyENIs), 1, 4096, "must be 0 to 4096")
+	inRange("efaInterfaces", int64(s.EFAInterfaces), 1, AllEFA, "must be 0 to 4096")
 	inRange("volumeBytes", s.VolumeBytes, 1e9, quantity.MaxWhole, "must be 1G to 1Ei; is the unit missing, as in 100Gi?")
 	inRange("memoryCapacityBytes", s.MemoryCapacityBytes, 1, quantity.MaxWhole, "must be 0 to 1Ei")
 	inRange("diskCapacityBytes", s.DiskCapacityBytes, 1, quantity.MaxWhole, "must be 0 to 1Ei")
@@ -178,7 +182,7 @@ func (s *Settings) validate() error {
 
 	sizes := map[int64]bool{}
 	for _, h := range s.Hugepages {
-		field, total := "hugepages-"+quantity.Bytes(h.PageBytes), quantity.Bytes(h.TotalBytes)
+		field, total := string(h.ResourceName()), quantity.Bytes(h.TotalBytes)
 		validPage := h.PageBytes >= 4096 && h.PageBytes&(h.PageBytes-1) == 0 && !sizes[h.PageBytes]
 		require(validPage, field, total, "a page size must be a power of two, such as 2Mi or 1Gi, and be given once")
 		require(!validPage || h.TotalBytes >= 0 && h.TotalBytes <= 1<<50 && h.TotalBytes%h.PageBytes == 0,

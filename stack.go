@@ -146,6 +146,9 @@ func (s *stack) addUser(who author, layer Layer) {
 	throughKarpenter := s.settings.Launcher == Karpenter && layer.Via == ViaLauncher
 	if e := layer.Expressions.MaxPods; e != nil && throughKarpenter && c.MaxPods == nil {
 		o.maxPods, c.MaxPods = e, new(int32(1))
+	} else if e != nil && throughKarpenter {
+		s.dropped = append(s.dropped, newFinding(FindingSettingOverridden, Warning, o.location,
+			"The expression %s loses to maxPods %d: Karpenter has one field for both. Remove one of them", textOf(e), *c.MaxPods))
 	}
 
 	switch {

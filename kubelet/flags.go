@@ -6,6 +6,25 @@ import (
 	"strings"
 )
 
+// Keys lists the settings that a [Config] holds and that have a flag.
+func Keys() []Key {
+	var keys []Key
+	for _, f := range new(Config).fields() {
+		keys = append(keys, f.key)
+	}
+	return keys
+}
+
+// Flag returns the name of the setting's flag, without the dashes in front, or "" if it has none.
+func (k Key) Flag() string {
+	for _, f := range new(Config).fields() {
+		if f.key == k {
+			return f.flag
+		}
+	}
+	return ""
+}
+
 // ParseFlags reads the sizing settings among the kubelet's arguments, and
 // ignores the others. Repeats of a map's flag add up. Errors are [*RefusalError]s.
 func ParseFlags(args []string) (Config, error) {

@@ -24,7 +24,7 @@ var (
 	// ErrIncomplete means that the answer rests on a fact that is not known of the type.
 	ErrIncomplete = errors.New("only the type's network limits are known")
 	// ErrIPv6Unsupported means that the CNI will not start in IPv6 mode on the type.
-	ErrIPv6Unsupported = errors.New("IPv6 needs prefix delegation, which needs a Nitro or bare-metal type")
+	ErrIPv6Unsupported = errors.New("IPv6 needs prefix delegation, which needs a Nitro or bare-metal type and a recent CNI")
 )
 
 // Standard returns ENIs × (addresses − 1) + 2, the figure of eni-max-pods.txt and
@@ -56,6 +56,8 @@ type CNI struct {
 	MaxENI int
 	// HostNetworkPods is how many pods need no address. Nil means 2, and none on Windows.
 	HostNetworkPods *int
+	// Version matters only if it is too old for prefix delegation.
+	Version CNIVersion
 }
 
 // Options modifies the standard formula, which is what the zero value gives.
@@ -146,9 +148,9 @@ func Ceiling(vcpus int) int {
 func addresses(info *instanceinfo.InstanceInfo, o *Options) (Result, error) {
 	var r Result
 	if o.PrefixDelegation || o.IPv6 {
-		r.Prefixes = info.BareMetal || info.Hypervisor == instanceinfo.Nitro
+		r.Prefixes = (info.BareMetal || info.Hypervisor == instanceinfo.Nitro) && o.Version.hasPrefixes(info.BareMetal)
 		switch {
-		case !r.Prefixes && info.Hypervisor == "":
+		case info.Hypervisor == "" && !info.BareMetal:
 			return r, fmt.Errorf("%w, but prefix delegation depends on its hypervisor", ErrIncomplete)
 		case !r.Prefixes && o.IPv6:
 			return r, ErrIPv6Unsupported

@@ -1,0 +1,88 @@
+package nodegroup
+
+import (
+	"math"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/instanceinfo"
+)
+
+// Sized is a group's nodes, one for each of its types.
+type Sized struct {
+	Nodes []nodesize.Node
+	// LimitedBy is the type that lowers the max pods of the whole managed group, if one does.
+	LimitedBy string
+	// Totals is nil if the group has no sizes, or if a type is unknown or not [nodesize.Node.Usable].
+	Totals *Totals
+	// Findings holds each finding once. A path with no file is relative to the group.
+	Findings []nodesize.Finding
+}
+
+// Totals is what a group offers at each of its sizes.
+type Totals struct {
+	Min, Desired, Max Total
+}
+
+// Total is what a number of nodes offer whichever of the group's types they are:
+// each resource counts the type that has least of it.
+type Total struct {
+	Nodes       int
+	Pods        int64
+	Allocatable nodesize.Resources
+}
+
+// Size sizes every type of the group as it stands, so take the group from [Cluster.WithDefaults].
+// A nil catalog is the embedded one.
+func (g Group) Size(catalog *instanceinfo.Catalog) Sized {
+	types, unknown := g.lookUpTypes(catalog)
+	sized := Sized{Findings: unknown}
+	if g.SizedElsewhere {
+		return sized
+	}
+	sizer, err := nodesize.New(g.Settings)
+	if err == nil {
+		sized.Nodes, err = sizer.SizeGroup(types)
+	}
+	if err != nil {
+		sized.Findings = append(sized.Findings, nodesize.FindingsOf(err)...)
+		return sized
+	}
+
+	shared := sizer.Findings()
+	sized.Findings = append(sized.Findings, shared...)
+	usable := len(unknown) == 0 && len(types) > 0
+	for i := range sized.Nodes {
+		n := &sized.Nodes[i]
+		sized.Findings = append(sized.Findings, n.Findings()[len(shared):]...)
+		usable = usable && n.Usable()
+		if limit := n.LimitedBy(); limit != "" {
+			sized.LimitedBy = limit
+		}
+	}
+	if usable && g.MinSize != nil && g.DesiredSize != nil && g.MaxSize != nil {
+		sized.Totals = &Totals{total(sized.Nodes, *g.MinSize), total(sized.Nodes, *g.DesiredSize), total(sized.Nodes, *g.MaxSize)}
+	}
+	return sized
+}
+
+func total(nodes []nodesize.Node, count int) Total {
+	sum := func(of func(*nodesize.Node) int64) int64 {
+		least := int64(math.MaxInt64)
+		for i := range nodes {
+			least = max(0, min(least, of(&nodes[i])))
+		}
+		if least > 0 && int64(count) > math.MaxInt64/least {
+			return math.MaxInt64
+		}
+		return least * int64(max(count, 0))
+	}
+	return Total{
+		Nodes: count,
+		Pods:  sum(func(n *nodesize.Node) int64 { return int64(n.MaxPods) }),
+		Allocatable: nodesize.Resources{
+			CPUMilli:              sum(func(n *nodesize.Node) int64 { return n.Allocatable.CPUMilli }),
+			MemoryBytes:           sum(func(n *nodesize.Node) int64 { return n.Allocatable.MemoryBytes }),
+			EphemeralStorageBytes: sum(func(n *nodesize.Node) int64 { return n.Allocatable.EphemeralStorageBytes }),
+		},
+	}
+}

@@ -1,0 +1,131 @@
+package nodegroup
+
+import (
+	"fmt"
+	"strings"
+
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/internal/spelling"
+)
+
+// minor is the x of Kubernetes 1.x, so that 1.9 is before 1.10.
+type minor int
+
+const (
+	firstManaged    minor = 14
+	firstWithoutAL2 minor = 33
+	// Kubelets up to this version may be two versions behind the control plane, and later ones three.
+	lastWithSkewOfTwo minor = 24
+)
+
+func (m minor) String() string { return fmt.Sprintf("1.%d", int(m)) }
+
+// parseMinor takes 1.33, v1.33.5 and 1.33.5-20260107.
+func parseMinor(text string) (minor, bool) {
+	number, _, _ := strings.Cut(text, "-")
+	v, err := utilversion.ParseGeneric(number)
+	if err != nil || v.Major() != 1 || v.Minor() > 999 || v.String() != strings.TrimPrefix(number, "v") {
+		return 0, false
+	}
+	return minor(v.Minor()), true
+}
+
+// releasedFor returns the Kubernetes version in ReleaseVersion. Bottlerocket's releases have numbers of their own.
+func (g *Group) releasedFor() (minor, bool) {
+	release, ok := parseMinor(g.ReleaseVersion)
+	return release, ok && g.Settings.OS != nodesize.Bottlerocket
+}
+
+// version parses a field, and reports it unless it is empty.
+func (r *reporter) version(path, text string) (minor, bool) {
+	m, ok := parseMinor(text)
+	if !ok && text != "" {
+		r.report(nodesize.FindingInvalidVersion, path, "%s is not a Kubernetes version such as 1.34", spelling.Quote(text))
+	}
+	return m, ok
+}
+
+// controlPlane holds the cluster's versions, if known. planned is current if no upgrade is planned.
+type controlPlane struct {
+	current, planned minor
+	known            bool
+}
+
+func (r *reporter) checkControlPlane(c *Cluster) controlPlane {
+	current, known := r.version("version", c.Version)
+	plane := controlPlane{current, current, known}
+	if planned, ok := r.version("plannedVersion", c.PlannedVersion); ok && known {
+		plane.planned = planned
+		if planned != current && planned != current+1 {
+			r.report(nodesize.FindingInvalidUpgrade, "plannedVersion", "The control plane cannot go from %s to %s. It moves up one minor version at a time", current, planned)
+		}
+	}
+	return plane
+}
+
+func (v *groupCheck) checkVersions(plane controlPlane) {
+	g := v.group
+	if g.Managed && plane.known && plane.current < firstManaged {
+		v.report(nodesize.FindingInvalidVersion, "managed", "Managed node groups need Kubernetes %s or later, but the cluster is %s", firstManaged, plane.current)
+	}
+	if _, ok := parseMinor(g.ReleaseVersion); g.ReleaseVersion != "" && (!ok || !strings.Contains(g.ReleaseVersion, "-")) {
+		v.report(nodesize.FindingInvalidVersion, "releaseVersion", "%s is not a release version such as 1.33.5-20260107", spelling.Quote(g.ReleaseVersion))
+	}
+	current, known := plane.current, plane.known
+	if g.Version != v.cluster.Version {
+		current, known = v.version("version", g.Version)
+	}
+	final := v.checkUpgrade(current, known, plane)
+	if !known {
+		return
+	}
+	if release, ok := g.releasedFor(); ok && release != current {
+		v.report(nodesize.FindingInvalidVersion, "releaseVersion", "The release %.40s is for Kubernetes %s, but the group is %s", g.ReleaseVersion, release, current)
+	}
+	if g.Settings.OS == nodesize.AL2 && g.AMIType != CustomAMI && final >= firstWithoutAL2 {
+		v.report(nodesize.FindingAMIMismatch, "amiType", "There is no AL2 image for Kubernetes %s; the last is for %s. Use AL2023 or Bottlerocket", final, firstWithoutAL2-1)
+	}
+	if plane.known {
+		v.checkSkew(current, plane)
+	}
+}
+
+// checkSkew holds today's kubelets against the planned control plane, which is upgraded before them.
+func (v *groupCheck) checkSkew(kubelets minor, plane controlPlane) {
+	allowed := minor(3)
+	if kubelets <= lastWithSkewOfTwo {
+		allowed = 2
+	}
+	switch {
+	case kubelets > plane.current:
+		v.report(nodesize.FindingVersionSkew, "version", "Kubelets of %s are newer than the control plane's %s. Upgrade the control plane first", kubelets, plane.current)
+	case plane.planned-kubelets > allowed:
+		v.report(nodesize.FindingVersionSkew, "version", "Kubelets of %s may be %d minor versions behind, but the control plane is or will be %s. Upgrade the group first",
+			kubelets, int(allowed), plane.planned)
+	}
+}
+
+// checkUpgrade returns the version that the group ends up with.
+func (v *groupCheck) checkUpgrade(current minor, known bool, plane controlPlane) minor {
+	u := v.group.Upgrade
+	if u == nil {
+		return current
+	}
+	v.checkWait(nodesize.FindingInvalidUpgrade, "upgrade.wait", u.Wait)
+	if u.Version == "" {
+		v.report(nodesize.FindingInvalidUpgrade, "upgrade.version", "The upgrade names no target version")
+	}
+	target, ok := v.version("upgrade.version", u.Version)
+	if !ok {
+		return current
+	}
+	if known && target != current+1 {
+		v.report(nodesize.FindingInvalidUpgrade, "upgrade.version", "The group cannot go from %s to %s. An upgrade moves one minor version, to %s", current, target, current+1)
+	}
+	if plane.known && target > plane.planned {
+		v.report(nodesize.FindingInvalidUpgrade, "upgrade.version", "The upgrade to %s passes the control plane's %s. Plan the control plane's upgrade too", target, plane.planned)
+	}
+	return max(current, target)
+}
