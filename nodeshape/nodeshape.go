@@ -1,0 +1,138 @@
+// Package nodeshape holds real nodes against their prediction, to find those
+// that came up smaller than they should, and calibrates the prediction from
+// them. It works on corev1 objects and needs no client.
+package nodeshape
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/nodelabels"
+	"github.com/nodesize/nodesize/nodegroup"
+)
+
+// Options says what to expect of nodes. With the zero value, each is held
+// against a stock node of the type, OS and launcher that it shows.
+type Options struct {
+	// MinPercent is the least share of an expected amount that passes. It defaults to 90.
+	MinPercent float64
+	// Catalog defaults to the embedded one.
+	Catalog *instanceinfo.Catalog
+	// Groups gives the settings of the nodes of each group or pool, by name. One with no name
+	// is for any other node of its OS. If there are any groups, nodes that match none are skipped.
+	Groups []nodegroup.Group
+	// Adjust changes the settings that were found for a node.
+	Adjust func(*nodesize.Settings)
+	// Expect gives a provisioner's own expectation. Where it returns nil, the node is predicted.
+	Expect func(*corev1.Node) *Expectation
+}
+
+// Expectation is what a node should report. Zero amounts are ignored.
+type Expectation struct {
+	Capacity corev1.ResourceList
+	// Allocatable is before hugepages: the node's own are taken off its memory.
+	Allocatable corev1.ResourceList
+}
+
+// SkipReason is why a node was not checked.
+type SkipReason string
+
+// The reasons for skipping a node.
+const (
+	BeingDeleted   SkipReason = "being deleted"
+	NotInitialised SkipReason = "not initialised"
+	Fargate        SkipReason = "Fargate"
+	AutoMode       SkipReason = "Auto Mode"
+	NoInstanceType SkipReason = "no instance-type label"
+	OtherGroup     SkipReason = "in none of the given groups"
+)
+
+// Report is the outcome of a check.
+type Report struct {
+	Checked int
+	Skipped map[SkipReason]int
+	// Findings are in the order of the nodes.
+	Findings []nodesize.Finding
+}
+
+// Check holds each node against what is expected of it. The error is for invalid options.
+func Check(nodes []corev1.Node, options Options) (Report, error) {
+	options.MinPercent = cmp.Or(options.MinPercent, 90)
+	if !(options.MinPercent > 0 && options.MinPercent <= 100) {
+		return Report{}, fmt.Errorf("the threshold %v%% must be above 0%% and at most 100%%", options.MinPercent)
+	}
+	report := Report{Skipped: map[SkipReason]int{}}
+	predictor := newPredictor(&options)
+	for i := range nodes {
+		node := &nodes[i]
+		if reason := skipReason(node); reason != "" {
+			report.Skipped[reason]++
+			continue
+		}
+		var expected *prediction
+		if options.Expect != nil {
+			if given := options.Expect(node); given != nil {
+				expected = &prediction{Expectation: *given, settingsKnown: true}
+			}
+		}
+		if expected == nil {
+			var reason SkipReason
+			if expected, reason = predictor.predict(node); reason != "" {
+				report.Skipped[reason]++
+				continue
+			}
+		}
+		report.Checked++
+		c := comparison{node: node, expected: expected, minMillionths: uint64(math.Round(options.MinPercent * 1e4))}
+		report.Findings = append(report.Findings, c.run()...)
+	}
+	if report.Checked == 0 {
+		report.Findings = append(report.Findings, nodesize.Finding{
+			ID: nodesize.FindingNothingChecked, Severity: nodesize.Warning,
+			Message: fmt.Sprintf("None of the %d nodes was checked. See whether the input is the right one, and why they were skipped.", len(nodes)),
+		})
+	}
+	return report, nil
+}
+
+func skipReason(node *corev1.Node) SkipReason {
+	switch computeType := node.Labels["eks.amazonaws.com/compute-type"]; {
+	case node.DeletionTimestamp != nil:
+		return BeingDeleted
+	case computeType == "fargate":
+		return Fargate
+	case computeType == "auto":
+		return AutoMode
+	case !initialised(node):
+		return NotInitialised
+	}
+	return ""
+}
+
+func initialised(node *corev1.Node) bool {
+	if launcher, _ := nodelabels.LauncherOf(node); launcher == nodesize.Karpenter {
+		return node.Labels[nodelabels.KarpenterInitialized] == "true"
+	}
+	for _, condition := range node.Status.Conditions {
+		if condition.Type == corev1.NodeReady {
+			return condition.Status == corev1.ConditionTrue
+		}
+	}
+	return false
+}
+
+func instanceTypeOf(node *corev1.Node) string {
+	return cmp.Or(node.Labels[corev1.LabelInstanceTypeStable], node.Labels[corev1.LabelInstanceType])
+}
+
+// about marks a finding with the node that it concerns.
+func about(node *corev1.Node, f nodesize.Finding) nodesize.Finding {
+	f.Node, f.InstanceType = node.Name, instanceTypeOf(node)
+	_, f.Group = nodelabels.LauncherOf(node)
+	return f
+}
