@@ -102,7 +102,7 @@ func (n *Node) countDevices() {
 	if s.CNI.PodENI && s.OS != Windows || asKarpenter {
 		d.BranchENIs = info.BranchENIs
 	}
-	if s.OS == Windows {
+	if s.OS == Windows && info.Architecture != instanceinfo.Arm {
 		d.WindowsAddresses = info.IPv4AddressesPerInterface - 1
 		if s.CNI.PrefixDelegation && !asKarpenter {
 			if r, err := n.Addresses(); err == nil {

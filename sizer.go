@@ -105,15 +105,15 @@ func (s *Sizer) locationOf(key kubelet.Key) Location {
 //
 // A node that would not come up is no error: see [Node.Usable] and [Node.Findings].
 // The error is for invalid instance data, or an impossible result of the caller's schedule.
-func (s *Sizer) Size(info instanceinfo.InstanceInfo) (Node, error) {
-	n := Node{Instance: info, sizer: s}
-	if err := n.start(); err != nil {
-		return Node{}, err
+func (s *Sizer) Size(info instanceinfo.InstanceInfo) (n Node, err error) {
+	n.Instance, n.sizer = info, s
+	if err = n.start(); err == nil {
+		err = n.finish()
 	}
-	if err := n.finish(); err != nil {
-		return Node{}, err
+	if err != nil {
+		n = Node{}
 	}
-	return n, nil
+	return n, err
 }
 
 // SizeGroup predicts the nodes of one group, in the order of its types. Under

@@ -54,13 +54,18 @@ func (c *Catalog) orEmbedded() *Catalog {
 
 // Lookup finds a type, ignoring case and surrounding space. Its error is an [*UnknownTypeError].
 func (c *Catalog) Lookup(name string) (InstanceInfo, error) {
-	c = c.orEmbedded()
+	info, err := c.orEmbedded().lookup(name)
+	return *info, err
+}
+
+// lookup returns a pointer, because copying the value costs as much as finding it.
+func (c *Catalog) lookup(name string) (*InstanceInfo, error) {
 	if e := c.find(name); e != nil {
-		return *e.load(), nil
+		return e.load(), nil
 	}
 	const maxEdits, maxSuggestions = 3, 3
 	nearest := spelling.Nearest(normalize(name), c.names, maxEdits)
-	return InstanceInfo{}, &UnknownTypeError{name, nearest[:min(len(nearest), maxSuggestions)]}
+	return new(InstanceInfo), &UnknownTypeError{name, nearest[:min(len(nearest), maxSuggestions)]}
 }
 
 func (c *Catalog) find(name string) *entry {

@@ -19,7 +19,10 @@ var dataset string
 func Embedded() *Catalog { return embedded() }
 
 // Lookup finds a type in the embedded catalog. See [Catalog.Lookup].
-func Lookup(name string) (InstanceInfo, error) { return embedded().Lookup(name) }
+func Lookup(name string) (InstanceInfo, error) {
+	info, err := embedded().lookup(name)
+	return *info, err
+}
 
 // embedded indexes the lines by name and leaves each undecoded until it is
 // wanted, so that a program that sizes one type pays for one.

@@ -20,15 +20,10 @@ type nodeClass struct {
 	used     bool
 }
 
-func karpenterNames() map[string]kubelet.Key {
-	return kubeletNames(kubelet.MaxPods, kubelet.PodsPerCore, kubelet.KubeReserved, kubelet.SystemReserved,
-		kubelet.EvictionHard, kubelet.EvictionSoft, kubelet.EvictionSoftGracePeriod)
-}
-
 func nodeClassKeys() keys {
 	return keys{"spec": leaves("amiFamily", "instanceStorePolicy", "userData").with(keys{
 		"amiSelectorTerms":    leaves("alias"),
-		"kubelet":             kubeletKeys(karpenterNames()),
+		"kubelet":             kubeletKeys(kubeletNames()),
 		"blockDeviceMappings": leaves("deviceName", "rootVolume").with(keys{"ebs": leaves("volumeSize")}),
 		"networkInterfaces":   leaves("networkCardIndex", "interfaceType"),
 	})}
@@ -108,7 +103,7 @@ func (c *nodeClass) readFamily(spec node, shown nodesize.OS) {
 }
 
 func (c *nodeClass) readSpecKubelet(n node) {
-	section := kubeletSection{names: karpenterNames(), wrongType: nodesize.FindingInvalidSetting}
+	section := kubeletSection{names: kubeletNames(), wrongType: nodesize.FindingInvalidSetting}
 	if at := n.get("maxPods"); at.scalar() != "" && at.value.ShortTag() == "!!str" {
 		delete(section.names, string(kubelet.MaxPods))
 		if text := c.text(at); text != "" {

@@ -9,13 +9,10 @@ import (
 	"github.com/nodesize/nodesize/kubelet"
 )
 
-// kubeletNames maps the keys of a KubeletConfiguration to themselves. With no arguments it takes them all.
-func kubeletNames(only ...kubelet.Key) map[string]kubelet.Key {
-	if len(only) == 0 {
-		only = kubelet.Keys()
-	}
+// kubeletNames maps the keys of a KubeletConfiguration to themselves.
+func kubeletNames() map[string]kubelet.Key {
 	names := map[string]kubelet.Key{}
-	for _, key := range only {
+	for _, key := range kubelet.Keys() {
 		names[string(key)] = key
 	}
 	return names

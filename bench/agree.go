@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/aws/karpenter-provider-aws/pkg/cel"
+	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/kubelet"
+	"github.com/nodesize/nodesize/maxpods"
+)
+
+func setups() []nodesize.Settings {
+	tuned := kubelet.Config{
+		PodsPerCore:    new(int32(10)),
+		KubeReserved:   map[string]string{"cpu": "200m"},
+		SystemReserved: map[string]string{"cpu": "100m", "memory": "100Mi"},
+		EvictionHard:   map[string]string{"memory.available": "3.7%", "nodefs.available": "15%"},
+	}
+	var all []nodesize.Settings
+	for _, os := range []nodesize.OS{nodesize.AL2023, nodesize.AL2, nodesize.Bottlerocket, nodesize.Windows} {
+		for _, s := range []nodesize.Settings{{}, {ReservedENIs: 1}, {RAID0: true}, {Kubelet: tuned}, {Kubelet: kubelet.Config{MaxPods: new(int32(110))}}} {
+			s.OS, s.Estimate = os, nodesize.EstimateKarpenter
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+// agreeOnNodes compares every allocatable resource, and every label that nodesize gives.
+func agreeOnNodes(types []instanceinfo.InstanceInfo) error {
+	for i, settings := range setups() {
+		sizer, err := nodesize.New(settings)
+		if err != nil {
+			return err
+		}
+		peer := newPeer(settings)
+		for _, info := range types {
+			node, err := sizer.Size(info)
+			if err != nil {
+				return err
+			}
+			theirType := peer.size(describe(info))
+			ours, theirs := node.AllocatableList(), theirType.Allocatable()
+			names := maps.Clone(ours)
+			maps.Copy(names, theirs)
+			// Karpenter takes a Windows node's addresses from a table of its own, and predicts none for the types that it lacks.
+			if instancetype.Limits[info.InstanceType] == nil {
+				delete(names, "vpc.amazonaws.com/PrivateIPv4Address")
+			}
+			for name := range names {
+				if q := ours[name]; q.Cmp(theirs[name]) != 0 {
+					return fmt.Errorf("setup %d (%s), %s, %s: nodesize %s, Karpenter %s", i, settings.OS, info.InstanceType, name, &q, new(theirs[name]))
+				}
+			}
+			for key, value := range node.Labels() {
+				if requirement := theirType.Requirements.Get(key); node.Usable() && !requirement.Has(value) {
+					return fmt.Errorf("%s: nodesize has the label %s=%s, Karpenter %s", info.InstanceType, key, value, requirement)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func agreeOnExpressions(env *cel.CELEnvironment, types []instanceinfo.InstanceInfo) error {
+	for _, source := range []string{timedExpression, "min(max_pods, vcpus * 7.5 > 0.0 ? 1 : 2)", "max(double(memory_mib) / 300.7, 9)", "max_pods * 11 + 255"} {
+		ours := expr.Lenient(expr.Karpenter, source)
+		for _, info := range types {
+			pods, ourErr := ours.MaxPods(info, maxpods.Standard(info))
+			theirs, theirErr := env.EvaluateExpression(source, variablesOf(info))
+			if (ourErr == nil) != (theirErr == nil) || int64(pods) != theirs {
+				return fmt.Errorf("%s on %s: nodesize %d (%v), Karpenter %d (%v)", source, info.InstanceType, pods, ourErr, theirs, theirErr)
+			}
+			if ourErr != nil {
+				break
+			}
+			if err := agreeOnReservations(env, ours, info); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func agreeOnReservations(env *cel.CELEnvironment, e *expr.Expression, info instanceinfo.InstanceInfo) error {
+	sources := map[string]string{"cpu": e.String(), "memory": e.String(), "ephemeral-storage": e.String(), "pid": e.String()}
+	theirs, err := env.ResolveResourceMap(context.Background(), sources, func() (cel.InstanceTypeVars, error) { return variablesOf(info), nil })
+	if err != nil {
+		return err
+	}
+	for name := range sources {
+		q, scale := resource.MustParse(theirs[name]), resource.Scale(0)
+		if name == "cpu" {
+			scale = resource.Milli
+		}
+		if ours, err := e.Reservation(info, maxpods.Standard(info), name); err != nil || ours != q.ScaledValue(scale) {
+			return fmt.Errorf("%s as %s on %s: nodesize %d (%v), Karpenter %s", e, name, info.InstanceType, ours, err, &q)
+		}
+	}
+	return nil
+}

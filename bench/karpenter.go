@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec2 "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	v1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
+	"github.com/aws/karpenter-provider-aws/pkg/cel"
+	"github.com/aws/karpenter-provider-aws/pkg/operator/options"
+	"github.com/aws/karpenter-provider-aws/pkg/providers/instancetype"
+	"sigs.k8s.io/karpenter/pkg/cloudprovider"
+	coreoptions "sigs.k8s.io/karpenter/pkg/operator/options"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/maxpods"
+)
+
+// peer sizes types as Karpenter does with an EC2NodeClass of the given settings.
+type peer struct {
+	ctx      context.Context
+	settings nodesize.Settings
+	family   string
+	store    *v1.InstanceStorePolicy
+}
+
+func newPeer(settings nodesize.Settings) peer {
+	ctx := coreoptions.ToContext(context.Background(), &coreoptions.Options{})
+	p := peer{
+		ctx:      options.ToContext(ctx, &options.Options{VMMemoryOverheadPercent: 0.075, ReservedENIs: settings.ReservedENIs}),
+		settings: settings,
+		family: map[nodesize.OS]string{
+			nodesize.AL2023: v1.AMIFamilyAL2023, nodesize.AL2: v1.AMIFamilyAL2,
+			nodesize.Bottlerocket: v1.AMIFamilyBottlerocket, nodesize.Windows: v1.AMIFamilyWindows2022,
+		}[settings.OS],
+	}
+	if settings.RAID0 {
+		p.store = new(v1.InstanceStorePolicyRAID0)
+	}
+	return p
+}
+
+func (p *peer) size(t ec2.InstanceTypeInfo) *cloudprovider.InstanceType {
+	k := &p.settings.Kubelet
+	return instancetype.NewInstanceType(p.ctx, t, "us-west-2", nil, nil, nil, p.store, nil,
+		k.MaxPods, k.PodsPerCore, k.KubeReserved, k.SystemReserved, k.EvictionHard, nil, p.family, nil)
+}
+
+func variablesOf(info instanceinfo.InstanceInfo) cel.InstanceTypeVars {
+	return cel.InstanceTypeVars{
+		VCPUs: int64(info.VCPUs), MemoryMiB: info.MemoryMiB, InstanceType: info.InstanceType,
+		DefaultENIs: int64(info.DefaultMaxENIs), IPsPerENI: int64(info.IPv4AddressesPerInterface), MaxPods: int64(maxpods.Standard(info)),
+	}
+}
+
+// describe turns a type back into EC2's reply, so that both sides start from the same facts.
+func describe(info instanceinfo.InstanceInfo) ec2.InstanceTypeInfo {
+	count := func(n int) *int32 { return aws.Int32(int32(n)) }
+	t := ec2.InstanceTypeInfo{
+		InstanceType: ec2.InstanceType(info.InstanceType),
+		Hypervisor:   ec2.InstanceTypeHypervisor(info.Hypervisor),
+		BareMetal:    &info.BareMetal,
+		VCpuInfo:     &ec2.VCpuInfo{DefaultVCpus: count(info.VCPUs)},
+		MemoryInfo:   &ec2.MemoryInfo{SizeInMiB: &info.MemoryMiB},
+		ProcessorInfo: &ec2.ProcessorInfo{
+			Manufacturer: &info.CPUManufacturer, SupportedArchitectures: []ec2.ArchitectureType{ec2.ArchitectureType(info.Architecture)},
+		},
+		NetworkInfo: &ec2.NetworkInfo{
+			DefaultNetworkCardIndex: count(0), Ipv4AddressesPerInterface: count(info.IPv4AddressesPerInterface),
+			NetworkCards: []ec2.NetworkCardInfo{{NetworkCardIndex: count(0), MaximumNetworkInterfaces: count(info.DefaultMaxENIs)}},
+		},
+	}
+	if info.EFAInterfaces > 0 {
+		t.NetworkInfo.EfaInfo = &ec2.EfaInfo{MaximumEfaInterfaces: count(info.EFAInterfaces)}
+	}
+	if info.InstanceStorageGB > 0 {
+		t.InstanceStorageInfo = &ec2.InstanceStorageInfo{TotalSizeInGB: &info.InstanceStorageGB}
+	}
+	if info.GPUManufacturer != "" {
+		t.GpuInfo = &ec2.GpuInfo{Gpus: []ec2.GpuDeviceInfo{{
+			Count: count(info.GPUs), Manufacturer: &info.GPUManufacturer, Name: &info.AcceleratorName,
+			MemoryInfo: &ec2.GpuDeviceMemoryInfo{SizeInMiB: count(0)},
+		}}}
+	}
+	if info.NeuronDevices > 0 {
+		t.NeuronInfo = &ec2.NeuronInfo{NeuronDevices: []ec2.NeuronDeviceInfo{{
+			Count: count(info.NeuronDevices), Name: &info.AcceleratorName,
+			CoreInfo: &ec2.NeuronDeviceCoreInfo{Count: count(info.NeuronCores / info.NeuronDevices)},
+		}}}
+	}
+	return t
+}

@@ -1,0 +1,167 @@
+// Command bench checks that nodesize and Karpenter give the same answers, then
+// times both. Start it with ./run. docs/speed.md explains the figures.
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"log"
+	"slices"
+	"testing"
+
+	ec2 "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/karpenter-provider-aws/pkg/cel"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/instanceinfo"
+)
+
+const (
+	timedExpression = "((default_enis - 1) * (ips_per_eni - 1)) + 2"
+	timedType       = "m5.large"
+	rounds          = 5
+)
+
+// contest is the same work on both sides.
+type contest struct {
+	name         string
+	theirs, ours func()
+}
+
+func main() {
+	log.SetFlags(0)
+	var types []instanceinfo.InstanceInfo
+	for info := range instanceinfo.Embedded().All() {
+		if info.Architecture == instanceinfo.X86 || info.Architecture == instanceinfo.Arm {
+			types = append(types, info)
+		}
+	}
+	env := must(cel.NewEnvironment())
+	if err := cmp.Or(agreeOnNodes(types), agreeOnExpressions(env, types)); err != nil {
+		log.Fatal("the two sides disagree: ", err)
+	}
+	fmt.Printf("both sides agree on %d types in %d setups, and on expressions\n", len(types), len(setups()))
+	fmt.Println("Karpenter cannot skip its labels, so its work is the same in both catalog rows")
+
+	var ratios []string
+	for _, c := range slices.Concat(lookups(), []contest{expression(env)}, catalogs(types)) {
+		theirs, ours := c.time()
+		fmt.Printf("%-20s peer %12.0f ns %9d B   nodesize %10.1f ns %8d B\n",
+			c.name, nanoseconds(theirs), theirs.AllocedBytesPerOp(), nanoseconds(ours), ours.AllocedBytesPerOp())
+		ratios = append(ratios, fmt.Sprintf("ratio %s %.2f", c.name, nanoseconds(theirs)/nanoseconds(ours)))
+	}
+	for _, line := range ratios {
+		fmt.Println(line)
+	}
+}
+
+// time alternates between the sides, so that both meet the same noise, and returns the median of each.
+func (c contest) time() (theirs, ours testing.BenchmarkResult) {
+	var results [2][]testing.BenchmarkResult
+	for range rounds {
+		for side, work := range []func(){c.theirs, c.ours} {
+			results[side] = append(results[side], testing.Benchmark(func(b *testing.B) {
+				for b.Loop() {
+					work()
+				}
+			}))
+		}
+	}
+	for _, side := range results {
+		slices.SortFunc(side, func(a, b testing.BenchmarkResult) int { return cmp.Compare(nanoseconds(a), nanoseconds(b)) })
+	}
+	return results[0][rounds/2], results[1][rounds/2]
+}
+
+func nanoseconds(r testing.BenchmarkResult) float64 { return float64(r.T.Nanoseconds()) / float64(r.N) }
+
+// sink keeps the compiler from dropping the work.
+var sink int64
+
+// lookups has two baselines, which both decode JSON lines until one matches, as nodeadm does. The
+// first reads the same facts as Lookup returns; the second has only nodeadm's three keys to decode.
+func lookups() []contest {
+	var whole, threeKeys []instanceinfo.InstanceInfo
+	for info := range instanceinfo.Embedded().All() {
+		whole = append(whole, info)
+		threeKeys = append(threeKeys, instanceinfo.InstanceInfo{
+			InstanceType: info.InstanceType, DefaultMaxENIs: info.DefaultMaxENIs, IPv4AddressesPerInterface: info.IPv4AddressesPerInterface,
+		})
+	}
+	ours := func() {
+		info, err := instanceinfo.Lookup(timedType)
+		check(err)
+		sink += int64(info.DefaultMaxENIs)
+	}
+	return []contest{{"lookup", scanner(whole), ours}, {"lookup-three-keys", scanner(threeKeys), ours}}
+}
+
+func scanner(infos []instanceinfo.InstanceInfo) func() {
+	var file bytes.Buffer
+	check(instanceinfo.Write(&file, instanceinfo.Provenance{}, infos))
+	return func() {
+		for line := range bytes.Lines(file.Bytes()) {
+			var info instanceinfo.InstanceInfo
+			if json.Unmarshal(line, &info) == nil && info.InstanceType == timedType {
+				sink += int64(info.DefaultMaxENIs)
+				return
+			}
+		}
+		log.Fatal("the baseline did not find ", timedType)
+	}
+}
+
+func expression(env *cel.CELEnvironment) contest {
+	info := must(instanceinfo.Lookup(timedType))
+	variables, compiled := variablesOf(info), must(expr.Compile(expr.Karpenter, timedExpression))
+	return contest{
+		"expression",
+		func() { sink += must(env.EvaluateExpression(timedExpression, variables)) },
+		func() { sink += int64(must(compiled.MaxPods(info, int(variables.MaxPods)))) },
+	}
+}
+
+func catalogs(types []instanceinfo.InstanceInfo) []contest {
+	settings := setups()[0]
+	peer := newPeer(settings)
+	var described []ec2.InstanceTypeInfo
+	for _, info := range types {
+		described = append(described, describe(info))
+	}
+	theirs := func() {
+		for _, t := range described {
+			sink += int64(len(peer.size(t).Allocatable()))
+		}
+	}
+	sizer := must(nodesize.New(settings))
+	return []contest{
+		{"catalog", theirs, func() {
+			for i := range types {
+				node, err := sizer.Size(types[i])
+				check(err)
+				sink += node.Allocatable.MemoryBytes
+			}
+		}},
+		{"catalog-kubernetes", theirs, func() {
+			for i := range types {
+				node, err := sizer.Size(types[i])
+				check(err)
+				sink += int64(len(node.CapacityList()) + len(node.AllocatableList()) + len(node.Labels()))
+			}
+		}},
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
