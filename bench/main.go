@@ -84,29 +84,36 @@ var sink int64
 // lookups has two baselines, which both decode JSON lines until one matches, as nodeadm does. The
 // first reads the same facts as Lookup returns; the second has only nodeadm's three keys to decode.
 func lookups() []contest {
-	var whole, threeKeys []instanceinfo.InstanceInfo
-	for info := range instanceinfo.Embedded().All() {
-		whole = append(whole, info)
-		threeKeys = append(threeKeys, instanceinfo.InstanceInfo{
-			InstanceType: info.InstanceType, DefaultMaxENIs: info.DefaultMaxENIs, IPv4AddressesPerInterface: info.IPv4AddressesPerInterface,
-		})
+	type threeKeys struct {
+		InstanceType string `json:"instanceType"`
+		ENIs         int    `json:"defaultMaxENIs"`
+		Addresses    int    `json:"ipv4AddressesPerInterface"`
+	}
+	whole := slices.Collect(instanceinfo.Embedded().All())
+	var short []threeKeys
+	for _, info := range whole {
+		short = append(short, threeKeys{info.InstanceType, info.DefaultMaxENIs, info.IPv4AddressesPerInterface})
 	}
 	ours := func() {
 		info, err := instanceinfo.Lookup(timedType)
 		check(err)
 		sink += int64(info.DefaultMaxENIs)
 	}
-	return []contest{{"lookup", scanner(whole), ours}, {"lookup-three-keys", scanner(threeKeys), ours}}
+	return []contest{
+		{"lookup", scanner(whole, func(i *instanceinfo.InstanceInfo) string { return i.InstanceType }), ours},
+		{"lookup-three-keys", scanner(short, func(k *threeKeys) string { return k.InstanceType }), ours},
+	}
 }
 
-func scanner(infos []instanceinfo.InstanceInfo) func() {
-	var file bytes.Buffer
-	check(instanceinfo.Write(&file, instanceinfo.Provenance{}, infos))
+func scanner[T any](rows []T, nameOf func(*T) string) func() {
+	var file []byte
+	for _, row := range rows {
+		file = append(append(file, must(json.Marshal(row))...), '\n')
+	}
 	return func() {
-		for line := range bytes.Lines(file.Bytes()) {
-			var info instanceinfo.InstanceInfo
-			if json.Unmarshal(line, &info) == nil && info.InstanceType == timedType {
-				sink += int64(info.DefaultMaxENIs)
+		for line := range bytes.Lines(file) {
+			var row T
+			if json.Unmarshal(line, &row) == nil && nameOf(&row) == timedType {
 				return
 			}
 		}

@@ -1,0 +1,111 @@
+package nodesize_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/testkit"
+	"github.com/nodesize/nodesize/kubelet"
+	"github.com/nodesize/nodesize/maxpods"
+)
+
+func drawConfig(t *rapid.T) kubelet.Config {
+	var c kubelet.Config
+	for _, v := range []struct {
+		key    kubelet.Key
+		format string
+		most   int
+	}{
+		{kubelet.MaxPods, "%d", 500}, {kubelet.PodsPerCore, "%d", 50},
+		{"kubeReserved.cpu", "%dm", 3000}, {"kubeReserved.memory", "%dMi", 5000}, {"systemReserved.ephemeral-storage", "%dG", 30},
+		{"evictionHard.memory.available", "%d.3%%", 99}, {"evictionHard.nodefs.available", "%d%%", 100},
+	} {
+		if rapid.Bool().Draw(t, "sets "+string(v.key)) {
+			require.NoError(t, c.Set(v.key, fmt.Sprintf(v.format, rapid.IntRange(1, v.most).Draw(t, string(v.key)))))
+		}
+	}
+	return c
+}
+
+func drawNode(t *rapid.T, estimates ...nodesize.Estimate) (nodesize.Node, settings) {
+	s := settings{
+		OS:       rapid.SampledFrom([]nodesize.OS{nodesize.AL2023, al2, bottlerocket, windows}).Draw(t, "os"),
+		Launcher: rapid.SampledFrom([]nodesize.Launcher{nodesize.SelfManaged, managed, karpenter}).Draw(t, "launcher"),
+		Estimate: rapid.SampledFrom(estimates).Draw(t, "estimate"),
+		CNI:      maxpods.CNI{PrefixDelegation: rapid.Bool().Draw(t, "prefixes"), CustomNetworking: rapid.Bool().Draw(t, "custom")},
+		RAID0:    rapid.Bool().Draw(t, "raid0"),
+		Kubelet:  drawConfig(t),
+		Layers:   []nodesize.Layer{{Via: nodesize.Channel(rapid.IntRange(0, 2).Draw(t, "via")), Kubelet: drawConfig(t)}},
+	}
+	sizer, err := nodesize.New(s)
+	require.NoError(t, err)
+	node, err := sizer.Size(rapid.OneOf(rapid.SampledFrom(realTypes), testkit.InstanceInfos()).Draw(t, "type"))
+	require.NoError(t, err)
+	return node, s
+}
+
+var realTypes = slices.Collect(instanceinfo.Embedded().All())
+
+func atMost(t *rapid.T, lesser, greater nodesize.Resources) {
+	assert.LessOrEqual(t, lesser.CPUMilli, greater.CPUMilli)
+	assert.LessOrEqual(t, lesser.MemoryBytes, greater.MemoryBytes)
+	assert.LessOrEqual(t, lesser.EphemeralStorageBytes, greater.EphemeralStorageBytes)
+}
+
+func TestFloorIsAtMostAllocatableIsAtMostCapacity(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		node, s := drawNode(t, nodesize.EstimateNode, nodesize.EstimateKarpenter)
+		atMost(t, node.AllocatableFloor, node.Allocatable)
+		atMost(t, node.Allocatable, node.Capacity)
+		if s.Estimate == nodesize.EstimateNode {
+			atMost(t, nodesize.Resources{}, node.AllocatableFloor)
+		}
+		assert.NotEmpty(t, node.Explain())
+		if !node.Usable() {
+			assert.True(t, slices.ContainsFunc(node.Findings(), func(f nodesize.Finding) bool { return f.Severity != nodesize.Info }), "an unusable node says why")
+		}
+	})
+}
+
+func TestKubeletConfigProducesTheNodeOverAnyImage(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		node, s := drawNode(t, nodesize.EstimateNode)
+		if !node.Usable() || s.OS == windows {
+			t.Skip()
+		}
+		sizer, err := nodesize.New(settings{
+			OS:      rapid.SampledFrom([]nodesize.OS{nodesize.AL2023, al2, bottlerocket}).Draw(t, "other os"),
+			Kubelet: node.KubeletConfig(), MemoryCapacityBytes: node.Capacity.MemoryBytes, DiskCapacityBytes: node.Capacity.EphemeralStorageBytes,
+		})
+		require.NoError(t, err)
+		again, err := sizer.Size(node.Instance)
+		require.NoError(t, err)
+		assert.Equal(t, node.Allocatable, again.Allocatable)
+		assert.Equal(t, node.MaxPods, again.MaxPods)
+	})
+}
+
+func TestFitIsTheMostPodsThatStayWithinTheFloor(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		node, s := drawNode(t, nodesize.EstimateNode)
+		pod := nodesize.Request{CPUMilli: rapid.Int64Range(0, 4000).Draw(t, "cpu"), MemoryBytes: rapid.Int64Range(0, 8<<30).Draw(t, "memory")}
+		if !node.Usable() || s.OS == windows {
+			t.Skip()
+		}
+		fit, err := node.Fit(nodesize.Workload{Pod: pod})
+		require.NoError(t, err)
+		holds := func(pods int) bool {
+			floor := node.AllocatableFloor
+			return pods <= node.MaxPods && int64(pods)*pod.CPUMilli <= floor.CPUMilli && int64(pods)*pod.MemoryBytes <= floor.MemoryBytes
+		}
+		assert.True(t, holds(fit.Pods))
+		assert.False(t, holds(fit.Pods+1))
+	})
+}
