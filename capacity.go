@@ -2,6 +2,7 @@ package nodesize
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/nodesize/nodesize/instanceinfo"
 )
@@ -83,12 +84,12 @@ func (n *Node) disk() disk {
 
 func (n *Node) countDevices() {
 	s, info, d := &n.sizer.settings, &n.Instance, &n.Devices
-	switch info.GPUManufacturer {
-	case "NVIDIA":
+	switch maker := info.GPUManufacturer; {
+	case strings.EqualFold(maker, "NVIDIA"):
 		d.NVIDIAGPUs = info.GPUs
-	case "AMD":
+	case strings.EqualFold(maker, "AMD"):
 		d.AMDGPUs = info.GPUs
-	case "Habana":
+	case strings.EqualFold(maker, "Habana"):
 		d.Gaudi = info.GPUs
 	}
 	d.NeuronDevices, d.NeuronCores = info.NeuronDevices, info.NeuronCores

@@ -10,6 +10,7 @@ import (
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
+	"github.com/nodesize/nodesize/reserved"
 )
 
 // Step is one line of a node's arithmetic. Its texts are for people, and may change between releases.
@@ -81,6 +82,8 @@ func (e *explanation) explainPods() {
 	}
 	e.step("maxPods", strconv.Itoa(t.configuredPods), "%s", reason).Beats = e.losers(kubelet.MaxPods)
 	switch {
+	case s.kubelet.PodsPerCore > 0 && info.VCPUs == 0:
+		e.step("capacity", strconv.Itoa(e.MaxPods), "at most: podsPerCore may lower it, but the vCPUs are unknown")
 	case s.kubelet.PodsPerCore > 0:
 		e.step("capacity", strconv.Itoa(e.MaxPods), "the lesser of maxPods and podsPerCore %d × %d vCPUs", s.kubelet.PodsPerCore, info.VCPUs)
 	case e.MaxPods != t.configuredPods:
@@ -109,7 +112,7 @@ func (e *explanation) losers(key kubelet.Key) []string {
 	for _, a := range slices.Backward(history[:len(history)-1]) {
 		o := stack.originOf(a)
 		value := o.show(key, a.Text)
-		setting, _ := key.Split()
+		setting, entry := key.Split()
 		switch {
 		case a.Removed, o.author == byKubelet && stack.originOf(winner).author < byUser:
 			continue
@@ -117,8 +120,10 @@ func (e *explanation) losers(key kubelet.Key) []string {
 			continue
 		case key == kubelet.MaxPods && o.author > byKubelet && o.author < byUser:
 			value = strconv.Itoa(e.podsFrom(o, 0))
-		case setting == kubelet.KubeReserved && o.author < byUser:
-			value = "the computed value"
+		case setting == kubelet.KubeReserved && o.author == byImage:
+			value = reserved.EKS(e.Instance, e.trace.memoryPods).Map()[entry]
+		case setting == kubelet.KubeReserved && o.author == bySchedule:
+			value = e.sizer.settings.Schedule(e.Instance, e.MaxPods).Map()[entry]
 		}
 		lost = append(lost, value+" from "+stack.name(o))
 	}
@@ -142,7 +147,7 @@ func (e *explanation) explainMemory() {
 	}
 	pods := e.trace.memoryPods
 	schedule := fmt.Sprintf("11Mi × %d pods + 255Mi", pods)
-	if pods != e.MaxPods {
+	if pods != e.MaxPods && e.Basis.Pods != Unknown {
 		schedule += fmt.Sprintf(" (not the %d that the node admits)", e.MaxPods)
 	}
 	e.explainResource(resourceStory{

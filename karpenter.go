@@ -26,7 +26,7 @@ func karpenterENIPods(info *instanceinfo.InstanceInfo, setAside int) int {
 func karpenterMemoryBytes(info *instanceinfo.InstanceInfo, overhead float64) int64 {
 	mib := info.MemoryMiB
 	if info.Architecture == instanceinfo.Arm {
-		mib -= 64
+		mib = max(mib-64, 1)
 	}
 	return (mib - int64(math.Ceil(float64(mib)*overhead))) << 20
 }

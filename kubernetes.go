@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -212,22 +211,17 @@ func (n *Node) computedValue(c *computedReservation) string {
 	if c.system {
 		r = n.SystemReserved
 	}
+	// A schedule gives 0 for what it cannot know.
+	mayBeUnknown := c.expression == nil && !n.Instance.Complete()
 	switch c.resource {
 	case "cpu":
-		if c.expression == nil && n.Basis.CPU == Unknown {
-			return ""
-		}
-		return quantity.Millicores(r.CPUMilli)
+		return because(r.CPUMilli > 0 || !mayBeUnknown, quantity.Millicores(r.CPUMilli))
 	case "memory":
-		return quantity.Bytes(r.MemoryBytes)
+		return because(r.MemoryBytes > 0 || !mayBeUnknown, quantity.Bytes(r.MemoryBytes))
 	case "ephemeral-storage":
 		return quantity.Bytes(r.EphemeralStorageBytes)
 	}
 	// A Node has no field for pid, which changes no figure.
 	scratch := *n
 	return strconv.FormatInt(scratch.evaluateReservation(c), 10)
-}
-
-func hasSharedGPU(info *instanceinfo.InstanceInfo) bool {
-	return info.GPUManufacturer != "" && info.GPUs == 0
 }

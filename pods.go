@@ -144,6 +144,9 @@ func (n Node) Addresses() (maxpods.Result, error) {
 	if n.sizer == nil {
 		return maxpods.Result{}, errNoSizer
 	}
-	s := &n.sizer.settings
-	return maxpods.Compute(n.Instance, maxpods.Options{CNI: s.CNI, ReservedENIs: s.EFAOnlyENIs, Windows: s.OS == Windows})
+	return maxpods.Compute(n.Instance, n.sizer.addressOptions())
+}
+
+func (s *Sizer) addressOptions() maxpods.Options {
+	return maxpods.Options{CNI: s.settings.CNI, ReservedENIs: s.settings.EFAOnlyENIs, Windows: s.settings.OS == Windows}
 }

@@ -77,7 +77,7 @@ func TestFloorIsAtMostAllocatableIsAtMostCapacity(t *testing.T) {
 func TestKubeletConfigProducesTheNodeOverAnyImage(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		node, s := drawNode(t, nodesize.EstimateNode)
-		if !node.Usable() || s.OS == windows {
+		if !node.Usable() || s.OS == windows || node.Capacity.MemoryBytes < 16<<20 {
 			t.Skip()
 		}
 		sizer, err := nodesize.New(settings{

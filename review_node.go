@@ -55,7 +55,19 @@ func (r *nodeReview) reviewInstance() {
 	if why := s.os.whyNoImage(*info); why != "" {
 		r.add(newFinding(FindingAMIMismatch, Error, Location{}, "%s cannot run on %s: %s. Choose another OS or type", s.os.title, info.InstanceType, why))
 	}
-	if hasSharedGPU(info) {
+	if d := &r.Devices; info.GPUs > d.NVIDIAGPUs+d.AMDGPUs+d.Gaudi {
+		r.add(newFinding(FindingIncompleteInstanceData, Warning, Location{},
+			"The GPUs of %s are left out, because their maker is not NVIDIA, AMD or Habana. Give gpuManufacturer in the catalog", info.InstanceType))
+	}
+	if advertised := info.MemoryMiB << 20; advertised > 0 && s.settings.MemoryCapacityBytes > advertised {
+		r.add(newFinding(FindingUnusualSetting, Info, Location{}, "The given memory capacity of %s is more than the %s that %s has",
+			quantity.Rounded(s.settings.MemoryCapacityBytes), quantity.Rounded(advertised), info.InstanceType))
+	}
+	if s.hugepagesBytes > 0 && r.Basis.Memory != Unknown && r.Allocatable.MemoryBytes <= 0 && !r.offersNothing() {
+		r.add(newFinding(FindingUnusualSetting, Warning, Location{}, "%s of hugepages leave pods no ordinary memory on %s, whose capacity is %s. Set fewer aside",
+			quantity.Rounded(s.hugepagesBytes), info.InstanceType, quantity.Rounded(r.Capacity.MemoryBytes)))
+	}
+	if info.GPUManufacturer != "" && info.GPUs == 0 {
 		r.add(newFinding(FindingSharedGPU, Info, Location{},
 			"%s has a share of a GPU, which EC2 counts as 0, so none is predicted. With the right driver the node may advertise one", info.InstanceType))
 	}
@@ -130,10 +142,11 @@ func (r *nodeReview) reviewPodOrigin() {
 	}
 	if r.LimitedBy() != "" {
 		r.add(newFinding(FindingGroupLimitedByType, Warning, Location{},
-			"%s lowers the whole managed node group to %d pods; %s alone would admit %d. Move %s to a group of its own",
+			"%s lowers the whole managed node group to %d pods; %s alone would admit %d. Move %s, and any type as small, to another group",
 			t.limitingType, t.groupPods, r.Instance.InstanceType, t.ownGroupPods, t.limitingType))
 	}
-	if t.configuredPods == 0 {
+	// The settings' own findings cover a literal 0 in a file.
+	if literal := s.pods.author >= byUser && s.pods.maxPods == nil; t.configuredPods == 0 && (!literal || s.pods.kind == kubelet.Flags) {
 		outcome := "the node admits no pod"
 		if s.pods.kind != kubelet.Flags {
 			outcome = fmt.Sprintf("the kubelet reads that as %d", kubelet.DefaultMaxPods)
@@ -148,21 +161,29 @@ func (r *nodeReview) reviewPodOrigin() {
 
 func (r *nodeReview) reviewAddresses() {
 	s, name := r.sizer, r.Instance.InstanceType
+	cause, remedy := "runs on Xen, which has no prefix delegation", "Choose a Nitro type"
+	if r.Instance.Hypervisor != instanceinfo.Xen {
+		cause, remedy = "has no prefix delegation with this version of the CNI", "Upgrade the CNI"
+	}
 	addresses, err := r.Addresses()
-	if errors.Is(err, maxpods.ErrIPv6Unsupported) {
-		r.add(newFinding(FindingIPv6Unsupported, Error, Location{}, "The CNI will not start on %s: %v. Choose a newer type", name, maxpods.ErrIPv6Unsupported))
-	}
-	if err != nil || s.settings.CNI.IPv6 {
-		return
-	}
-	if s.settings.CNI.PrefixDelegation && !addresses.Prefixes {
-		cause, remedy := "runs on Xen, which has no prefix delegation", "Choose a Nitro type"
-		if r.Instance.Hypervisor != instanceinfo.Xen {
-			cause, remedy = "has no prefix delegation with this version of the CNI", "Upgrade the CNI"
-		}
+	switch {
+	case errors.Is(err, maxpods.ErrIPv6Unsupported):
+		r.add(newFinding(FindingIPv6Unsupported, Error, Location{}, "The CNI will not start with IPv6: %s %s. %s", name, cause, remedy))
+	case err != nil && r.Instance.Complete():
+		r.add(newFinding(FindingIncompleteInstanceData, Warning, Location{},
+			"The hypervisor of %s is unknown, so no prefixes are counted and its addresses are not checked. Give hypervisor or bareMetal in the catalog", name))
+	case err != nil || s.settings.CNI.IPv6:
+	case s.settings.CNI.PrefixDelegation && !addresses.Prefixes:
 		r.add(newFinding(FindingPrefixUnsupported, Warning, Location{},
 			"%s %s, so the CNI falls back to %d single addresses. %s", name, cause, addresses.Addresses, remedy))
+		fallthrough
+	default:
+		r.reviewPodsAgainst(addresses)
 	}
+}
+
+func (r *nodeReview) reviewPodsAgainst(addresses maxpods.Result) {
+	s := r.sizer
 	// On Windows the scheduler counts addresses itself, so the stock 110 strands no pod.
 	stockWindows := s.os.platform == kubelet.Windows && s.pods.author < byUser
 	if r.MaxPods <= addresses.Addressable || stockWindows {
@@ -172,13 +193,14 @@ func (r *nodeReview) reviewAddresses() {
 	if s.pods.author == byImage {
 		at = s.stack.nodeadm.location
 	}
-	lead := "Set"
-	if !s.settings.CNI.PrefixDelegation {
+	lead, withPrefixes := "Set", s.addressOptions()
+	withPrefixes.PrefixDelegation = true
+	if more, err := maxpods.Compute(r.Instance, withPrefixes); err == nil && more.Addressable >= r.MaxPods {
 		lead = "Enable prefix delegation, or set"
 	}
 	r.addWithRemedy(newFinding(FindingPodsExceedAddresses, Warning, at,
 		"%s admits %d pods, but the CNI can serve %d (%d addresses and %d host-network pods%s), so the rest get no address",
-		name, r.MaxPods, addresses.Addressable, addresses.Addresses, addresses.Addressable-addresses.Addresses,
+		r.Instance.InstanceType, r.MaxPods, addresses.Addressable, addresses.Addresses, addresses.Addressable-addresses.Addresses,
 		because(addresses.BranchENIs > 0, fmt.Sprintf("; its %d branch ENIs serve only pods with security groups", addresses.BranchENIs))),
 		lead, kubelet.MaxPods, strconv.Itoa(addresses.Addressable))
 }
@@ -193,8 +215,13 @@ func (r *nodeReview) reviewReservedMemory() {
 	if o := s.stack.winner(key); o != nil && o.author == byImage {
 		at, sizedFor = s.pods.location, fmt.Sprintf(", which %s sizes for %d pods", s.os.title, r.trace.memoryPods)
 	}
-	r.addWithRemedy(newFinding(FindingReservedMemoryLags, Warning, at,
+	f := newFinding(FindingReservedMemoryLags, Warning, at,
 		"kubeReserved.memory is %s%s, but %s admits %d pods, which need 11 × %d + 255 = %s",
-		quantity.Bytes(r.KubeReserved.MemoryBytes), sizedFor, r.Instance.InstanceType, r.MaxPods, r.MaxPods, needed),
-		"Set", key, needed.String())
+		quantity.Bytes(r.KubeReserved.MemoryBytes), sizedFor, r.Instance.InstanceType, r.MaxPods, r.MaxPods, needed)
+	if r.Basis.Memory != Unknown && int64(needed)<<20-r.KubeReserved.MemoryBytes > r.AllocatableFloor.MemoryBytes {
+		f.Message += " The type cannot spare that much. Lower maxPods, or choose a larger type."
+		r.add(f)
+		return
+	}
+	r.addWithRemedy(f, "Set", key, needed.String())
 }

@@ -16,8 +16,8 @@ func (s *Sizer) Findings() []Finding {
 	return slices.Clone(s.findings)
 }
 
-func (s *Sizer) reviewSettings(overheadGiven bool) []Finding {
-	return slices.Concat(s.stack.dropped, s.reviewOverrides(), s.reviewExpressions(), s.reviewIneffective(overheadGiven), s.reviewUnverified())
+func (s *Sizer) reviewSettings(given *Settings) []Finding {
+	return slices.Concat(s.stack.dropped, s.reviewOverrides(), s.reviewExpressions(), s.reviewIneffective(given), s.reviewUnverified())
 }
 
 // reviewOverrides reports values that lose on every type. Those of maxPods that lose on some are left to the node.
@@ -113,7 +113,7 @@ func (s *Sizer) reviewExpressions() []Finding {
 	return findings
 }
 
-func (s *Sizer) reviewIneffective(overheadGiven bool) []Finding {
+func (s *Sizer) reviewIneffective(given *Settings) []Finding {
 	var findings []Finding
 	ignored := func(condition bool, message string) {
 		if condition {
@@ -122,7 +122,8 @@ func (s *Sizer) reviewIneffective(overheadGiven bool) []Finding {
 	}
 	asKarpenter := s.settings.Estimate == EstimateKarpenter
 	ignored(s.settings.ReservedENIs > 0 && s.settings.Launcher != Karpenter, "Reserved ENIs are Karpenter's setting, and have no effect under another launcher")
-	ignored(overheadGiven && !asKarpenter, "The memory overhead has an effect only on Karpenter's estimate")
+	ignored(len(given.Hugepages) > len(s.settings.Hugepages), s.os.title+" has no hugepages")
+	ignored(given.MemoryOverhead != nil && !asKarpenter, "The memory overhead has an effect only on Karpenter's estimate")
 	ignored(s.settings.RAID0 && !s.os.hasRAID0 && !asKarpenter, s.os.title+" does not put pod storage on the instance store, so RAID0 has no effect")
 	return findings
 }

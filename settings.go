@@ -174,8 +174,8 @@ func (s *Settings) validate() error {
 	inRange("efaOnlyENIs", int64(s.EFAOnlyENIs), 1, 4096, "must be 0 to 4096")
 	inRange("efaInterfaces", int64(s.EFAInterfaces), 1, AllEFA, "must be 0 to 4096")
 	inRange("volumeBytes", s.VolumeBytes, 1e9, quantity.MaxWhole, "must be 1G to 1Ei; is the unit missing, as in 100Gi?")
-	inRange("memoryCapacityBytes", s.MemoryCapacityBytes, 1, quantity.MaxWhole, "must be 0 to 1Ei")
-	inRange("diskCapacityBytes", s.DiskCapacityBytes, 1, quantity.MaxWhole, "must be 0 to 1Ei")
+	inRange("memoryCapacityBytes", s.MemoryCapacityBytes, 1<<24, quantity.MaxWhole, "must be 16Mi to 1Ei; is the unit missing, as in 7934440Ki?")
+	inRange("diskCapacityBytes", s.DiskCapacityBytes, 1<<24, quantity.MaxWhole, "must be 16Mi to 1Ei; is the unit missing, as in 20959212Ki?")
 	if o := s.MemoryOverhead; o != nil {
 		require(*o >= 0 && *o < 1, "memoryOverhead", fmt.Sprint(*o), "must be a share from 0 to below 1, such as 0.075")
 	}

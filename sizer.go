@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/quantity"
@@ -67,6 +68,10 @@ func New(settings Settings) (*Sizer, error) {
 		return nil, s.locate(err)
 	}
 	s.pods = s.stack.winner(kubelet.MaxPods)
+	// The kubelet reads a 0 as 110, but Bottlerocket's reservation and Karpenter's prediction take it as it is.
+	if h := s.stack.merged.History[kubelet.MaxPods]; len(h) > 1 && s.pods.author == byKubelet && h[len(h)-2].Text == "0" {
+		s.pods, s.kubelet.MaxPods = s.stack.originOf(h[len(h)-2]), 0
+	}
 	for _, v := range s.stack.merged.Config.Values() {
 		setting, resource := v.Key.Split()
 		o := s.stack.winner(v.Key)
@@ -75,10 +80,13 @@ func New(settings Settings) (*Sizer, error) {
 			s.computed = append(s.computed, computedReservation{v.Key, setting == kubelet.SystemReserved, resource, o, e})
 		}
 	}
+	if s.os.platform == kubelet.Windows {
+		s.settings.Hugepages = nil
+	}
 	for _, h := range s.settings.Hugepages {
 		s.hugepagesBytes += h.TotalBytes
 	}
-	s.findings = s.reviewSettings(settings.MemoryOverhead != nil)
+	s.findings = s.reviewSettings(&settings)
 	return s, nil
 }
 
@@ -87,6 +95,9 @@ func (s *Sizer) locate(err error) error {
 	var located []error
 	for _, one := range flatten(err) {
 		if refusal, ok := errors.AsType[*kubelet.RefusalError](one); ok {
+			if e := s.stack.winner(refusal.Key).reservations[refusal.Key]; e != nil {
+				refusal.Value = strings.Trim(textOf(e), `"`) // and not its placeholder
+			}
 			one = &SettingError{string(refusal.Key), refusal.Value, s.locationOf(refusal.Key), refusal}
 		}
 		located = append(located, one)
@@ -94,9 +105,10 @@ func (s *Sizer) locate(err error) error {
 	return errors.Join(located...)
 }
 
+// locationOf returns where a key was last set or removed.
 func (s *Sizer) locationOf(key kubelet.Key) Location {
-	if o := s.stack.winner(key); o != nil {
-		return o.location
+	if history := s.stack.merged.History[key]; len(history) > 0 {
+		return s.stack.originOf(history[len(history)-1]).location
 	}
 	return Location{}
 }
@@ -239,6 +251,7 @@ func (n *Node) allocate(settings *kubelet.Settings, floor Resources) {
 		settings.MemoryThreshold = karpenterThreshold(settings.MemoryThreshold, machine.Capacity.MemoryBytes)
 		settings.DiskThreshold = karpenterThreshold(settings.DiskThreshold, machine.Capacity.EphemeralStorageBytes)
 	}
+	settings.StaticCPUPolicy = settings.StaticCPUPolicy && n.Basis.CPU != Unknown
 	var a kubelet.Allocation
 	a, t.refusal = settings.Allocate(machine)
 	n.KubeReserved, n.SystemReserved = a.KubeReserved, a.SystemReserved

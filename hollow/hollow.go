@@ -17,12 +17,7 @@ import (
 	"github.com/nodesize/nodesize/internal/nodelabels"
 )
 
-const (
-	// Label is on every object and every node of a set. Its value is the set's derived name.
-	Label = "nodesize/hollow"
-
-	maxNodes = 10_000
-)
+const maxNodes = 10_000
 
 // Spec describes a set of fake nodes. Free text that Kubernetes would refuse as
 // a name or a label is made valid, with a hash that keeps different texts apart.
@@ -96,7 +91,7 @@ func Build(s Spec) (Set, error) {
 		return Set{}, err
 	}
 	s = s.WithDefaults()
-	set := Set{Selector: Label + "=" + s.Name}
+	set := Set{Selector: nodelabels.Hollow + "=" + s.Name}
 	if s.Remote != nil {
 		s.addKubemark(&set)
 		return set, nil
@@ -112,7 +107,7 @@ func Build(s Spec) (Set, error) {
 func (s *Spec) labels(index int) map[string]string {
 	labels, prefix := s.Node.Labels(), s.Name+".nodesize/"
 	maps.Copy(labels, map[string]string{
-		Label:                 s.Name,
+		nodelabels.Hollow:     s.Name,
 		prefix + "group-name": s.GroupName,
 		prefix + "group-type": s.GroupType,
 		prefix + "ami-type":   s.AMIType,

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/nodesize/nodesize/internal/nodelabels"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
 
@@ -71,7 +72,7 @@ func (r *Remote) validate(s *Spec) []error {
 }
 
 func (s *Spec) addKubemark(set *Set) {
-	own := func() map[string]string { return map[string]string{Label: s.Name} }
+	own := func() map[string]string { return map[string]string{nodelabels.Hollow: s.Name} }
 	pod := corev1.PodSpec{
 		AutomountServiceAccountToken: new(false),
 		Volumes: []corev1.Volume{{
@@ -81,7 +82,7 @@ func (s *Spec) addKubemark(set *Set) {
 		// A hollow kubelet on a hollow node would never run.
 		Affinity: &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
 			NodeSelectorTerms: []corev1.NodeSelectorTerm{{
-				MatchExpressions: []corev1.NodeSelectorRequirement{{Key: Label, Operator: corev1.NodeSelectorOpDoesNotExist}},
+				MatchExpressions: []corev1.NodeSelectorRequirement{{Key: nodelabels.Hollow, Operator: corev1.NodeSelectorOpDoesNotExist}},
 			}},
 		}}},
 	}

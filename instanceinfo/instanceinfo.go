@@ -79,6 +79,7 @@ type InstanceInfo struct {
 
 	// MeasuredMemoryKiB is the MemTotal of real nodes of this type, and
 	// LowestMeasuredMemoryKiB the smallest one seen. Zero means not measured.
+	// Clear both if you change MemoryMiB.
 	MeasuredMemoryKiB       int64 `json:"measuredMemoryKiB,omitempty"`
 	LowestMeasuredMemoryKiB int64 `json:"lowestMeasuredMemoryKiB,omitempty"`
 

@@ -19,9 +19,9 @@ type Threshold struct {
 	Percent float64
 }
 
-// Of returns the threshold in bytes. The kubelet divides a percentage in
+// of returns the threshold in bytes. The kubelet divides a percentage in
 // float32 and truncates the product, so 10% of 20 GiB is 32 bytes above a tenth.
-func (t Threshold) Of(capacityBytes int64) int64 {
+func (t Threshold) of(capacityBytes int64) int64 {
 	if t.Percent == 0 {
 		return t.Bytes
 	}
@@ -68,8 +68,8 @@ func (s *Settings) Allocate(m Machine) (Allocation, error) {
 	a := Allocation{
 		Pods: s.MaxPods, KubeReserved: s.KubeReserved, SystemReserved: s.SystemReserved,
 		EvictionThreshold: Resources{
-			MemoryBytes:           s.MemoryThreshold.Of(m.Capacity.MemoryBytes),
-			EphemeralStorageBytes: s.DiskThreshold.Of(m.Capacity.EphemeralStorageBytes),
+			MemoryBytes:           s.MemoryThreshold.of(m.Capacity.MemoryBytes),
+			EphemeralStorageBytes: s.DiskThreshold.of(m.Capacity.EphemeralStorageBytes),
 		},
 	}
 	if s.PodsPerCore > 0 {

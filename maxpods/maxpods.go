@@ -22,7 +22,7 @@ const (
 
 var (
 	// ErrIncomplete means that the answer rests on a fact that is not known of the type.
-	ErrIncomplete = errors.New("only the type's network limits are known")
+	ErrIncomplete = errors.New("the type's data is incomplete")
 	// ErrIPv6Unsupported means that the CNI will not start in IPv6 mode on the type.
 	ErrIPv6Unsupported = errors.New("IPv6 needs prefix delegation, which needs a Nitro or bare-metal type and a recent CNI")
 )
@@ -128,7 +128,7 @@ func Compute(info instanceinfo.InstanceInfo, o Options) (Result, error) {
 		case o.Windows:
 			r.Pods = smallCeiling
 		case info.VCPUs == 0:
-			return Result{}, fmt.Errorf("%s: %w, but the ceiling of %d or %d pods depends on its vCPUs",
+			return Result{}, fmt.Errorf("%s: %w: the ceiling of %d or %d pods depends on its vCPUs",
 				info.InstanceType, ErrIncomplete, smallCeiling, largeCeiling)
 		default:
 			r.Pods = min(r.Pods, Ceiling(info.VCPUs))
@@ -148,10 +148,10 @@ func Ceiling(vcpus int) int {
 func addresses(info *instanceinfo.InstanceInfo, o *Options) (Result, error) {
 	var r Result
 	if o.PrefixDelegation || o.IPv6 {
-		r.Prefixes = (info.BareMetal || info.Hypervisor == instanceinfo.Nitro) && o.Version.hasPrefixes(info.BareMetal)
+		r.Prefixes = (info.BareMetal || info.Hypervisor == instanceinfo.Nitro) && o.Version.hasPrefixes(o.IPv6, info.BareMetal)
 		switch {
 		case info.Hypervisor == "" && !info.BareMetal:
-			return r, fmt.Errorf("%w, but prefix delegation depends on its hypervisor", ErrIncomplete)
+			return r, fmt.Errorf("%w: prefix delegation depends on its hypervisor", ErrIncomplete)
 		case !r.Prefixes && o.IPv6:
 			return r, ErrIPv6Unsupported
 		}

@@ -25,9 +25,12 @@ func ParseCNIVersion(text string) (CNIVersion, error) {
 	return CNIVersion{int(major), int(minor)}, nil
 }
 
-// hasPrefixes is true from 1.9, and on bare metal from 1.11.
-func (v CNIVersion) hasPrefixes(bareMetal bool) bool {
+// hasPrefixes is true from 1.9, with IPv6 from 1.10, and on bare metal from 1.11.
+func (v CNIVersion) hasPrefixes(ipv6, bareMetal bool) bool {
 	first := 9
+	if ipv6 {
+		first = 10
+	}
 	if bareMetal {
 		first = 11
 	}

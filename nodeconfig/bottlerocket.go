@@ -95,8 +95,10 @@ func (u *userData) readBottlerocket(settings node) {
 	section := kubeletSection{names: bottlerocketNames(), via: nodesize.ViaConfig, wrongType: nodesize.FindingInvalidSetting}
 	u.layers = append(u.layers, u.readKubelet(u.descend(settings, "kubernetes"), section)...)
 
-	if pages := settings.get("kernel", "sysctl", "vm.nr_hugepages"); pages.present() {
-		u.report(nodesize.FindingNotSized, nodesize.Warning, pages.location(), "The figures leave out the hugepages that this sysctl sets aside. Give them as a setting too")
+	for _, pages := range []node{settings.get("kernel", "sysctl", "vm.nr_hugepages"), settings.get("boot", "kernel-parameters", "hugepages")} {
+		if pages.present() {
+			u.report(nodesize.FindingNotSized, nodesize.Warning, pages.location(), "The figures leave out the hugepages that this sets aside. Give them as a setting too")
+		}
 	}
 	for _, f := range settings.get("bootstrap-commands").fields() {
 		for _, command := range f.get("commands").items() {

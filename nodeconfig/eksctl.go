@@ -15,7 +15,7 @@ const eksctlVersion = "1.34"
 
 func clusterConfigKeys() keys {
 	group := leaves("name", "amiFamily", "ami", "instanceType", "minSize", "maxSize", "desiredCapacity", "maxPodsPerNode", "volumeSize",
-		"efaEnabled", "overrideBootstrapCommand", "preBootstrapCommands", "additionalVolumes", "iam").with(keys{
+		"efaEnabled", "overrideBootstrapCommand", "preBootstrapCommands", "additionalVolumes").with(keys{
 		"instanceSelector": leaves("vCPUs", "memory", "gpus", "neuron_devices", "cpuArchitecture", "allow", "deny"),
 		"bottlerocket":     {"settings": bottlerocketKeys()},
 	})
@@ -24,7 +24,6 @@ func clusterConfigKeys() keys {
 		"kubernetesNetworkConfig": leaves("ipFamily"),
 		"addons":                  leaves("name", "configurationValues"),
 		"autoModeConfig":          leaves("enabled"),
-		"iam":                     nil,
 		"managedNodeGroups":       group.with(leaves("instanceTypes", "launchTemplate", "releaseVersion")),
 		"nodeGroups":              group.with(keys{"instancesDistribution": leaves("instanceTypes"), "kubeletExtraConfig": kubeletKeys(kubeletNames())}),
 	}
@@ -42,9 +41,9 @@ func (r *reader) readClusterConfig(document node) error {
 
 	cluster := nodegroup.Cluster{Name: document.get("metadata", "name").scalar(), Catalog: r.config.Catalog}
 	switch version := document.get("metadata", "version").scalar(); {
-	case version == "" || version == "auto" || version == "latest" || version == "default":
+	case version == "" || version == "latest" || version == "default":
 		cluster.Version = eksctlVersion
-	case placeholderIn(version) == "": // it decides no size, so a placeholder only skips the version checks
+	case version != "auto" && placeholderIn(version) == "": // it decides no size, so not knowing it only skips the version checks
 		cluster.Version = version
 	}
 

@@ -23,7 +23,7 @@ type eksctlGroup struct {
 
 func (g *eksctlGroup) read(cni clusterCNI) error {
 	n, out := g.node, &g.group
-	out.Location, out.Name = n.location(), n.get("name").scalar()
+	out.Location, out.Name, out.eksctl = n.location(), n.get("name").scalar(), true
 	// A count that cannot be read is a finding, but a node's size does not depend on it.
 	var counts scope
 	out.MinSize = counts.integer(n.get("minSize"), nodesize.FindingInvalidSetting)
@@ -153,4 +153,25 @@ func (g *eksctlGroup) readKubeletSettings() error {
 	}
 	u.applyTo(settings, at.location())
 	return nil
+}
+
+var (
+	maxPodsRemedy  = lazyRegexp(`max-?[pP]ods\W+(\d+)`)
+	reservedRemedy = lazyRegexp(`^kubelet: \{config: (.*)\}$`)
+)
+
+// respell turns a remedy for the node's own configuration into one for a ClusterConfig.
+func (g *Group) respell(f *nodesize.Finding) {
+	remedy, where := f.Remedy, ""
+	pods, reserved := maxPodsRemedy().FindStringSubmatch(remedy), reservedRemedy().FindStringSubmatch(remedy)
+	switch {
+	case strings.Contains(f.Path, "overrideBootstrapCommand"):
+	case pods != nil:
+		remedy = "maxPodsPerNode: " + pods[1]
+	case reserved != nil && !g.Managed:
+		remedy = "kubeletExtraConfig: " + reserved[1]
+	case reserved != nil:
+		where = " in the spec of a NodeConfig in overrideBootstrapCommand"
+	}
+	f.Message, f.Remedy = strings.TrimSuffix(f.Message, f.Remedy)+remedy+where, remedy
 }

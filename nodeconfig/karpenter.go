@@ -168,6 +168,9 @@ func (c *nodeClass) readVolume(mappings node) {
 		return
 	}
 	at := c.descend(*chosen, "ebs", "volumeSize")
+	if snapshot := chosen.get("ebs", "snapshotID"); snapshot.present() && !at.present() {
+		c.report(nodesize.FindingNotSized, nodesize.Warning, snapshot.location(), "The snapshot decides the volume's size, and the disk figures assume the default. Add volumeSize")
+	}
 	if text := c.text(at); text != "" {
 		bytes, err := quantity.Whole(text)
 		if err != nil || bytes < 1e9 {

@@ -34,6 +34,12 @@ var neverElsewhere = []string{
 	"kubeReserved", "systemReserved", "evictionHard", "reservedSystemCPUs",
 }
 
+// onlyAtHome are misplaced at any depth of a kind of file that reads them somewhere.
+var onlyAtHome = []string{
+	"instanceType", "instanceTypes", "volumeSize", "minSize", "maxSize", "desiredCapacity", "amiFamily",
+	"kubeletExtraConfig", "blockDeviceMappings", "instanceStorePolicy", "localStorage",
+}
+
 // freeForm are the keys under which users choose the names.
 var freeForm = []string{"labels", "annotations", "tags", "taints", "status", "node-labels", "node-taints", "featureGates", "managedFields"}
 
@@ -103,7 +109,16 @@ func (c *keyCheck) check(n node, schema keys) {
 			if below != nil {
 				c.check(f.node, below)
 			}
-		case slices.Contains(freeForm, f.key), c.reportStray(f, siblings):
+		case slices.Contains(freeForm, f.key):
+			for _, entry := range f.fields() {
+				// A label's value is a string, so this is a setting that slipped under the labels.
+				if slices.Contains(neverElsewhere, entry.key) && entry.value.ShortTag() != "!!str" {
+					c.reportStray(entry, nil)
+				}
+			}
+		case len(siblings) > 0 && templateSyntax().MatchString(f.key):
+			c.unresolved(f.location(), f.key)
+		case c.reportStray(f, siblings):
 		default:
 			c.check(f.node, nil)
 		}
@@ -124,7 +139,8 @@ func (c *keyCheck) reportStray(f field, siblings []string) bool {
 		problem = "Did you mean " + meant + "?"
 	case anywhere != "" && home == "":
 		problem = "This kind of file has no " + anywhere + "."
-	case anywhere != "", hasHome && len(siblings) > 0 && len(f.key) >= distinctive && !slices.Contains(commonNames, f.key):
+	case anywhere != "", hasHome && slices.Contains(onlyAtHome, f.key),
+		hasHome && len(siblings) > 0 && len(f.key) >= distinctive && !slices.Contains(commonNames, f.key):
 		problem = "It belongs at " + home + "."
 	default:
 		return false

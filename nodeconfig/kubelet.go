@@ -78,6 +78,9 @@ func numberField(c *kubelet.Config, key kubelet.Key) **int32 {
 	return &c.PodsPerCore
 }
 
+// wordPlaceholder starts a word, so it may stand for any flags.
+var wordPlaceholder = lazyRegexp(`(^|\s)(\$|\{\{|%\{|<)`)
+
 // word is one argument on the kubelet's command line.
 type word struct {
 	text string
@@ -90,7 +93,7 @@ func (s *scope) readFlags(list node) []nodesize.Layer {
 	unquote := strings.NewReplacer(`"`, "", "'", "")
 	for _, item := range s.list(list) {
 		text := item.scalar()
-		if found := placeholderIn(text); text == "" || found != "" && (found == text || sizingMention().MatchString(text)) {
+		if found := placeholderIn(text); text == "" || found != "" && (wordPlaceholder().MatchString(text) || sizingMention().MatchString(text)) {
 			s.text(item) // reports a map, or a placeholder that may hold a sizing flag
 			continue
 		}

@@ -49,6 +49,7 @@ type Group struct {
 	// selected says that a selector chose the types, and typesAt is where they are named.
 	selected bool
 	typesAt  []nodesize.Location
+	eksctl   bool
 }
 
 // Read reads files together, so that a NodePool finds its EC2NodeClass in any of
@@ -57,7 +58,7 @@ type Group struct {
 // What is wrong within a file is a finding. The error is for a file that cannot
 // be parsed or is past a limit, and for input with nothing about nodes in it.
 func Read(catalog *instanceinfo.Catalog, files ...File) (*Config, error) {
-	r := reader{config: &Config{Catalog: catalog}}
+	r := reader{config: &Config{Catalog: catalog}, candidates: map[nodesize.OS][]candidate{}}
 	var unrelated []string
 	for _, file := range files {
 		before := r.understood
@@ -94,6 +95,7 @@ type reader struct {
 	pools      []node
 	cnis       []clusterCNI
 	budget     budget
+	candidates map[nodesize.OS][]candidate
 }
 
 func (r *reader) readFile(file File) error {

@@ -14,6 +14,8 @@ type Sized struct {
 	nodegroup.Sized
 	Name string
 	File string
+	// AnyType says that the types came from the patterns.
+	AnyType bool
 }
 
 // Size sizes every group. The patterns, which are names or globs, supply the types
@@ -34,7 +36,7 @@ func (c *Config) Size(patterns ...string) ([]Sized, error) {
 		if g.AnyType {
 			g.InstanceTypes, g.selected = wanted.names, true
 		}
-		sized := g.Size(c.Catalog)
+		sized := g.size(c.Catalog)
 		// Filter after sizing, because all of a managed group's types decide its max pods.
 		sized.Nodes = slices.DeleteFunc(sized.Nodes, func(n nodesize.Node) bool { return !wanted.has(n.Instance.InstanceType) })
 		sized.Findings = slices.DeleteFunc(slices.Concat(g.Findings, sized.Findings), func(f nodesize.Finding) bool {
@@ -43,9 +45,26 @@ func (c *Config) Size(patterns ...string) ([]Sized, error) {
 		for j := range sized.Findings {
 			g.complete(&sized.Findings[j], wanted)
 		}
-		all[i] = Sized{sized, g.Name, g.Location.File}
+		all[i] = Sized{sized, g.Name, g.Location.File, g.AnyType}
 	}
 	return all, nil
+}
+
+// size takes types that came from patterns to be alternatives, so that under a managed group none lowers another's max pods.
+func (g *Group) size(catalog *instanceinfo.Catalog) nodegroup.Sized {
+	if !g.AnyType || g.Settings.Launcher != nodesize.Managed {
+		return g.Size(catalog)
+	}
+	alone := g.Group
+	alone.InstanceTypes = nil
+	all := alone.Size(catalog)
+	shared := len(all.Findings)
+	for _, name := range g.InstanceTypes {
+		alone.InstanceTypes = []string{name}
+		one := alone.Size(catalog)
+		all.Nodes, all.Findings = append(all.Nodes, one.Nodes...), append(all.Findings, one.Findings[shared:]...)
+	}
+	return all
 }
 
 // complete adds to a finding what only the file knows: the group, the place, and whether its type was named.
@@ -53,6 +72,9 @@ func (g *Group) complete(f *nodesize.Finding, wanted typeSet) {
 	f.Group = g.Name
 	if f.ID == nodesize.FindingIncompleteInstanceData && g.selected && !wanted.named[f.InstanceType] {
 		f.Severity = nodesize.Info
+	}
+	if g.eksctl && f.Remedy != "" {
+		g.respell(f)
 	}
 	if f.File != "" || f.Line > 0 {
 		return

@@ -36,8 +36,9 @@ func (s source) lineAt(offset int) int { return 1 + strings.Count(s.text[:offset
 
 const (
 	maxBytes     = 4 << 20
-	maxValues    = 500_000
+	maxValues    = 200_000
 	maxDepth     = 100
+	maxKeys      = 5000
 	maxEncodings = 4
 )
 
@@ -114,22 +115,24 @@ var (
 	tomlStart   = lazyRegexp(`^(\[+\s*["']?[A-Za-z]|[\w."' -]+=)`)
 )
 
-// formatOf goes by the first line that is neither blank nor a comment.
 func formatOf(content string) format {
-	content = strings.TrimSpace(content)
-	if scriptStart().MatchString(content) {
+	switch line := firstLine(content); {
+	case scriptStart().MatchString(strings.TrimSpace(content)):
 		return formatScript
-	}
-	for line := range strings.Lines(content) {
-		switch line = strings.TrimSpace(line); {
-		case line == "" || line[0] == '#':
-		case mimeStart().MatchString(line):
-			return formatMIME
-		case tomlStart().MatchString(line):
-			return formatTOML
-		default:
-			return formatYAML
-		}
+	case mimeStart().MatchString(line):
+		return formatMIME
+	case tomlStart().MatchString(line):
+		return formatTOML
 	}
 	return formatYAML
+}
+
+// firstLine returns the first line that is neither blank nor a comment.
+func firstLine(content string) string {
+	for line := range strings.Lines(content) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return line
+		}
+	}
+	return ""
 }

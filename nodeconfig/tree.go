@@ -158,12 +158,15 @@ func (s *scope) parseYAML(src source, b *budget) ([]node, error) {
 // spend counts a tree as if its aliases were expanded. An alias to its own ancestor runs into the depth limit.
 func (b *budget) spend(value *yaml.Node, depth int) error {
 	value = resolve(value)
+	if value.Kind == yaml.MappingNode && len(value.Content) > 2*maxKeys {
+		return fmt.Errorf("line %d: a map has more than the limit of %d keys", value.Line, maxKeys)
+	}
 	b.values, b.textBytes = b.values-1, b.textBytes-len(value.Value)
 	switch {
 	case depth > maxDepth:
 		return errTooDeep
 	case b.values < 0 || b.textBytes < 0:
-		return fmt.Errorf("with its aliases expanded, it is above the limit of %d values or %d MiB", maxValues, 4*maxBytes>>20)
+		return fmt.Errorf("above the limit of %d values or %d MiB of text, counting each use of an alias", maxValues, 4*maxBytes>>20)
 	}
 	for _, child := range value.Content {
 		if err := b.spend(child, depth+1); err != nil {

@@ -54,7 +54,7 @@ func (u *userData) readEmbedded(n node) error {
 		return fmt.Errorf("in %s: %w", n.path, err)
 	}
 	// A script needs no #! line here.
-	if formatOf(src.text) != formatMIME && !configMention().MatchString(src.text) {
+	if f := formatOf(src.text); f == formatYAML && !yamlStart().MatchString(firstLine(src.text)) || f == formatTOML && !settingsTable().MatchString(src.text) {
 		u.readScript(src)
 		return nil
 	}
@@ -187,8 +187,9 @@ func (u *userData) readNodeConfig(document node) {
 }
 
 var (
-	sizingMention = lazyRegexp(`(?i)max[-_]?pods|pods[-_]?per[-_]?core|(kube|system)[-_]?reserved|eviction[-_]?hard|reserved[-_]?(system)?cpus|nr_hugepages|hugepages=|local-disks`)
-	configMention = lazyRegexp(`(?m)node\.eks\.aws/|NodeConfig|^\s*\[*\s*"?settings\b`)
+	sizingMention = lazyRegexp(`(?i)max[-_]?pods|pods[-_]?per[-_]?core|(kube|system)[-_]?reserved|eviction[-_]?hard|reserved[-_]?(system)?cpus|nr_hugepages|hugepages=|local-disks|localStorage`)
+	settingsTable = lazyRegexp(`(?m)^\s*(\[+\s*"?[a-z][\w."-]*\s*\]|"?settings\b)`)
+	yamlStart     = lazyRegexp(`^(---|\{\s*("|$)|"?\w+"?:(\s|$))`)
 )
 
 // readScript cannot know what a script does, so it only says that one mentions sizing.
@@ -206,12 +207,16 @@ func (s *scope) checkScript(src source) {
 	number := 0
 	for line := range strings.Lines(src.text) {
 		number++
-		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
 			continue
 		}
-		if mention := sizingMention().FindString(line); mention != "" {
+		mention := sizingMention().FindString(line)
+		if line == templateSyntax().FindString(line) { // it may stand for any commands
+			mention = line
+		}
+		if mention != "" {
 			s.report(nodesize.FindingScriptMayOverride, nodesize.Warning, src.at(number),
-				"A script mentions %s. The figures leave out what it does; move the setting into the node's configuration", mention)
+				"A script mentions %.80s. The figures leave out what it does; move the setting into the node's configuration", mention)
 			return
 		}
 	}

@@ -24,7 +24,7 @@ func (c clusterCNI) on(os nodesize.OS) maxpods.CNI {
 func vpcCNIKeys() keys {
 	return keys{
 		"env":  leaves("ENABLE_PREFIX_DELEGATION", "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "ENABLE_POD_ENI", "MAX_ENI", "ENABLE_IPv6", "ENABLE_IPv4"),
-		"init": nil, "enableWindowsPrefixDelegation": nil,
+		"init": {"env": leaves("ENABLE_IPv6", "ENABLE_IPv4")}, "enableWindowsPrefixDelegation": nil,
 	}
 }
 

@@ -3,6 +3,7 @@ package nodegroup
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
@@ -26,7 +27,7 @@ const (
 
 func acceleratorOf(info instanceinfo.InstanceInfo) accelerator {
 	switch {
-	case info.GPUManufacturer == "NVIDIA":
+	case strings.EqualFold(info.GPUManufacturer, "NVIDIA"):
 		return nvidia
 	case info.NeuronDevices > 0:
 		return neuron

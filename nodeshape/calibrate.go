@@ -18,7 +18,7 @@ import (
 // [instanceinfo.Write] they are an overlay that changes nothing else.
 //
 // Windows nodes are left out, since the estimate is of a Linux kernel. The findings
-// name the nodes whose figure could not be used. A nil catalog is the embedded one.
+// name the nodes whose figure is doubtful or could not be used. A nil catalog is the embedded one.
 func Calibrate(nodes []corev1.Node, catalog *instanceinfo.Catalog) ([]instanceinfo.InstanceInfo, []nodesize.Finding) {
 	smallestKiB, unknown := map[string]int64{}, map[string]bool{}
 	var findings []nodesize.Finding
@@ -40,6 +40,12 @@ func Calibrate(nodes []corev1.Node, catalog *instanceinfo.Catalog) ([]instancein
 				Message: fmt.Sprintf("The node is left out: it reports %s, more than a %s has. Check its label.", quantity.Rounded(kib<<10), info.InstanceType),
 			}))
 			continue
+		}
+		if _, fake := node.Labels[nodelabels.Hollow]; fake {
+			findings = append(findings, about(node, nodesize.Finding{
+				ID: nodesize.FindingUnusualSetting, Severity: nodesize.Warning,
+				Message: "A hollow node's memory is counted, but it is no measurement. Leave such nodes out with -l '!" + nodelabels.Hollow + "'.",
+			}))
 		}
 		if least, ok := smallestKiB[info.InstanceType]; !ok || kib < least {
 			smallestKiB[info.InstanceType] = kib

@@ -24,7 +24,7 @@ type Options struct {
 	// Catalog defaults to the embedded one.
 	Catalog *instanceinfo.Catalog
 	// Groups gives the settings of the nodes of each group or pool, by name. One with no name
-	// is for any other node of its OS. If there are any groups, nodes that match none are skipped.
+	// is for any other node of its OS. Unless Groups is nil, nodes that match none are skipped.
 	Groups []nodegroup.Group
 	// Adjust changes the settings that were found for a node.
 	Adjust func(*nodesize.Settings)

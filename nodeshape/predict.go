@@ -3,7 +3,6 @@ package nodeshape
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -38,18 +37,24 @@ type shape struct {
 // predictor predicts each shape once, since a cluster has many nodes and few shapes.
 type predictor struct {
 	options *Options
-	byName  map[string]*nodegroup.Group
+	byName  map[groupName]*nodegroup.Group
 	unnamed []*nodegroup.Group
 	cache   map[shape]*prediction
 }
 
+// groupName keeps a NodePool apart from a node group of the same name.
+type groupName struct {
+	name string
+	pool bool
+}
+
 func newPredictor(options *Options) *predictor {
-	p := &predictor{options: options, byName: map[string]*nodegroup.Group{}, cache: map[shape]*prediction{}}
+	p := &predictor{options: options, byName: map[groupName]*nodegroup.Group{}, cache: map[shape]*prediction{}}
 	for i := range options.Groups {
 		if g := &options.Groups[i]; g.Name == "" {
 			p.unnamed = append(p.unnamed, g)
 		} else {
-			p.byName[g.Name] = g
+			p.byName[groupName{g.Name, g.Settings.Launcher == nodesize.Karpenter}] = g
 		}
 	}
 	return p
@@ -62,7 +67,7 @@ func (p *predictor) predict(node *corev1.Node) (*prediction, SkipReason) {
 	}
 	var name string
 	s.launcher, name = nodelabels.LauncherOf(node)
-	if s.group = p.groupOf(node, name, s.os); s.group == nil && len(p.options.Groups) > 0 {
+	if s.group = p.groupOf(node, groupName{name, s.launcher == nodesize.Karpenter}, s.os); s.group == nil && p.options.Groups != nil {
 		return nil, OtherGroup
 	}
 	if s.os == nodesize.Bottlerocket {
@@ -74,12 +79,12 @@ func (p *predictor) predict(node *corev1.Node) (*prediction, SkipReason) {
 	return p.cache[s], ""
 }
 
-func (p *predictor) groupOf(node *corev1.Node, name string, os nodesize.OS) *nodegroup.Group {
+func (p *predictor) groupOf(node *corev1.Node, name groupName, os nodesize.OS) *nodegroup.Group {
 	if g := p.byName[name]; g != nil {
 		return g
 	}
 	// An EC2NodeClass that was given without its pools goes by its own name, and leaves the type open.
-	if g := p.byName[node.Labels["karpenter.k8s.aws/ec2nodeclass"]]; g != nil && len(g.InstanceTypes) == 0 {
+	if g := p.byName[groupName{node.Labels["karpenter.k8s.aws/ec2nodeclass"], true}]; g != nil && len(g.InstanceTypes) == 0 {
 		return g
 	}
 	for _, g := range p.unnamed {
@@ -96,7 +101,7 @@ func (p *predictor) settingsOf(s shape) (settings nodesize.Settings, known bool)
 	}
 	settings.OS = cmp.Or(settings.OS, s.os)
 	// User data does not say what launches it.
-	if !known || s.group.Name == "" {
+	if !known || s.group.Name == "" || settings.Launcher == "" {
 		settings.Launcher = s.launcher
 	}
 	if p.options.Adjust != nil {
@@ -104,7 +109,7 @@ func (p *predictor) settingsOf(s shape) (settings nodesize.Settings, known bool)
 	}
 	e := &settings.Expressions
 	return settings, known || len(settings.Kubelet.Values())+len(settings.Layers)+len(e.KubeReserved)+len(e.SystemReserved) > 0 ||
-		e.MaxPods != nil || settings.Schedule != nil || settings.CNI != maxpods.CNI{} || settings.ReservedENIs > 0
+		e.MaxPods != nil || settings.Schedule != nil || settings.CNI != maxpods.CNI{Version: settings.CNI.Version} || settings.ReservedENIs > 0
 }
 
 func (p *predictor) predictShape(s shape) *prediction {
@@ -123,13 +128,14 @@ func (p *predictor) predictShape(s shape) *prediction {
 	if settings.OS != "" && settings.OS != nodesize.Windows && settings.Schedule == nil {
 		expected.besideKubeReserved = n.SystemReserved.MemoryBytes + n.EvictionThreshold.MemoryBytes
 	}
-	expected.findings = slices.DeleteFunc(n.Findings(), func(f nodesize.Finding) bool {
-		return f.ID != nodesize.FindingIncompleteInstanceData && f.ID != nodesize.FindingExpressionRejected
-	})
-	for i := range expected.findings {
-		if f := &expected.findings[i]; f.ID == nodesize.FindingIncompleteInstanceData {
+	for _, f := range n.Findings() {
+		switch {
+		case f.ID == nodesize.FindingIncompleteInstanceData:
 			f.Severity = nodesize.Info
+		case !known || f.Severity != nodesize.Error || f.ID == nodesize.FindingAMIMismatch:
+			continue // only what shows that the given settings are not this node's
 		}
+		expected.findings = append(expected.findings, f)
 	}
 	expected.forgetUnknowable(&settings, n.Instance)
 	return expected

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/nodegroup"
 	"github.com/nodesize/nodesize/nodeshape"
 )
 
@@ -52,21 +53,24 @@ func (a *app) checkCommand() *cobra.Command {
 	return cmd
 }
 
-// checkOptions also returns the findings that keep a file's group from being used.
+// blursExpectation are the findings about a file after which less, or something else, is expected of its nodes.
+var blursExpectation = []nodesize.FindingID{
+	nodesize.FindingNotSized, nodesize.FindingUnresolvedValue, nodesize.FindingUnknownKey,
+	nodesize.FindingInvalidSetting, nodesize.FindingKubeletRefuses, nodesize.FindingScriptMayOverride,
+}
+
 func (a *app) checkOptions(settings *settingsFlags) (nodeshape.Options, []nodesize.Finding, error) {
 	options := nodeshape.Options{Catalog: a.catalog, Adjust: settings.apply}
 	config, err := a.load(settings)
 	if err != nil || len(settings.files) == 0 {
 		return options, nil, err
 	}
-	var findings []nodesize.Finding
+	findings := config.Findings
+	options.Groups = []nodegroup.Group{}
 	for _, g := range config.Groups {
-		options.Groups = append(options.Groups, g.Group)
-		if g.SizedElsewhere {
-			findings = append(findings, g.Findings...)
-		}
+		options.Groups, findings = append(options.Groups, g.Group), append(findings, g.Findings...)
 	}
-	return options, findings, nil
+	return options, slices.DeleteFunc(findings, func(f nodesize.Finding) bool { return !slices.Contains(blursExpectation, f.ID) }), nil
 }
 
 func (a *app) readNodes(args []string) (nodes []corev1.Node, err error) {

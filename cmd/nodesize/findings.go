@@ -116,7 +116,7 @@ func writeFolded(w io.Writer, findings []nodesize.Finding) {
 		}
 		also := ""
 		if count := len(line.others); count > 0 {
-			also = fmt.Sprintf(" (likewise %d more: %s", count, strings.Join(line.others[:min(count, maxNamed)], ", "))
+			also = fmt.Sprintf(" (also, with their own figures, on %d more: %s", count, strings.Join(line.others[:min(count, maxNamed)], ", "))
 			if count > maxNamed {
 				also += ", ..."
 			}

@@ -84,7 +84,7 @@ func (a *app) rank(s *sizing, workload nodesize.Workload, args []string) ([]fitR
 	for _, g := range s.groups {
 		nodes := slices.DeleteFunc(g.Nodes, func(n nodesize.Node) bool {
 			name := n.Instance.InstanceType
-			if n.Usable() || slices.ContainsFunc(args, func(arg string) bool { return strings.EqualFold(strings.TrimSpace(arg), name) }) {
+			if n.Usable() || !g.AnyType || slices.ContainsFunc(args, func(arg string) bool { return strings.EqualFold(strings.TrimSpace(arg), name) }) {
 				return false
 			}
 			leftOut[name] = true

@@ -97,6 +97,10 @@ func (a *app) shapeHollow(spec *hollow.Spec, settings *settingsFlags, args []str
 			spec.GroupName = g.Name
 		}
 	}
+	if matches == 0 {
+		writeFolded(a.stderr, s.findings)
+		return nil, fmt.Errorf("no group of the files that can be sized has the type %s and the name that was asked for", args[0])
+	}
 	if matches > 1 {
 		return nil, fmt.Errorf("%d kinds of node match, but a set has one shape: name one type, and one group with --group-name", matches)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/maxpods"
 )
 
@@ -49,11 +50,6 @@ func (a *app) maxPodsCommand() *cobra.Command {
 			return err
 		}
 		options := maxpods.Options{CNI: cni.cni, ReservedENIs: reservedENIs, Windows: os == nodesize.Windows, Ceiling: !uncapped}
-		if flags.Changed("expression") {
-			if options, err = a.expressionOptions(options, dialect, expression); err != nil {
-				return err
-			}
-		}
 		if fromIMDS {
 			if instanceType, err = typeFromIMDS(cmd.Context()); err != nil {
 				return fmt.Errorf("asking the metadata service for the instance type: %w", err)
@@ -65,7 +61,12 @@ func (a *app) maxPodsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result, err := maxpods.Compute(info, options)
+		var result maxpods.Result
+		if flags.Changed("expression") {
+			result.Pods, err = a.evaluate(dialect, expression, info, options, os)
+		} else {
+			result, err = maxpods.Compute(info, options)
+		}
 		if errors.Is(err, maxpods.ErrIncomplete) {
 			return fmt.Errorf("%w; add the rest with --catalog, or leave out what needs it (--show-max-allowed leaves out the ceiling)", err)
 		} else if err != nil {
@@ -77,20 +78,27 @@ func (a *app) maxPodsCommand() *cobra.Command {
 	return cmd
 }
 
-// expressionOptions keeps only what the expression's owner would let into its max_pods.
-func (a *app) expressionOptions(given maxpods.Options, dialect expr.Dialect, source string) (maxpods.Options, error) {
+// evaluate gives the expression the max_pods that its owner would.
+func (a *app) evaluate(dialect expr.Dialect, source string, info instanceinfo.InstanceInfo, given maxpods.Options, os nodesize.OS) (int, error) {
 	compiled, err := expr.Compile(dialect, source)
 	if err != nil {
-		return given, err
+		return 0, err
 	}
-	options := maxpods.Options{Expression: compiled}
-	if dialect == expr.Karpenter {
-		options.ReservedENIs = given.ReservedENIs
+	if given.CNI != (maxpods.CNI{Version: given.Version}) || dialect == expr.Nodeadm && (given.Windows || given.ReservedENIs != 0) {
+		a.note("Some settings have no effect: a %s expression does not see them.", dialect)
 	}
-	if given.CNI != (maxpods.CNI{Version: given.Version}) || given.Windows || given.ReservedENIs != options.ReservedENIs {
-		a.note("The other settings have no effect: a %s expression does not see them.", dialect)
+	if dialect == expr.Nodeadm {
+		return compiled.MaxPods(info, maxpods.Standard(info))
 	}
-	return options, nil
+	sizer, err := nodesize.New(nodesize.Settings{OS: os, ReservedENIs: given.ReservedENIs, Estimate: nodesize.EstimateKarpenter})
+	if err != nil {
+		return 0, err
+	}
+	stock, err := sizer.Size(info)
+	if err != nil {
+		return 0, err
+	}
+	return compiled.MaxPods(info, stock.MaxPods)
 }
 
 // typeFromIMDS honours AWS_EC2_METADATA_SERVICE_ENDPOINT and AWS_EC2_METADATA_DISABLED.

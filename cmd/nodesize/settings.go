@@ -190,7 +190,7 @@ func (s *settingsFlags) validate(launcher nodesize.Launcher) error {
 	return err
 }
 
-// load returns the groups of the files, or else one group with no file, with the flags applied.
+// load returns the groups of the files, or else one group with no file. The flags are valid for each, and not yet applied.
 func (a *app) load(s *settingsFlags) (*nodeconfig.Config, error) {
 	if err := s.parse(); err != nil {
 		return nil, err
@@ -211,12 +211,10 @@ func (a *app) load(s *settingsFlags) (*nodeconfig.Config, error) {
 			return nil, err
 		}
 	}
-	for i := range config.Groups {
-		settings := &config.Groups[i].Settings
-		if err := s.validate(settings.Launcher); err != nil {
+	for _, g := range config.Groups {
+		if err := s.validate(g.Settings.Launcher); err != nil {
 			return nil, err
 		}
-		s.apply(settings)
 	}
 	return config, nil
 }

@@ -25,6 +25,9 @@ func (a *app) sizeGroups(settings *settingsFlags, patterns []string) (*sizing, e
 	if err != nil {
 		return nil, err
 	}
+	for i := range config.Groups {
+		settings.apply(&config.Groups[i].Settings)
+	}
 	groups, err := config.Size(patterns...)
 	if err != nil {
 		return nil, err
@@ -34,10 +37,10 @@ func (a *app) sizeGroups(settings *settingsFlags, patterns []string) (*sizing, e
 	for i, g := range groups {
 		s.findings = append(s.findings, g.Findings...)
 		nodes += len(g.Nodes)
-		if config.Groups[i].AnyType && len(patterns) == 0 {
+		if g.AnyType && len(patterns) == 0 {
 			s.untyped++
 		}
-		if !config.Groups[i].AnyType && !config.Groups[i].SizedElsewhere {
+		if !g.AnyType && !config.Groups[i].SizedElsewhere {
 			sizable++
 		}
 	}

@@ -13,6 +13,9 @@ import (
 // KarpenterInitialized is "true" once Karpenter has seen all of a node's resources.
 const KarpenterInitialized = "karpenter.sh/initialized"
 
+// Hollow is on every object of a set of fake nodes. Its value is the set's name.
+const Hollow = "nodesize/hollow"
+
 // Group returns the label that names a node's group or pool under a launcher.
 func Group(launcher nodesize.Launcher) string {
 	switch launcher {

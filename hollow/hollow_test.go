@@ -1,0 +1,108 @@
+package hollow_test
+
+import (
+	"fmt"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/hollow"
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/testkit"
+)
+
+// shape has the capacity of a real g4dn.xlarge.
+func shape(t testing.TB) nodesize.Node {
+	t.Helper()
+	sizer, err := nodesize.New(nodesize.Settings{Launcher: nodesize.Managed, MemoryCapacityBytes: 16157832 << 10, VolumeBytes: 50 << 30})
+	require.NoError(t, err)
+	node, err := sizer.Size(testkit.Type(t, "g4dn.xlarge"))
+	require.NoError(t, err)
+	return node
+}
+
+func TestLocal(t *testing.T) {
+	set, err := hollow.Build(hollow.Spec{Node: shape(t), Nodes: 3, Name: "load", Zones: []string{"a", "b"}, AMIType: "AL2023_x86_64_NVIDIA"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"load-0", "load-1", "load-2"}, set.NodeNames)
+	assert.Equal(t, "nodesize/hollow=load", set.Selector)
+
+	node := set.Objects[2].(*corev1.Node)
+	assert.Equal(t, map[string]string{
+		"nodesize/hollow": "load", "load.nodesize/group-name": "load", "load.nodesize/group-type": "managed", "load.nodesize/ami-type": "AL2023_x86_64_NVIDIA",
+		"eks.amazonaws.com/nodegroup": "load", "topology.kubernetes.io/zone": "a", "kubernetes.io/hostname": "load-2",
+		"kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux", "node.kubernetes.io/instance-type": "g4dn.xlarge",
+	}, node.Labels)
+	assert.Equal(t, "fake", node.Annotations["kwok.x-k8s.io/node"])
+	assert.Equal(t, "15467656Ki", node.Status.Allocatable.Memory().String())
+}
+
+func TestRemote(t *testing.T) {
+	set, err := hollow.Build(hollow.Spec{Node: shape(t), Name: "load", Remote: &hollow.Remote{ImageRepository: "registry.example:5000/kubemark", ImageTag: "v1"}})
+	require.NoError(t, err)
+	assert.Equal(t, "load", set.Objects[0].(*corev1.Namespace).Name)
+	deployment := set.Objects[1].(*appsv1.Deployment)
+	assert.EqualValues(t, 5, *deployment.Spec.Replicas)
+
+	containers := deployment.Spec.Template.Spec.Containers
+	require.Len(t, containers, 2)
+	assert.Subset(t, containers[1].Args, []string{
+		"--name=$(POD_NAME)-1", "--kubelet-port=20002", "--max-pods=29",
+		"--extended-resources=cpu=3920m,ephemeral-storage=47172899146,memory=15467656Ki,nvidia.com/gpu=1",
+	})
+	assert.Contains(t, containers[0].Command[2], "ulimit -n 1000000")
+	matched, err := path.Match(set.NodeNames[1], "load-5d78c9869d-x2x4q-1")
+	require.NoError(t, err)
+	assert.True(t, matched)
+}
+
+func TestInvalidSpecs(t *testing.T) {
+	node := shape(t)
+	for want, spec := range map[string]hollow.Spec{
+		"would not join":     {},
+		"limit of 10000":     {Node: node, Nodes: 10_001},
+		"-1 nodes":           {Node: node, Nodes: -1},
+		"repository and tag": {Node: node, Remote: &hollow.Remote{ImageRepository: "kubemark"}},
+		"image tag":          {Node: node, Remote: &hollow.Remote{ImageRepository: "kubemark", ImageTag: "v1; rm"}},
+		"10000 in all":       {Node: node, Nodes: 200, Remote: &hollow.Remote{ImageRepository: "kubemark", ImageTag: "v1", Replicas: 51}},
+		"own namespaces":     {Node: node, Name: "kube-system", Remote: &hollow.Remote{ImageRepository: "kubemark", ImageTag: "v1"}},
+	} {
+		_, err := hollow.Build(spec)
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func FuzzAnyTextGivesValidNodes(f *testing.F) {
+	for _, text := range []string{"", "My Load Test!", "-", "日本語", "a,b=$(c)\n", strings.Repeat("long-", 40)} {
+		f.Add(text)
+	}
+	shape := shape(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		spec := hollow.Spec{Node: shape, Name: text, GroupName: text, GroupType: text, AMIType: text, Zones: []string{text}}
+		set, err := hollow.Build(spec)
+		require.NoError(t, err)
+		node := set.Objects[0].(*corev1.Node)
+		require.Empty(t, validation.IsDNS1123Label(node.Name))
+		require.Empty(t, metavalidation.ValidateLabels(node.Labels, nil))
+		again, err := hollow.Build(spec.WithDefaults())
+		require.NoError(t, err)
+		require.Equal(t, set, again)
+	})
+}
+
+func ExampleBuild() {
+	sizer, _ := nodesize.New(nodesize.Settings{})
+	info, _ := instanceinfo.Lookup("m5.large")
+	node, _ := sizer.Size(info)
+	set, _ := hollow.Build(hollow.Spec{Node: node})
+	fmt.Println(set.NodeNames, set.Selector)
+	// Output: [hollow-m5-large-0 hollow-m5-large-1] nodesize/hollow=hollow-m5-large
+}
