@@ -18,6 +18,10 @@ type Request struct {
 	GPUs int64
 }
 
+func (r Request) least() int64 {
+	return min(r.CPUMilli, r.MemoryBytes, r.EphemeralStorageBytes, r.GPUs)
+}
+
 // Workload is many identical pods, beside the DaemonSets that run on every node.
 type Workload struct {
 	Pod Request
@@ -103,6 +107,21 @@ func (f *Fit) waste(floor Request) float64 {
 	return sum / 2
 }
 
+// Holds reports whether the pods, together, are safe to schedule on the node. Their GPUs are NVIDIA's.
+func (n Node) Holds(pods ...Request) bool {
+	if !n.Usable() || len(pods) > n.MaxPods || n.OS() == Windows && len(pods) > n.Devices.WindowsAddresses {
+		return false
+	}
+	left := Request{n.AllocatableFloor.CPUMilli, n.AllocatableFloor.MemoryBytes, n.AllocatableFloor.EphemeralStorageBytes, int64(n.Devices.NVIDIAGPUs)}
+	for _, pod := range pods {
+		left = Request{left.CPUMilli - pod.CPUMilli, left.MemoryBytes - pod.MemoryBytes, left.EphemeralStorageBytes - pod.EphemeralStorageBytes, left.GPUs - pod.GPUs}
+		if pod.least() < 0 || left.least() < 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // Rank fits the workload to each node and sorts by least waste, then by name.
 // It leaves out the nodes whose size is unknown.
 func Rank(nodes []Node, w Workload) ([]Fit, error) {
@@ -124,8 +143,7 @@ func Rank(nodes []Node, w Workload) ([]Fit, error) {
 
 func (w *Workload) validate() error {
 	for _, r := range []Request{w.Pod, w.Daemons} {
-		if min(r.CPUMilli, r.MemoryBytes, r.EphemeralStorageBytes, r.GPUs) < 0 ||
-			max(r.CPUMilli, r.MemoryBytes, r.EphemeralStorageBytes, r.GPUs) > quantity.MaxWhole {
+		if r.least() < 0 || max(r.CPUMilli, r.MemoryBytes, r.EphemeralStorageBytes, r.GPUs) > quantity.MaxWhole {
 			return fmt.Errorf("the request %+v has an amount that is negative or above 2^60", r)
 		}
 	}

@@ -107,5 +107,9 @@ func TestFitIsTheMostPodsThatStayWithinTheFloor(t *testing.T) {
 		}
 		assert.True(t, holds(fit.Pods))
 		assert.False(t, holds(fit.Pods+1))
+		if fit.Pods < 1000 {
+			assert.True(t, node.Holds(slices.Repeat([]nodesize.Request{pod}, fit.Pods)...))
+			assert.False(t, node.Holds(slices.Repeat([]nodesize.Request{pod}, fit.Pods+1)...))
+		}
 	})
 }

@@ -24,7 +24,8 @@ const maxNodes = 10_000
 type Spec struct {
 	// Node is the shape, from a [nodesize.Sizer] with any settings. It must be [nodesize.Node.Usable].
 	Node nodesize.Node
-	// Nodes defaults to 2. In remote mode it counts the nodes of each replica. A set has at most 10,000 in all.
+	// Nodes defaults to 2. In remote mode it counts the nodes of each replica, up to 100.
+	// A set has at most 10,000 in all.
 	Nodes int
 	// Name gives the namespace, the node names and the label prefix. It defaults to "hollow-" and the instance type.
 	Name string

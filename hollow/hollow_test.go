@@ -72,7 +72,7 @@ func TestInvalidSpecs(t *testing.T) {
 		"-1 nodes":           {Node: node, Nodes: -1},
 		"repository and tag": {Node: node, Remote: &hollow.Remote{ImageRepository: "kubemark"}},
 		"image tag":          {Node: node, Remote: &hollow.Remote{ImageRepository: "kubemark", ImageTag: "v1; rm"}},
-		"10000 in all":       {Node: node, Nodes: 200, Remote: &hollow.Remote{ImageRepository: "kubemark", ImageTag: "v1", Replicas: 51}},
+		"10000 in all":       {Node: node, Nodes: 100, Remote: &hollow.Remote{ImageRepository: "kubemark", ImageTag: "v1", Replicas: 101}},
 		"own namespaces":     {Node: node, Name: "kube-system", Remote: &hollow.Remote{ImageRepository: "kubemark", ImageTag: "v1"}},
 	} {
 		_, err := hollow.Build(spec)

@@ -36,7 +36,7 @@ type Remote struct {
 
 const (
 	// maxContainers keeps the Deployment within what `kubectl apply` can record.
-	maxContainers = 200
+	maxContainers = 100
 	firstPort     = 20_000
 )
 

@@ -1,0 +1,97 @@
+// Package projecttest tests the rules that hold for the project as a whole.
+package projecttest
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	module = "github.com/nodesize/nodesize"
+	top    = "../.."
+)
+
+// mayImport is the table of docs/architecture.md. A name that ends in / stands for all beneath it.
+func mayImport() map[string][]string {
+	pure := []string{"./instanceinfo", "./reserved", "./maxpods", "./internal/spelling", "./internal/memoryfit"}
+	kubelet := []string{"./internal/spelling", "./internal/quantity", "k8s.io/apimachinery/"}
+	root := slices.Concat(pure, kubelet, []string{"./kubelet", "k8s.io/api/"})
+	aboveRoot := slices.Concat(root, []string{".", "./internal/nodelabels"})
+	readers := slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/text", "go.yaml.in/yaml/v3"})
+	return map[string][]string{
+		"internal/spelling": nil, "internal/memoryfit": nil,
+		"internal/quantity": kubelet, "internal/text": {"golang.org/x/text/"}, "internal/nodelabels": aboveRoot,
+		"instanceinfo": pure, "reserved": pure, "maxpods": pure, "kubelet": kubelet, ".": root,
+		"expr":                 slices.Concat(pure, []string{"github.com/google/cel-go/"}),
+		"instanceinfo/ec2info": {"./instanceinfo", "github.com/aws/"},
+		"nodegroup":            aboveRoot, "hollow": aboveRoot, "nodeshape": readers,
+		"nodeconfig": slices.Concat(readers, []string{"./expr", "github.com/pelletier/go-toml/v2"}),
+	}
+}
+
+// libraryFiles returns the source files of each library package, by folder.
+func libraryFiles(t *testing.T) map[string][]string {
+	t.Helper()
+	notLibrary := regexp.MustCompile(`^(\.\w|cmd|examples|bench|tools|e2e|testdata|internal/testkit)`)
+	files := map[string][]string{}
+	require.NoError(t, fs.WalkDir(os.DirFS(top), ".", func(name string, _ fs.DirEntry, err error) error {
+		if dir := filepath.ToSlash(filepath.Dir(name)); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !notLibrary.MatchString(dir) {
+			files[dir] = append(files[dir], filepath.Join(top, name))
+		}
+		return err
+	}))
+	return files
+}
+
+func TestImportRules(t *testing.T) {
+	rules, packages := mayImport(), libraryFiles(t)
+	assert.Len(t, packages, len(rules), "every library package needs a rule")
+	for dir, files := range packages {
+		for _, file := range files {
+			parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
+			require.NoError(t, err)
+			for _, spec := range parsed.Imports {
+				path := strings.Replace(strings.Trim(spec.Path.Value, `"`), module, ".", 1)
+				if first, _, _ := strings.Cut(path, "/"); !strings.Contains(first, ".") {
+					assert.NotContains(t, []string{"log", "log/slog", "os", "net", "net/http"}, path, "%s: the library neither logs nor reads the environment or the network", file)
+					continue
+				}
+				allowed := slices.ContainsFunc(rules[dir], func(rule string) bool {
+					return path == rule || strings.HasSuffix(rule, "/") && strings.HasPrefix(path, rule)
+				})
+				assert.True(t, allowed, "%s may not import %s", file, path)
+			}
+		}
+	}
+}
+
+func TestGoModAsksForNothingNewerThanEksctlAndKarpenterUse(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join(top, "go.mod"))
+	require.NoError(t, err)
+	for _, line := range []string{"go 1.26.0", "github.com/google/cel-go v0.31.0", "service/ec2 v1.321.0", "k8s.io/api v0.36.1", "k8s.io/apimachinery v0.36.1"} {
+		assert.Contains(t, string(text), line+"\n")
+	}
+	assert.NotContains(t, string(text), "replace")
+}
+
+func TestEveryFindingIsDocumented(t *testing.T) {
+	source, err := os.ReadFile(filepath.Join(top, "finding.go"))
+	require.NoError(t, err)
+	page, err := os.ReadFile(filepath.Join(top, "docs/findings.md"))
+	require.NoError(t, err)
+	ids := regexp.MustCompile(`FindingID = "(.*)"`).FindAllStringSubmatch(string(source), -1)
+	require.NotEmpty(t, ids)
+	for _, id := range ids {
+		assert.Contains(t, string(page), "| `"+id[1]+"` |")
+	}
+}
