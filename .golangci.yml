@@ -3,6 +3,10 @@ run:
   build-tags: [e2e]
 linters:
   enable: [bodyclose, copyloopvar, errorlint, gocritic, intrange, misspell, nolintlint, revive, testifylint, unconvert, unparam, usestdlibvars]
+  settings:
+    testifylint:
+      # It does not see that WaitGroup.Go starts a goroutine, in which require must not be used.
+      disable: [require-error]
   exclusions:
     presets: [std-error-handling]
 formatters:

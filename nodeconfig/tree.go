@@ -191,7 +191,7 @@ func (s *scope) syntaxError(src source, line int, err error) error {
 		}
 	}
 	if src.path != "" {
-		return fmt.Errorf("in %s: %.200s", src.path, err)
+		return fmt.Errorf("in %s: %.200w", src.path, err)
 	}
-	return fmt.Errorf("%.200s", err)
+	return fmt.Errorf("%.200w", err)
 }

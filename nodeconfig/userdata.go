@@ -79,7 +79,7 @@ func (u *userData) readMIME(src source) error {
 	message := textproto.NewReader(bufio.NewReader(strings.NewReader(strings.TrimSpace(src.text) + "\n")))
 	header, err := message.ReadMIMEHeader()
 	if err != nil {
-		return fmt.Errorf("MIME header, which must end with a blank line: %.200s", err)
+		return fmt.Errorf("MIME header, which must end with a blank line: %.200w", err)
 	}
 	mediaType, parameters, err := mime.ParseMediaType(header.Get("Content-Type"))
 	if err != nil || !strings.HasPrefix(mediaType, "multipart/") || parameters["boundary"] == "" {
@@ -99,7 +99,7 @@ func (u *userData) readMIME(src source) error {
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return fmt.Errorf("MIME part %d: the boundary line --%.80s, or the closing one with -- after it, is missing", number, parameters["boundary"])
 		} else if err != nil {
-			return fmt.Errorf("MIME part %d: %.200s", number, err)
+			return fmt.Errorf("MIME part %d: %.200w", number, err)
 		}
 
 		inner := source{text: string(body), file: src.file, path: src.path}

@@ -104,9 +104,9 @@ func (s *yamlStream) flush() error {
 		}
 		switch {
 		case err != nil && s.firstLine > 1:
-			return fmt.Errorf("counting from line %d: %.200s", s.firstLine, err)
+			return fmt.Errorf("counting from line %d: %.200w", s.firstLine, err)
 		case err != nil:
-			return fmt.Errorf("not the YAML or JSON of nodes: %.200s", err)
+			return fmt.Errorf("not the YAML or JSON of nodes: %.200w", err)
 		}
 		if err := s.add(&o); err != nil {
 			return err
