@@ -51,7 +51,7 @@ func (c *Catalog) Overlay(r io.Reader) (*Catalog, error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("the catalog is larger than the limit of %d MiB", maxFileBytes>>20)
 	}
-	if bytes.Count(text, []byte(`"instanceType"`)) > maxTypes {
+	if bytes.Count(bytes.ToLower(text), []byte(`"instancetype"`)) > maxTypes {
 		return nil, fmt.Errorf("the catalog has more than the limit of %d types", maxTypes)
 	}
 

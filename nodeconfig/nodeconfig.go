@@ -70,7 +70,7 @@ func Read(catalog *instanceinfo.Catalog, files ...File) (*Config, error) {
 			r.report(nodesize.FindingNotSized, nodesize.Info, nodesize.Location{File: file.Name}, "The file holds %s", nothingToRead)
 		}
 	}
-	if r.understood == 0 {
+	if r.understood == 0 && !slices.ContainsFunc(r.findings, func(f nodesize.Finding) bool { return f.Severity != nodesize.Info }) {
 		return nil, fmt.Errorf("%s: %s", strings.Join(unrelated, ", "), nothingToRead)
 	}
 	r.pairPoolsWithClasses()
@@ -203,9 +203,12 @@ func (s *scope) kindOf(document node) string {
 		case kind == want && len(spelling.Nearest(apiGroup, []string{group, ""}, 2)) > 0:
 			s.report(nodesize.FindingInvalidSetting, nodesize.Error, document.get("apiVersion").location(), "The apiVersion of a %s must start with %s/", kind, group)
 			return want
-		case apiGroup == group && len(spelling.Nearest(kind, []string{want}, 2)) > 0, apiGroup == group && kind == "" && want != "NodeClass":
+		case apiGroup != group || want == "NodeClass" || strings.HasSuffix(kind, "List") || kind == "NodeClaim":
+		case kind == "" || nearest(kind, []string{want}) != "":
 			s.report(nodesize.FindingInvalidSetting, nodesize.Error, document.get("kind").location(), "The kind is %s, but must be %s", spelling.Quote(kind), want)
 			return want
+		default:
+			s.report(nodesize.FindingNotSized, nodesize.Warning, document.get("kind").location(), "Of %s, only the kind %s is read, and not %s", group, want, spelling.Quote(kind))
 		}
 	}
 	return ""

@@ -89,6 +89,9 @@ func TestFiles(t *testing.T) {
 		"a placeholder for flags": {nodeConfig + "kubelet:\n    flags:\n    - --v=2 ${more}", "", "unresolved-value:6"},
 		"one that is no setting":  {nodeConfig + "cluster:\n    name: ${name}\n  kubelet:\n    flags:\n    - --node-labels=a=${b}", stock, ""},
 		"a misspelt kind":         {strings.Replace(nodeConfig, "NodeConfig", "NodeConfg", 1) + "kubelet: {}", stock, "invalid-setting:2"},
+		"a kind in lower case":    {strings.Replace(nodeConfig, "NodeConfig", "nodeconfig", 1) + "kubelet: {}", stock, "invalid-setting:2"},
+		"an older kind":           {"apiVersion: karpenter.sh/v1alpha5\nkind: Provisioner", "", "not-sized:2"},
+		"an emoji in JSON":        {`{"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig", "metadata": {"name": "\ud83d\ude00"}}`, stock, ""},
 		"an AL2 script":           {"#!/bin/bash\n/etc/eks/bootstrap.sh demo --use-max-pods false", stock, "script-may-override:2"},
 
 		"TOML's dotted keys":     {"settings.kubernetes.max-pods = 20", "m5.large 20 475Mi 20Gi", ""},
@@ -247,6 +250,7 @@ func TestUnreadableInput(t *testing.T) {
 		{"", "no NodeConfig"},
 		{"kind: Deployment", "no NodeConfig"},
 		{nodeConfig + "kubelet: [", "yaml: line"},
+		{nodeConfig + "kubelet:\n\tconfig: {}", `near "\tconfig: {}"`},
 		{"[settings\nx = 1", "line 1"},
 		{"[package]\nname = 'x'", "no [settings] table"},
 		{"Content-Type: multipart/mixed; boundary=X\n\n--X\n\nbody", "boundary line --X"},

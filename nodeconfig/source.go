@@ -74,7 +74,7 @@ func (b *budget) unwrap(src source) (source, error) {
 		if err != nil {
 			return src, err
 		}
-		src.text = strings.ReplaceAll(string(decoded), "\r\n", "\n")
+		src.text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
 		packed, err := base64.StdEncoding.DecodeString(strings.TrimSpace(src.text))
 		if err != nil || len(packed) == 0 {
 			return src, nil

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/internal/spelling"
 )
 
 // node is a place in a parsed document. It may be absent, and then its line is its parent's.
@@ -131,10 +132,13 @@ func (n node) embedded() source {
 	return src
 }
 
+var surrogateEscape = lazyRegexp(`\\u[dD][89a-fA-F][0-9a-fA-F]{2}`)
+
 // parseYAML returns the documents that are not empty. A template that does not parse is a finding.
 func (s *scope) parseYAML(src source, b *budget) ([]node, error) {
 	var documents []node
-	decoder := yaml.NewDecoder(strings.NewReader(src.text))
+	// JSON writes an emoji as two escapes, which YAML refuses. No sizing value holds one.
+	decoder := yaml.NewDecoder(strings.NewReader(surrogateEscape().ReplaceAllLiteralString(src.text, `\uFFFD`)))
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -179,8 +183,9 @@ func (b *budget) spend(value *yaml.Node, depth int) error {
 var errTooDeep = fmt.Errorf("nested beyond the limit of %d levels", maxDepth)
 
 // syntaxError blames a placeholder if one stands at the line where the parser gave up, or next to it.
+// Otherwise it quotes the line, which shows a tab or a no-break space for what it is.
 func (s *scope) syntaxError(src source, line int, err error) error {
-	number := 0
+	number, shown := 0, ""
 	for text := range strings.Lines(src.text) {
 		if number++; max(number-line, line-number) > 1 || strings.HasPrefix(strings.TrimSpace(text), "#") {
 			continue
@@ -189,9 +194,12 @@ func (s *scope) syntaxError(src source, line int, err error) error {
 			s.unresolved(src.at(number), found)
 			return nil
 		}
+		if number == max(line, 1) {
+			shown = ", at or near " + spelling.Quote(strings.TrimSuffix(text, "\n"))
+		}
 	}
 	if src.path != "" {
-		return fmt.Errorf("in %s: %.200w", src.path, err)
+		return fmt.Errorf("in %s: %.200w%s", src.path, err, shown)
 	}
-	return fmt.Errorf("%.200w", err)
+	return fmt.Errorf("%.200w%s", err, shown)
 }

@@ -115,7 +115,7 @@ func (c *collector) add(o *object) error {
 				return err
 			}
 		}
-	case o.Kind == "Node" || o.Kind == "" && o.Metadata.Name != "": // the API server's own lists leave the kind out
+	case strings.EqualFold(o.Kind, "Node") || o.Kind == "" && o.Metadata.Name != "": // the API server's own lists leave the kind out
 		return c.addNode(o)
 	case o.Kind != "":
 		c.otherKind = o.Kind

@@ -96,7 +96,11 @@ func version() string {
 func (a *app) loadCatalog() error {
 	for _, name := range a.catalogFiles {
 		err := a.withInput(name, func(r io.Reader) (err error) {
-			a.catalog, err = a.catalog.Overlay(text.NewReader(r))
+			lines := bufio.NewReader(text.NewReader(r))
+			if _, err := lines.Peek(1); errors.Is(err, io.EOF) {
+				a.note("The catalog %s is empty, so it changes nothing.", name)
+			}
+			a.catalog, err = a.catalog.Overlay(lines)
 			return err
 		})
 		if err != nil {

@@ -24,6 +24,9 @@ type Resolver struct {
 	catalog *instanceinfo.Catalog
 	client  Client
 
+	// resolved holds the InstanceInfo of each name that EC2 knew.
+	resolved sync.Map
+
 	mu    sync.Mutex
 	slots map[string]*slot
 }
@@ -49,8 +52,12 @@ func (r *Resolver) Lookup(ctx context.Context, name string) (instanceinfo.Instan
 	if r == nil {
 		return instanceinfo.InstanceInfo{}, errNoClient
 	}
-	known, unknownErr := r.catalog.Lookup(name)
 	name = strings.ToLower(strings.TrimSpace(name))
+	// A miss in the catalog searches for near names, which is too slow for a provisioner's loop.
+	if info, ok := r.resolved.Load(name); ok {
+		return info.(instanceinfo.InstanceInfo), nil
+	}
+	known, unknownErr := r.catalog.Lookup(name)
 	if known.Complete() || name == "" {
 		return known, unknownErr
 	}
@@ -72,6 +79,7 @@ func (r *Resolver) Lookup(ctx context.Context, name string) (instanceinfo.Instan
 	if s.info.InstanceType == "" {
 		return known, unknownErr
 	}
+	r.resolved.Store(name, s.info)
 	return s.info, nil
 }
 
