@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -53,11 +54,10 @@ type Set struct {
 // WithDefaults returns a copy with the defaults filled in and all free text made valid.
 func (s Spec) WithDefaults() Spec {
 	s.Nodes = cmp.Or(s.Nodes, 2)
-	s.Name = cmp.Or(s.Name, "hollow-"+s.Node.Instance.Family()+"-"+s.Node.Instance.Size())
-	s.Name = objectName(s.Name)
-	s.GroupName = labelValue(cmp.Or(s.GroupName, s.Name))
-	s.GroupType = labelValue(cmp.Or(s.GroupType, string(s.Node.Launcher())))
-	s.AMIType = labelValue(cmp.Or(s.AMIType, string(s.Node.OS())))
+	s.Name = objectName(cmp.Or(strings.TrimSpace(s.Name), "hollow-"+s.Node.Instance.Family()+"-"+s.Node.Instance.Size()))
+	s.GroupName = cmp.Or(labelValue(s.GroupName), s.Name)
+	s.GroupType = cmp.Or(labelValue(s.GroupType), string(s.Node.Launcher()))
+	s.AMIType = cmp.Or(labelValue(s.AMIType), string(s.Node.OS()))
 	zones := s.Zones
 	s.Zones = nil
 	for _, zone := range zones {

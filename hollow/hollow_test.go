@@ -81,7 +81,7 @@ func TestInvalidSpecs(t *testing.T) {
 }
 
 func FuzzAnyTextGivesValidNodes(f *testing.F) {
-	for _, text := range []string{"", "My Load Test!", "-", "日本語", "a,b=$(c)\n", strings.Repeat("long-", 40)} {
+	for _, text := range []string{"", " ", "My Load Test!", "-", "日本語", "a,b=$(c)\n", strings.Repeat("long-", 40)} {
 		f.Add(text)
 	}
 	shape := shape(f)

@@ -256,6 +256,7 @@ func TestUnreadableInput(t *testing.T) {
 		{"Content-Type: multipart/mixed; boundary=X\n\n--X\n\nbody", "boundary line --X"},
 		{strings.Repeat("# comment\n", 1<<19), "limit of 4 MiB"},
 		{gzipped(t, io.LimitReader(testkit.Endless(" "), 16<<20)), "limit of 4 MiB"},
+		{"a: [" + strings.Repeat("1,", 1<<20) + "]", "lines, commas and list items"},
 		{aliases, "each use of an alias"},
 		{"a: &a [*a]", "nested beyond"},
 		{"a: " + strings.Repeat("[", 500) + strings.Repeat("]", 500), "nested beyond"},

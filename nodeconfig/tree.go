@@ -136,6 +136,10 @@ var surrogateEscape = lazyRegexp(`\\u[dD][89a-fA-F][0-9a-fA-F]{2}`)
 
 // parseYAML returns the documents that are not empty. A template that does not parse is a finding.
 func (s *scope) parseYAML(src source, b *budget) ([]node, error) {
+	// Parsing two million values takes longer than a refusal should, so count their separators first.
+	if strings.Count(src.text, ",")+strings.Count(src.text, "\n")+strings.Count(src.text, "- ") > 2*maxValues {
+		return nil, fmt.Errorf("above the limit of %d lines, commas and list items", 2*maxValues)
+	}
 	var documents []node
 	// JSON writes an emoji as two escapes, which YAML refuses. No sizing value holds one.
 	decoder := yaml.NewDecoder(strings.NewReader(surrogateEscape().ReplaceAllLiteralString(src.text, `\uFFFD`)))
