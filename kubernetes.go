@@ -171,9 +171,10 @@ func labelValue(text string) string {
 
 // KubeletConfig returns settings that produce this node, whether they are given as
 // the kubelet's base file, as a drop-in or as flags. Nothing in them depends on the image's defaults.
+// They are empty if an expression was rejected.
 func (n Node) KubeletConfig() kubelet.Config {
 	var c kubelet.Config
-	if n.sizer == nil {
+	if n.sizer == nil || n.trace.rejection != nil {
 		return c
 	}
 	s := n.sizer

@@ -3,6 +3,7 @@ package nodesize_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -83,6 +84,8 @@ func TestPodsReservedMemoryAndFindings(t *testing.T) {
 		"only nodeadm reads it":          {"m5.large", settings{OS: al2, Expressions: podsExpression("", "5")}, 29, 574, []string{"setting-ignored"}},
 		"0 in a file":                    {"m5.large", settings{Kubelet: flags(t, "--max-pods=0"), CNI: prefixes}, 110, 574, []string{"zero-pods", lags}},
 		"0 in a flag":                    {"m5.large", settings{OS: al2, Kubelet: flags(t, "--max-pods=0")}, 0, 574, []string{"zero-pods"}},
+		"0 in Karpenter's arithmetic":    {"m5.large", settings{Estimate: nodesize.EstimateKarpenter, Kubelet: flags(t, "--max-pods=0")}, 0, 574, []string{"zero-pods"}},
+		"too many hugepages":             {"t3.small", settings{Hugepages: []nodesize.Hugepages{{PageBytes: 1 << 30, TotalBytes: 2 << 30}}}, 11, 376, []string{"unusual-setting"}},
 		"podsPerCore":                    {"m5.large", settings{Kubelet: flags(t, "--pods-per-core=4")}, 8, 574, nil},
 		"no podsPerCore on Bottlerocket": {"m5.large", settings{OS: bottlerocket, Launcher: managed, Kubelet: flags(t, "--pods-per-core=4")}, 29, 574, []string{"setting-ignored"}},
 		"Windows":                        {"m5.large", settings{OS: windows}, 110, 0, []string{unverified}},
@@ -193,8 +196,31 @@ func TestARejectedExpressionGivesNoFigures(t *testing.T) {
 		node := size(t, "m5.large", settings{Launcher: karpenter, Expressions: podsExpression(expr.Karpenter, source)})
 		assert.False(t, node.Usable())
 		assert.Equal(t, nodesize.Unknown, node.Basis.Pods)
+		assert.Zero(t, node.KubeletConfig())
 		assert.ElementsMatch(t, []string{"expression-rejected", "feature-gate-needed"}, ids(node.Findings()))
 	}
+}
+
+func TestAdviceIsOnlyGivenWhereItWorks(t *testing.T) {
+	pods110 := flags(t, "--max-pods=110")
+	lags := size(t, "t3.micro", settings{Kubelet: pods110, CNI: maxpods.CNI{IPv6: true}}).Findings()[0]
+	assert.Empty(t, lags.Remedy, "1465Mi would stop the kubelet")
+	assert.Contains(t, lags.Message, "cannot spare")
+	for name, offered := range map[string]bool{"m5.large": true, "m4.large": false, "t3.nano": false} {
+		assert.Equal(t, offered, strings.Contains(size(t, name, settings{Kubelet: pods110}).Findings()[0].Message, "Enable prefix delegation"), name)
+	}
+}
+
+func TestMissingFactsAreFindings(t *testing.T) {
+	sizer, err := nodesize.New(settings{Launcher: managed, CNI: prefixes})
+	require.NoError(t, err)
+	node, err := sizer.Size(instanceinfo.InstanceInfo{InstanceType: "z9.large", DefaultMaxENIs: 3, IPv4AddressesPerInterface: 10, VCPUs: 2, MemoryMiB: 8192, GPUs: 1})
+	require.NoError(t, err)
+	assert.Equal(t, nodesize.Estimated, node.Basis.Pods)
+	assert.Equal(t, []string{"incomplete-instance-data", "not-verified", "incomplete-instance-data"}, ids(node.Findings()), "the GPU's maker, and the hypervisor")
+
+	limitsOnly := size(t, "cr1.8xlarge", settings{Schedule: reserved.GKE})
+	assert.Equal(t, map[string]string{"ephemeral-storage": "1Gi"}, limitsOnly.KubeletConfig().KubeReserved)
 }
 
 func TestDevices(t *testing.T) {
