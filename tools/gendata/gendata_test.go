@@ -39,7 +39,7 @@ func TestRefreshKeepsRetiredTypesAndMeasurements(t *testing.T) {
 }
 
 func TestBadRowsAreRejected(t *testing.T) {
-	require.ErrorContains(t, measurements{}.addRuns([]byte("type,advertised,run\nm5.large,8192,lots\n")), "line 2")
+	require.ErrorContains(t, measurements{}.addRuns([]byte("instanceType,advertisedMiB,firstRunMiB\nm5.large,8192,lots\n")), "line 2")
 	require.ErrorContains(t, measurements{}.addNodes([]byte(`{"instanceType":"m5.large"}`)), "line 1")
 	for _, m := range []measurements{{"z9.large": {1}}, {"m5.large": {9 << 20}}} {
 		_, err := merge(instanceinfo.Embedded(), nil, m)

@@ -27,7 +27,7 @@ func main() {
 	var o options
 	flag.StringVar(&o.described, "ec2", "", "saved output of `aws ec2 describe-instance-types`")
 	flag.StringVar(&o.date, "date", "", "the day on which that output was saved, as YYYY-MM-DD")
-	flag.StringVar(&o.memoryCSV, "memory", "", "CSV of measurements: type, advertised MiB, then one capacity in MiB for each run")
+	flag.StringVar(&o.memoryCSV, "memory", "", "CSV of measurements, with the column instanceType and one such as firstRunMiB for each run")
 	flag.StringVar(&o.nodes, "nodes", "", "JSON lines of real nodes, each with instanceType and capacity.memory")
 	flag.StringVar(&o.output, "out", "../../instanceinfo/dataset.jsonl", "the dataset to replace")
 	flag.BoolVar(&o.fresh, "fresh", false, "do not keep the current dataset's retired types and measurements")
