@@ -16,9 +16,9 @@ type score struct {
 }
 
 func (s *score) add(sample memoryfit.Sample, estimate memoryfit.Estimate) {
-	real := float64(sample.MedianKiB)
-	s.errors = append(s.errors, 100*math.Abs(float64(estimate.KiB)-real)/real)
-	s.givenAway = append(s.givenAway, 100*(real-float64(estimate.FloorKiB))/real)
+	capacity := float64(sample.MedianKiB)
+	s.errors = append(s.errors, 100*math.Abs(float64(estimate.KiB)-capacity)/capacity)
+	s.givenAway = append(s.givenAway, 100*(capacity-float64(estimate.FloorKiB))/capacity)
 	if estimate.FloorKiB > sample.LowestKiB {
 		s.floorTooHigh = append(s.floorTooHigh, sample.Name)
 	}
