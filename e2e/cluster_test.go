@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -62,8 +63,20 @@ func launch(t *testing.T, name, arguments string) string {
 	t.Helper()
 	selector := "nodesize/hollow=" + name
 	run(t, run(t, "", "nodesize hollow --name "+name+" "+arguments), "kubectl apply -f -")
-	run(t, "", "kubectl wait --for=condition=Ready --timeout=60s nodes -l "+selector)
-	return selector
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
+		nodes := decode[corev1.NodeList](t, run(t, "", "kubectl get nodes -o json -l "+selector)).Items
+		require.NotEmpty(t, nodes)
+		if !slices.ContainsFunc(nodes, notReady) {
+			return selector
+		}
+		require.True(t, time.Now().Before(deadline), "the nodes did not become Ready")
+	}
+}
+
+func notReady(node corev1.Node) bool {
+	return !slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+	})
 }
 
 // schedule makes pods for a set's nodes, and returns how many are placed and why the others are not.
