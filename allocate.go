@@ -20,7 +20,7 @@ func (n *Node) reserve(settings *kubelet.Settings) error {
 			return fmt.Errorf("%s: the schedule gives a negative or overflowing amount: %v", n.Instance.InstanceType, scheduled.Map())
 		}
 	} else {
-		scheduled = reserved.Resources{CPU: reserved.CPU(n.Instance.VCPUs), Memory: reserved.EKSMemory(t.memoryPods), EphemeralStorage: reserved.Storage}
+		scheduled = reserved.EKS(n.Instance, t.memoryPods)
 	}
 
 	for i := range s.computed {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
@@ -50,28 +49,28 @@ func (n Node) AllocatableFloorList() corev1.ResourceList {
 func (n *Node) statusList(r Resources, neverJoins bool) corev1.ResourceList {
 	list := make(corev1.ResourceList, 8)
 	if n.Basis.CPU != Unknown {
-		list[corev1.ResourceCPU] = *resource.NewMilliQuantity(r.CPUMilli, resource.DecimalSI)
+		list[corev1.ResourceCPU] = quantity.OfMillicores(r.CPUMilli)
 	}
 	if n.Basis.Memory != Unknown {
-		list[corev1.ResourceMemory] = bytesQuantity(r.MemoryBytes)
+		list[corev1.ResourceMemory] = quantity.OfBytes(r.MemoryBytes)
 	}
 	if n.Basis.EphemeralStorage != Unknown {
-		list[corev1.ResourceEphemeralStorage] = bytesQuantity(r.EphemeralStorageBytes)
+		list[corev1.ResourceEphemeralStorage] = quantity.OfBytes(r.EphemeralStorageBytes)
 	}
 	if n.Basis.Pods != Unknown {
-		list[corev1.ResourcePods] = countQuantity(n.MaxPods)
+		list[corev1.ResourcePods] = quantity.OfCount(n.MaxPods)
 	}
 	if n.sizer == nil || neverJoins {
-		list[corev1.ResourcePods] = countQuantity(0)
+		list[corev1.ResourcePods] = quantity.OfCount(0)
 		return list
 	}
 	for _, d := range n.Devices.named() {
 		if d.count > 0 {
-			list[d.name] = countQuantity(d.count)
+			list[d.name] = quantity.OfCount(d.count)
 		}
 	}
 	for _, h := range n.sizer.settings.Hugepages {
-		list[h.ResourceName()] = bytesQuantity(h.TotalBytes)
+		list[h.ResourceName()] = quantity.OfBytes(h.TotalBytes)
 	}
 	return list
 }
@@ -85,21 +84,15 @@ func (h Hugepages) ResourceName() corev1.ResourceName {
 func ResourceList(r Resources) corev1.ResourceList {
 	list := corev1.ResourceList{}
 	if r.CPUMilli != 0 {
-		list[corev1.ResourceCPU] = *resource.NewMilliQuantity(r.CPUMilli, resource.DecimalSI)
+		list[corev1.ResourceCPU] = quantity.OfMillicores(r.CPUMilli)
 	}
 	if r.MemoryBytes != 0 {
-		list[corev1.ResourceMemory] = bytesQuantity(r.MemoryBytes)
+		list[corev1.ResourceMemory] = quantity.OfBytes(r.MemoryBytes)
 	}
 	if r.EphemeralStorageBytes != 0 {
-		list[corev1.ResourceEphemeralStorage] = bytesQuantity(r.EphemeralStorageBytes)
+		list[corev1.ResourceEphemeralStorage] = quantity.OfBytes(r.EphemeralStorageBytes)
 	}
 	return list
-}
-
-func bytesQuantity(n int64) resource.Quantity { return *resource.NewQuantity(n, resource.BinarySI) }
-
-func countQuantity(n int) resource.Quantity {
-	return *resource.NewQuantity(int64(n), resource.DecimalSI)
 }
 
 // Labels returns the well-known labels that follow from the type and the OS, and

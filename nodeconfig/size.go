@@ -3,6 +3,7 @@ package nodeconfig
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
@@ -107,13 +108,12 @@ func expand(catalog *instanceinfo.Catalog, patterns []string) (typeSet, error) {
 		if err != nil {
 			return typeSet{}, err
 		}
-		_, notAName := catalog.Lookup(pattern)
 		for _, info := range matches {
 			named, seen := s.named[info.InstanceType]
 			if !seen {
 				s.names = append(s.names, info.InstanceType)
 			}
-			s.named[info.InstanceType] = named || notAName == nil
+			s.named[info.InstanceType] = named || strings.EqualFold(strings.TrimSpace(pattern), info.InstanceType)
 		}
 	}
 	return s, nil

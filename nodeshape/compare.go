@@ -163,5 +163,3 @@ func show(name corev1.ResourceName, n int64) string {
 	}
 	return strconv.FormatInt(n, 10)
 }
-
-func resourceBytes(n int64) *resource.Quantity { return resource.NewQuantity(n, resource.BinarySI) }

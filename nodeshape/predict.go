@@ -9,6 +9,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/nodelabels"
+	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -185,6 +186,6 @@ func (e *prediction) forgetUnknowable(settings *nodesize.Settings, info instance
 		delete(e.Allocatable, corev1.ResourceEphemeralStorage)
 	}
 	for _, h := range settings.Hugepages {
-		e.Capacity[h.ResourceName()] = *resourceBytes(h.TotalBytes)
+		e.Capacity[h.ResourceName()] = quantity.OfBytes(h.TotalBytes)
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/internal/quantity"
@@ -108,12 +107,12 @@ func (a *app) rank(s *sizing, workload nodesize.Workload, args []string) ([]fitR
 
 func newFitRow(group string, f nodesize.Fit, gpus corev1.ResourceName) fitRow {
 	idle := corev1.ResourceList{
-		corev1.ResourceCPU:              *resource.NewMilliQuantity(f.Idle.CPUMilli, resource.DecimalSI),
-		corev1.ResourceMemory:           *resource.NewQuantity(f.Idle.MemoryBytes, resource.BinarySI),
-		corev1.ResourceEphemeralStorage: *resource.NewQuantity(f.Idle.EphemeralStorageBytes, resource.BinarySI),
+		corev1.ResourceCPU:              quantity.OfMillicores(f.Idle.CPUMilli),
+		corev1.ResourceMemory:           quantity.OfBytes(f.Idle.MemoryBytes),
+		corev1.ResourceEphemeralStorage: quantity.OfBytes(f.Idle.EphemeralStorageBytes),
 	}
 	if f.Idle.GPUs > 0 {
-		idle[gpus] = *resource.NewQuantity(f.Idle.GPUs, resource.DecimalSI)
+		idle[gpus] = quantity.OfCount(f.Idle.GPUs)
 	}
 	return fitRow{f.Node.Instance.InstanceType, group, f.Pods, f.LimitedBy, idle, math.Round(f.Waste*1e4) / 1e4, f}
 }

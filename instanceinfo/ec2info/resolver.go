@@ -31,10 +31,9 @@ type Resolver struct {
 	slots map[string]*slot
 }
 
-// slot holds EC2's answer for one name. Whoever holds its turn may read or fetch it.
+// slot lets one caller at a time, the holder of its turn, ask EC2 for a name.
 type slot struct {
 	turn         chan struct{}
-	info         instanceinfo.InstanceInfo
 	unknownUntil time.Time
 }
 
@@ -69,18 +68,22 @@ func (r *Resolver) Lookup(ctx context.Context, name string) (instanceinfo.Instan
 	case <-ctx.Done():
 		return instanceinfo.InstanceInfo{}, fmt.Errorf("asking EC2 for %.80q: %w", name, ctx.Err())
 	}
-	if s.info.InstanceType == "" && time.Now().After(s.unknownUntil) {
-		info, err := r.fetch(ctx, name)
-		if err != nil {
-			return instanceinfo.InstanceInfo{}, fmt.Errorf("asking EC2 for %.80q: %w", name, err)
-		}
-		s.info, s.unknownUntil = info, time.Now().Add(unknownFor)
+	if info, ok := r.resolved.Load(name); ok { // while this caller waited
+		return info.(instanceinfo.InstanceInfo), nil
 	}
-	if s.info.InstanceType == "" {
+	if time.Now().Before(s.unknownUntil) {
 		return known, unknownErr
 	}
-	r.resolved.Store(name, s.info)
-	return s.info, nil
+	info, err := r.fetch(ctx, name)
+	if err != nil {
+		return instanceinfo.InstanceInfo{}, fmt.Errorf("asking EC2 for %.80q: %w", name, err)
+	}
+	if info.InstanceType == "" {
+		s.unknownUntil = time.Now().Add(unknownFor)
+		return known, unknownErr
+	}
+	r.resolved.Store(name, info)
+	return info, nil
 }
 
 func (r *Resolver) slotOf(name string) *slot {

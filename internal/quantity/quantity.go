@@ -60,11 +60,24 @@ func CPU(text string, scale resource.Scale) (int64, error) {
 	return q.ScaledValue(scale), err
 }
 
+// OfBytes returns the quantity of n bytes.
+func OfBytes(n int64) resource.Quantity { return *resource.NewQuantity(n, resource.BinarySI) }
+
+// OfMillicores returns the quantity of n millicores.
+func OfMillicores(n int64) resource.Quantity {
+	return *resource.NewMilliQuantity(n, resource.DecimalSI)
+}
+
+// OfCount returns the quantity of n pods or devices.
+func OfCount[N int | int64](n N) resource.Quantity {
+	return *resource.NewQuantity(int64(n), resource.DecimalSI)
+}
+
 // Bytes prints an exact quantity such as 574Mi.
-func Bytes(n int64) string { return resource.NewQuantity(n, resource.BinarySI).String() }
+func Bytes(n int64) string { return new(OfBytes(n)).String() }
 
 // Millicores prints an exact quantity such as 1930m.
-func Millicores(n int64) string { return resource.NewMilliQuantity(n, resource.DecimalSI).String() }
+func Millicores(n int64) string { return new(OfMillicores(n)).String() }
 
 // Rounded prints bytes for people: 574Mi, 6.84Gi.
 func Rounded(n int64) string {
