@@ -49,7 +49,7 @@ func (n *Node) reserve(settings *kubelet.Settings) error {
 
 func (n *Node) evaluateReservation(c *computedReservation) int64 {
 	pods := n.MaxPods
-	if n.sizer.settings.Launcher == Karpenter {
+	if n.sizer.settings.Launcher == Karpenter && n.sizer.stack.launcherWrites() {
 		pods = n.trace.karpenterPods
 	}
 	amount, err := c.expression.Reservation(n.Instance, pods, c.resource)
