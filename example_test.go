@@ -39,8 +39,8 @@ func ExampleNode_Findings() {
 	if err := node.Err(); err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range node.Findings() {
-		fmt.Println(finding.ID, finding.Remedy)
+	for _, f := range node.Findings() {
+		fmt.Println(f.ID, f.Remedy)
 	}
 	// Output: reserved-memory-lags kubelet: {config: {kubeReserved: {memory: "1465Mi"}}}
 }
@@ -101,24 +101,8 @@ func ExampleGPUSharing() {
 }
 
 func ExampleFindingKinds() {
-	kind := nodesize.FindingKinds()[0]
-	fmt.Printf("%s (%s): %s\n", kind.ID, kind.Severity, kind.Title)
-	// Output: kubelet-refuses (error): The kubelet will not start
-}
-
-func ExampleFindingID_At() {
-	f := nodesize.FindingSettingIgnored.At(nodesize.Location{File: "node.yaml", Line: 7}, "%s has no effect", "podsPerCore").
-		Advise("Use maxPods")
-	fmt.Println(f.Where(), f)
-	fmt.Println(f.Cause())
-	// Output:
-	// node.yaml:7 warning setting-ignored: podsPerCore has no effect. Use maxPods.
-	// podsPerCore has no effect.
-}
-
-func ExampleSeverity_AtLeast() {
-	fmt.Println(nodesize.Error.AtLeast(nodesize.Warning), nodesize.Info.AtLeast(nodesize.Warning))
-	// Output: true false
+	fmt.Println(nodesize.FindingKinds()[0].ID)
+	// Output: kubelet-refuses
 }
 
 func ExampleNew() {
@@ -131,16 +115,16 @@ func ExampleNew() {
 
 func ExampleFindingsOf() {
 	_, err := instanceinfo.Lookup("m5.lage")
-	for _, finding := range nodesize.FindingsOf(err) {
-		fmt.Println(finding.Severity, finding.ID)
+	for _, f := range nodesize.FindingsOf(err) {
+		fmt.Println(f.Severity, f.ID)
 	}
 	// Output: error unknown-instance-type
 }
 
 func ExampleSizer_Findings() {
 	sizer, _ := nodesize.New(nodesize.Settings{OS: nodesize.Bottlerocket, VolumeBytes: 40 << 30, Kubelet: kubelet.Config{PodsPerCore: new(int32(8))}})
-	for _, finding := range sizer.Findings() {
-		fmt.Println(finding.Severity, finding.ID)
+	for _, f := range sizer.Findings() {
+		fmt.Println(f.Severity, f.ID)
 	}
 	// Output: warning setting-ignored
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
@@ -73,7 +74,7 @@ func (s *Sizer) keepWhatKarpenterReads() {
 		settings.Layers[i].Via = ViaLauncher
 	}
 	if settings.CPUs > 0 || settings.GPUSharing != (GPUSharing{}) {
-		s.stack.drop(FindingSettingIgnored.At(Location{}, "Karpenter's arithmetic counts all of a type's CPUs, and whole GPUs").As(Info))
+		s.stack.drop(finding.SettingIgnored.At(Location{}, "Karpenter's arithmetic counts all of a type's CPUs, and whole GPUs").As(Info))
 	}
 	settings.CPUs, settings.GPUSharing = 0, GPUSharing{}
 	settings.CustomImage = settings.CustomImage && !s.launcher.HasKubeletSpec

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/kubelet"
 )
 
@@ -50,9 +51,9 @@ func TestKarpenterMispredicts(t *testing.T) {
 		"1 are online":             {"m5.large", settings{CPUs: 1}},
 	} {
 		c.settings.Launcher = karpenter
-		f := only(t, nodesize.FindingKarpenterMispredicts, size(t, c.instance, c.settings).Findings())
-		assert.Contains(t, f.Message, want)
-		assert.Equal(t, nodesize.Warning, f.Severity, want)
+		f := only(t, finding.KarpenterMispredicts, size(t, c.instance, c.settings).Findings())
+		assert.Contains(t, f.Message(), want)
+		assert.Equal(t, finding.Warning, f.Severity, want)
 	}
 }
 
@@ -66,7 +67,7 @@ func TestWhatKarpenterIsToldIsNeverMispredicted(t *testing.T) {
 				node, err := sizer.Size(info)
 				require.NoError(t, err)
 				for _, f := range node.Findings() {
-					require.False(t, f.ID == mispredicts && f.Severity != nodesize.Info, "%s: %s", os, f)
+					require.False(t, f.ID == mispredicts && f.Severity != finding.Info, "%s: %s", os, f)
 				}
 			}
 		}
@@ -75,8 +76,8 @@ func TestWhatKarpenterIsToldIsNeverMispredicted(t *testing.T) {
 
 // Real c5.large nodes have had 10.6% less than the advertised memory.
 func TestTheSafeOverheadClearsTheFinding(t *testing.T) {
-	f := only(t, nodesize.FindingKarpenterMispredicts, size(t, "c5.large", settings{Launcher: karpenter}).Findings())
-	assert.Equal(t, nodesize.Info, f.Severity)
+	f := only(t, finding.KarpenterMispredicts, size(t, "c5.large", settings{Launcher: karpenter}).Findings())
+	assert.Equal(t, finding.Info, f.Severity)
 	assert.Contains(t, f.Advice, "0.106")
 	assert.Empty(t, size(t, "c5.large", settings{Launcher: karpenter, MemoryOverhead: new(0.106)}).Findings())
 }

@@ -149,9 +149,9 @@ func (s *stack) name(o *origin) string {
 	}
 	switch {
 	case o.kind == kubelet.Flags:
-		return "your kubelet flag" + o.location.inParentheses()
+		return "your kubelet flag" + inParentheses(o.location)
 	case o.inSpec:
-		return "your spec.kubelet" + o.location.inParentheses()
+		return "your spec.kubelet" + inParentheses(o.location)
 	}
-	return "your configuration" + o.location.inParentheses()
+	return "your configuration" + inParentheses(o.location)
 }

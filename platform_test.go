@@ -9,19 +9,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
 )
 
 func viaUserData(c kubelet.Config) []nodesize.Layer {
-	return []nodesize.Layer{{Via: nodesize.ViaConfig, Kubelet: c, Location: nodesize.Location{Path: "userData"}}}
+	return []nodesize.Layer{{Via: nodesize.ViaConfig, Kubelet: c, Location: finding.Location{Path: "userData"}}}
 }
 
 // only returns the one finding of an id.
-func only(t *testing.T, id nodesize.FindingID, findings []nodesize.Finding) nodesize.Finding {
+func only(t *testing.T, id finding.ID, findings []finding.Finding) finding.Finding {
 	t.Helper()
-	var found []nodesize.Finding
+	var found []finding.Finding
 	for _, f := range findings {
 		if f.ID == id {
 			found = append(found, f)
@@ -129,7 +130,7 @@ func TestTheFloorAllowsForEFAsHugepages(t *testing.T) {
 	s := settings{OS: al2, EFAInterfaces: 1, MemoryCapacityBytes: 784066028 << 10}
 	node := size(t, "p3dn.24xlarge", s)
 	assert.EqualValues(t, 753772012<<10, node.AllocatableFloor.MemoryBytes)
-	assert.Contains(t, only(t, nodesize.FindingNotVerified, node.Findings()).Message, "hugepages")
+	assert.Contains(t, only(t, finding.NotVerified, node.Findings()).Message(), "hugepages")
 
 	node = size(t, "im4gn.16xlarge", settings{OS: al2, EFAInterfaces: 1, MemoryCapacityBytes: 259249356 << 10})
 	assert.EqualValues(t, 14082<<20, node.Allocatable.MemoryBytes-node.AllocatableFloor.MemoryBytes)
@@ -143,7 +144,7 @@ func TestTheStaticMemoryManager(t *testing.T) {
 	static := func(args ...string) nodesize.Node {
 		return size(t, "c5.2xlarge", settings{Kubelet: flags(t, append(args, "--memory-manager-policy=Static")...)})
 	}
-	assert.Contains(t, only(t, nodesize.FindingKubeletRefuses, static().Findings()).Message, "993Mi")
+	assert.Contains(t, only(t, finding.KubeletRefuses, static().Findings()).Message(), "993Mi")
 	assert.Empty(t, static("--reserved-memory=0:memory=500Mi;1:memory=493Mi").Findings())
 
 	ofAnEstimate := static("--reserved-memory=0:memory=993Mi", "--eviction-hard=memory.available<1%")
@@ -161,19 +162,19 @@ func TestNumbersThatCannotBeMeant(t *testing.T) {
 		"No memory is left":           {"t3.nano", settings{OS: windows}},
 		"No cpu is left":              {"m5.large", settings{Kubelet: flags(t, "--kube-reserved=cpu=2")}},
 	} {
-		f := only(t, nodesize.FindingUnusualSetting, size(t, c.instance, c.settings).Findings())
-		assert.Contains(t, f.Message, want)
-		assert.Equal(t, nodesize.Warning, f.Severity)
+		f := only(t, finding.UnusualSetting, size(t, c.instance, c.settings).Findings())
+		assert.Contains(t, f.Message(), want)
+		assert.Equal(t, finding.Warning, f.Severity)
 	}
 }
 
 func TestALayerThatTheKubeletCannotDecode(t *testing.T) {
 	cause := errors.New("maxPods is a string")
-	node := size(t, "m5.large", settings{Layers: []nodesize.Layer{{Refusal: cause, Location: nodesize.Location{Line: 3}}}})
+	node := size(t, "m5.large", settings{Layers: []nodesize.Layer{{Refusal: cause, Location: finding.Location{Line: 3}}}})
 	assert.Zero(t, node.Allocatable)
 	require.ErrorIs(t, node.Err(), cause)
-	f := only(t, nodesize.FindingKubeletRefuses, node.Findings())
-	assert.Equal(t, "The kubelet will not start: maxPods is a string.", f.Message)
+	f := only(t, finding.KubeletRefuses, node.Findings())
+	assert.Equal(t, "The kubelet will not start: maxPods is a string.", f.Message())
 	assert.Equal(t, 3, f.Line)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/kubelet"
@@ -44,10 +45,10 @@ func m5Large(t *testing.T, settings nodesize.Settings) nodesize.Node {
 	return node
 }
 
-func messagesOf(n nodesize.Node, id nodesize.FindingID) (messages []string) {
+func messagesOf(n nodesize.Node, id finding.ID) (messages []string) {
 	for _, f := range n.Findings() {
 		if f.ID == id {
-			messages = append(messages, string(f.Severity)+": "+f.Message)
+			messages = append(messages, f.Severity.String()+": "+f.Message())
 		}
 	}
 	return messages
@@ -86,19 +87,19 @@ func TestWarmTargetsAreValidatedCopiedAndDropped(t *testing.T) {
 	pool, err := node.Pool(0)
 	require.NoError(t, err)
 	assert.Equal(t, 20, pool.SubnetAddresses)
-	assert.Empty(t, messagesOf(node, nodesize.FindingSettingIgnored))
+	assert.Empty(t, messagesOf(node, finding.SettingIgnored))
 
 	for _, settings := range []nodesize.Settings{
 		{CNIKind: nodesize.Overlay}, {CNIKind: nodesize.CiliumENI}, {OS: nodesize.Windows}, {Launcher: nodesize.AutoMode},
 	} {
 		settings.WarmTargets = two
-		assert.Len(t, messagesOf(m5Large(t, settings), nodesize.FindingSettingIgnored), 1, settings)
+		assert.Len(t, messagesOf(m5Large(t, settings), finding.SettingIgnored), 1, settings)
 	}
 }
 
 func TestAMinimumAloneCapsThePool(t *testing.T) {
 	said := func(targets warmpool.Targets, cni maxpods.CNI) []string {
-		return messagesOf(m5Large(t, nodesize.Settings{WarmTargets: targets, CNI: cni}), nodesize.FindingPodsExceedAddresses)
+		return messagesOf(m5Large(t, nodesize.Settings{WarmTargets: targets, CNI: cni}), finding.PodsExceedAddresses)
 	}
 	assert.Equal(t, []string{"warning: m5.large admits 29 pods, but with MINIMUM_IP_TARGET 10 and no WARM_IP_TARGET " +
 		"its address pool never grows past 10 addresses, so 17 get none. Set WARM_IP_TARGET too, to 1 or more."},
@@ -116,7 +117,7 @@ func TestCustomNetworkingNeedsAnENIOfItsOwn(t *testing.T) {
 	// The primary ENI and the trunk are the two.
 	node := m5Large(t, nodesize.Settings{CNI: maxpods.CNI{CustomNetworking: true, PodENI: true, MaxENI: 2}})
 	require.ErrorContains(t, node.Err(), "the CNI will not start")
-	said := messagesOf(node, nodesize.FindingPodsExceedAddresses)
+	said := messagesOf(node, finding.PodsExceedAddresses)
 	require.Len(t, said, 1)
 	assert.Regexp(t, `^error: The CNI will not start.* Raise MAX_ENI`, said[0])
 	assert.True(t, m5Large(t, nodesize.Settings{CNI: maxpods.CNI{CustomNetworking: true, MaxENI: 2}}).Usable())

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/kubelet"
@@ -71,7 +72,7 @@ func TestFloorIsAtMostAllocatableIsAtMostCapacity(t *testing.T) {
 		assert.NotEmpty(t, node.Explain())
 		assert.Equal(t, node.Usable(), node.Err() == nil)
 		if !node.Usable() {
-			assert.True(t, slices.ContainsFunc(node.Findings(), func(f nodesize.Finding) bool { return f.Severity != nodesize.Info }), "an unusable node says why")
+			assert.True(t, slices.ContainsFunc(node.Findings(), func(f finding.Finding) bool { return f.Severity != finding.Info }), "an unusable node says why")
 		}
 	})
 }

@@ -3,6 +3,7 @@ package nodesize
 import (
 	"slices"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/syntax"
 )
@@ -59,7 +60,7 @@ type search struct {
 	groups [][]instanceinfo.InstanceInfo
 	// nodes are those of all groups as they are now, and troubles their warnings and errors, once those are needed.
 	nodes    []Node
-	troubles map[int][]FindingID
+	troubles map[int][]finding.ID
 	slots    []syntax.Slot
 	// advised holds the edits that have been advised so far, and mended what they mend.
 	advised []edit
@@ -67,7 +68,7 @@ type search struct {
 }
 
 func (s *Sizer) searchRemedies(groups [][]instanceinfo.InstanceInfo) []syntax.Advice {
-	r := search{Sizer: s, groups: groups, nodes: s.sizeAll(groups), troubles: map[int][]FindingID{}, slots: s.slots()}
+	r := search{Sizer: s, groups: groups, nodes: s.sizeAll(groups), troubles: map[int][]finding.ID{}, slots: s.slots()}
 	advice := make([]syntax.Advice, ailments)
 	for a := range ailments {
 		if slices.ContainsFunc(r.nodes, func(n Node) bool { return n.has(a) }) {
@@ -157,7 +158,7 @@ func (r *search) isWorse(i int, after *Node) bool {
 	now := after.troubles()
 	// How little a type leaves for pods is said only once its kubelet starts.
 	if before := &r.nodes[i]; before.trace.refusal != nil && after.withheld().MemoryBytes < before.withheld().MemoryBytes {
-		now = slices.DeleteFunc(now, func(id FindingID) bool { return id == FindingUnusualSetting })
+		now = slices.DeleteFunc(now, func(id finding.ID) bool { return id == finding.UnusualSetting })
 	}
 	if _, known := r.troubles[i]; !known && len(now) > 0 {
 		r.troubles[i] = r.nodes[i].troubles()
@@ -170,10 +171,10 @@ func (r *search) isWorse(i int, after *Node) bool {
 	return len(now) > 0
 }
 
-func (n *Node) troubles() []FindingID {
-	var ids []FindingID
+func (n *Node) troubles() []finding.ID {
+	var ids []finding.ID
 	for _, f := range n.review(true) {
-		if f.Severity.AtLeast(Warning) {
+		if f.Severity >= Warning {
 			ids = append(ids, f.ID)
 		}
 	}

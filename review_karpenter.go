@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -41,7 +42,7 @@ func (r *nodeReview) mispredicted(at Location, expects, gets string, tooMuch boo
 	if tooMuch {
 		consequence = launchLoop
 	}
-	return FindingKarpenterMispredicts.At(at, "Karpenter expects %s on %s, but %s, %s", expects, r.Instance.InstanceType, gets, consequence)
+	return finding.KarpenterMispredicts.At(at, "Karpenter expects %s on %s, but %s, %s", expects, r.Instance.InstanceType, gets, consequence)
 }
 
 func (n *Node) admitsFewerThanExpected() bool {
@@ -134,7 +135,7 @@ func (r *nodeReview) compareMemoryOverhead(expected *Node) {
 		return
 	}
 	safe := math.Ceil(1000*(1-float64(lowest>>20)/float64(karpenterMemoryMiB(&r.Instance)))) / 1000
-	r.add(FindingKarpenterMispredicts.At(Location{},
+	r.add(finding.KarpenterMispredicts.At(Location{},
 		"Until it has seen a node of %s, Karpenter expects %dMi of memory with its overhead of %g, but the node may have only %dMi",
 		r.Instance.InstanceType, expected.Capacity.MemoryBytes>>20, r.sizer.memoryOverhead, likely>>20).
 		As(Info).Advise("A VM_MEMORY_OVERHEAD_PERCENT of %g is safe for this type", safe))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
@@ -53,29 +54,29 @@ func (r *nodeReview) add(f Finding) {
 func (r *nodeReview) reviewInstance() {
 	info, s, name := &r.Instance, r.sizer, r.Instance.InstanceType
 	if !info.Complete() {
-		r.add(FindingIncompleteInstanceData.At(Location{},
+		r.add(finding.IncompleteInstanceData.At(Location{},
 			"Only the network limits of %s are known, so its CPU, memory, disk and devices are unknown%s", name,
 			because(r.trace.podsAssumed && s.pods.rule == launcherPods, ", and its max pods is the lower of the possible answers")).
 			Advise("Add them with a catalog file (nodesize catalog refresh)"))
 	}
 	if why := s.os.WhyNoImage(*info); why != "" {
-		r.add(FindingAMIMismatch.At(Location{}, "%s cannot run on %s: %s", capitalized(s.os.Title), name, why).
+		r.add(finding.AMIMismatch.At(Location{}, "%s cannot run on %s: %s", capitalized(s.os.Title), name, why).
 			Advise("Choose another OS or type"))
 	}
 	if s.launcher.Skips(info) {
-		r.add(FindingNoInstanceTypes.At(Location{}, "By AWS's guide, %s does not launch %s: it takes %s", s.launcher.Title, name, platform.SmallTypes).
+		r.add(finding.NoInstanceTypes.At(Location{}, "By AWS's guide, %s does not launch %s: it takes %s", s.launcher.Title, name, platform.SmallTypes).
 			As(Warning).Advise("Choose a larger type"))
 	}
 	if advertised := info.MemoryMiB << 20; advertised > 0 && s.settings.MemoryCapacityBytes > advertised {
-		r.add(FindingUnusualSetting.At(Location{}, "The given memory capacity of %s is more than the %s that %s has",
+		r.add(finding.UnusualSetting.At(Location{}, "The given memory capacity of %s is more than the %s that %s has",
 			quantity.Rounded(s.settings.MemoryCapacityBytes), quantity.Rounded(advertised), name).As(Info))
 	}
 	if s.settings.CPUs > r.cpus() {
-		r.add(FindingSettingIgnored.At(Location{}, "%d CPUs are asked for, but %s has only %d", s.settings.CPUs, name, info.VCPUs).
+		r.add(finding.SettingIgnored.At(Location{}, "%d CPUs are asked for, but %s has only %d", s.settings.CPUs, name, info.VCPUs).
 			Advise("Ask for fewer, since EC2 launches no instance with more than its type has"))
 	}
 	if s.settings.RAID0 && info.InstanceStorageGB > 0 && !r.trace.onInstanceStore {
-		r.add(FindingSettingIgnored.At(Location{},
+		r.add(finding.SettingIgnored.At(Location{},
 			"RAID0 takes only NVMe disks, and those of %s are not, so pod storage stays on the volume", name).
 			Advise("Choose a type with an NVMe instance store"))
 	}
@@ -86,16 +87,16 @@ func (r *nodeReview) reviewDevices() {
 	var attached Devices
 	r.countHardware(&attached)
 	if info.GPUs > attached.NVIDIAGPUs+attached.AMDGPUs+attached.Gaudi {
-		r.add(FindingIncompleteInstanceData.At(Location{},
+		r.add(finding.IncompleteInstanceData.At(Location{},
 			"The GPUs of %s are left out, because their maker is not NVIDIA, AMD or Habana", name).
 			Advise("Give gpuManufacturer in the catalog"))
 	}
 	if info.GPUManufacturer != "" && info.GPUs == 0 {
-		r.add(FindingSharedGPU.At(Location{},
+		r.add(finding.SharedGPU.At(Location{},
 			"%s has a share of a GPU, which EC2 counts as 0, so none is predicted. With the right driver the node may advertise one", name))
 	}
 	if r.sizer.settings.GPUSharing.MIG && attached.NVIDIAGPUs > 0 {
-		r.add(FindingSharedGPU.At(Location{},
+		r.add(finding.SharedGPU.At(Location{},
 			"The GPUs of %s are not predicted: with MIG, what the node offers depends on how they are partitioned", name).
 			As(Warning).Advise("Take the count from a real node"))
 	}
@@ -140,16 +141,16 @@ func (r *nodeReview) reviewStart() {
 		if tooSmall.Resource == "memory" && r.imageReservesMemory() {
 			at, remedy = r.memoryPodsLocation(), fmt.Sprintf("reserve for fewer than %d pods", t.memoryPods)
 		}
-		r.add(FindingKubeletRefuses.At(at, "The kubelet will not start on %s. For %v", name, tooSmall).
+		r.add(finding.KubeletRefuses.At(at, "The kubelet will not start on %s. For %v", name, tooSmall).
 			Advise("Choose a larger type or volume, or %s", remedy))
 	case isSetting:
-		r.add(FindingKubeletRefuses.At(stack.locationOf(refusal.Key), "The kubelet will not start on %s with %v", name, refusal))
+		r.add(finding.KubeletRefuses.At(stack.locationOf(refusal.Key), "The kubelet will not start on %s with %v", name, refusal))
 	case floorIsSetting:
-		r.add(FindingKubeletMayRefuse.At(stack.locationOf(mayRefuse.Key),
+		r.add(finding.KubeletMayRefuse.At(stack.locationOf(mayRefuse.Key),
 			"The kubelet starts on %s only if its capacity makes reservedMemory equal the reservations and the threshold, to the byte", name).
 			Advise("Give the threshold as an amount, and not as a percentage"))
 	case t.floorRefusal != nil:
-		r.add(FindingKubeletMayRefuse.At(Location{},
+		r.add(finding.KubeletMayRefuse.At(Location{},
 			"The kubelet will not start on a %s with the lowest capacity to be expected. For %v", name, t.floorRefusal).
 			Advise("Choose a larger type, or reserve less"))
 	}
@@ -201,7 +202,7 @@ func (r *nodeReview) reviewReservedMemory() {
 	if r.imageReservesMemory() {
 		at, sizedFor = s.pods.location, fmt.Sprintf(", which %s sizes for %d pods", s.os.Title, r.trace.memoryPods)
 	}
-	f := FindingReservedMemoryLags.At(at, "kubeReserved.memory is %s%s, but %s admits %d pods, which need 11 × %d + 255 = %s",
+	f := finding.ReservedMemoryLags.At(at, "kubeReserved.memory is %s%s, but %s admits %d pods, which need 11 × %d + 255 = %s",
 		quantity.Bytes(r.KubeReserved.MemoryBytes), sizedFor, r.Instance.InstanceType, r.MaxPods, r.MaxPods, needed)
 	r.addWithRemedy(f, lacksMemory)
 }
@@ -220,10 +221,10 @@ func (r *nodeReview) reviewWhatIsLeft() {
 		case capacity == 0:
 			continue
 		case m.of(r.Allocatable) <= 0 && isMemory && r.sizer.hugepagesBytes > 0:
-			f = FindingUnusualSetting.At(Location{}, "%s of hugepages leave pods no ordinary memory on %s, whose capacity is %s",
+			f = finding.UnusualSetting.At(Location{}, "%s of hugepages leave pods no ordinary memory on %s, whose capacity is %s",
 				m.format(r.sizer.hugepagesBytes), name, m.format(capacity)).Advise("Set fewer aside")
 		case m.of(r.Allocatable) <= 0:
-			f = FindingUnusualSetting.At(r.reservationLocation(m, (*origin).isUsers),
+			f = finding.UnusualSetting.At(r.reservationLocation(m, (*origin).isUsers),
 				"No %s is left for pods on %s: it has %s, and withholds %s",
 				m.resource, name, m.format(capacity), m.format(m.of(r.withheld()))).
 				Advise("Choose a larger type or volume, or withhold less")
@@ -235,7 +236,7 @@ func (r *nodeReview) reviewWhatIsLeft() {
 			if isMemory && r.imageReservesMemory() {
 				advice = fmt.Sprintf("Choose a larger type, or reserve for fewer than %d pods", r.trace.memoryPods)
 			}
-			f = FindingUnusualSetting.At(r.reservationLocation(m, (*origin).isUsers),
+			f = finding.UnusualSetting.At(r.reservationLocation(m, (*origin).isUsers),
 				"Reservations take %s of the %s of %s on %s (%.0f%%), which leaves pods %s", m.format(reservations),
 				m.format(capacity), m.resource, name, 100*float64(reservations)/float64(capacity), m.format(m.of(r.Allocatable))).
 				Advise("%s", advice)

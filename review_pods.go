@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
@@ -13,18 +14,18 @@ import (
 func (r *nodeReview) reviewPodOrigin() {
 	s, t, name := r.sizer, &r.trace, r.Instance.InstanceType
 	if v := s.stack.nodeadm; v != nil && t.fallback == nil && t.imagePods != t.configuredPods {
-		r.add(FindingSettingOverridden.At(v.location,
+		r.add(finding.SettingOverridden.At(v.location,
 			"maxPodsExpression %s gives %d, but loses to maxPods %d from %s. It still decides reserved memory",
 			v.written(), t.imagePods, t.configuredPods, s.stack.name(s.pods.origin)).
 			Advise("Make the two agree, or remove the expression"))
 	}
 	for _, lost := range r.lostPods() {
-		r.addWithRemedy(FindingSettingOverridden.At(lost.location,
+		r.addWithRemedy(finding.SettingOverridden.At(lost.location,
 			"maxPods %s in the user data loses to the %d that %s writes after it", lost.text, t.configuredPods, s.launcher.Title),
 			losesPods)
 	}
 	if r.LimitedBy() != "" {
-		r.add(FindingGroupLimitedByType.At(Location{}, "%s lowers the whole managed node group to %d pods; %s alone would admit %d",
+		r.add(finding.GroupLimitedByType.At(Location{}, "%s lowers the whole managed node group to %d pods; %s alone would admit %d",
 			t.limitingType, t.launcherPods, name, t.ownLauncherPods).
 			Advise("Move %s, and any type as small, to another group", t.limitingType))
 	}
@@ -34,7 +35,7 @@ func (r *nodeReview) reviewPodOrigin() {
 		if s.pods.kind != kubelet.Flags {
 			outcome = fmt.Sprintf("the kubelet reads that as %d", kubelet.DefaultMaxPods)
 		}
-		r.add(FindingZeroPods.At(s.pods.location, "maxPods from %s is 0 on %s, and %s", s.stack.name(s.pods.origin), name, outcome).
+		r.add(finding.ZeroPods.At(s.pods.location, "maxPods from %s is 0 on %s, and %s", s.stack.name(s.pods.origin), name, outcome).
 			Advise("Leave the type out, or set a limit above 0"))
 	}
 	if rule := r.unverifiedGroupRule(); rule != "" {
@@ -65,14 +66,14 @@ func (r *nodeReview) reviewAddresses() {
 	addresses, err := r.Addresses()
 	switch {
 	case errors.Is(err, maxpods.ErrIPv6Unsupported):
-		r.add(FindingIPv6Unsupported.At(Location{}, "The CNI will not start with IPv6: %s %s", name, cause).Advise("%s", advice))
+		r.add(finding.IPv6Unsupported.At(Location{}, "The CNI will not start with IPv6: %s %s", name, cause).Advise("%s", advice))
 	case errors.Is(err, maxpods.ErrIncomplete) && r.Instance.Complete():
-		r.add(FindingIncompleteInstanceData.At(Location{},
+		r.add(finding.IncompleteInstanceData.At(Location{},
 			"The hypervisor of %s is unknown, so no prefixes are counted and its addresses are not checked", name).
 			Advise("Give hypervisor or bareMetal in the catalog"))
 	case err != nil || cni.IPv6:
 	case cni.PrefixDelegation && !addresses.Prefixes:
-		r.add(FindingPrefixUnsupported.At(Location{}, "%s %s, so the CNI falls back to %d single addresses",
+		r.add(finding.PrefixUnsupported.At(Location{}, "%s %s, so the CNI falls back to %d single addresses",
 			name, cause, addresses.Addresses).
 			Advise("%s", advice))
 		fallthrough
@@ -104,7 +105,7 @@ func (r *nodeReview) reviewPodsAgainst(addresses maxpods.Result) {
 	case s.cni.OwnAddresses > 0:
 		aside = fmt.Sprintf("; %s keeps %d more for itself", s.cni.Title, s.cni.OwnAddresses)
 	}
-	r.addWithRemedy(FindingPodsExceedAddresses.At(at,
+	r.addWithRemedy(finding.PodsExceedAddresses.At(at,
 		"%s admits %d pods, but the CNI can serve %d (%d addresses and %d host-network pods%s), so the rest get no address",
 		r.Instance.InstanceType, r.MaxPods, addresses.Addressable, addresses.Addresses, addresses.Addressable-addresses.Addresses, aside),
 		lacksAddresses)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -20,7 +21,7 @@ func (s *Sizer) Findings() []Finding {
 func (s *Sizer) reviewSettings() []Finding {
 	var refusals []Finding
 	for _, e := range s.stack.undecodable {
-		refusals = append(refusals, FindingKubeletRefuses.At(e.Location, "The kubelet will not start: %v", e.Err))
+		refusals = append(refusals, finding.KubeletRefuses.At(e.Location, "The kubelet will not start: %v", e.Err))
 	}
 	return slices.Concat(refusals, s.stack.dropped, s.reviewOverrides(), s.reviewExpressions(),
 		s.reviewUnits(), s.findings, s.reviewUnverified())
@@ -45,7 +46,7 @@ func (s *Sizer) reviewOverrides() []Finding {
 	for _, setting := range slices.Sorted(maps.Keys(wiped)) {
 		by := wipedBy[setting]
 		who := s.stack.name(&origin{author: by.author, kind: by.kind, inSpec: by.inSpec})
-		findings = append(findings, FindingFlagDropsDefaults.At(by.location,
+		findings = append(findings, finding.FlagDropsDefaults.At(by.location,
 			"%s replaces the whole of %s, which leaves nothing for %.200s", capitalized(who), setting, strings.Join(wiped[setting], ", ")).
 			Advise("Give those keys too, or 0%s where that is intended", because(setting == kubelet.EvictionHard, "%")))
 	}
@@ -59,13 +60,13 @@ func (s *Sizer) reviewLoss(lost, last *value) (Finding, bool) {
 	was, now, winner := lost.written(), last.written(), s.stack.name(last.origin)
 	switch {
 	case last.author == byKubelet && was == "0":
-		return FindingZeroPods.At(lost.location, "The kubelet reads a maxPods of 0 in a file as %d", kubelet.DefaultMaxPods).
+		return finding.ZeroPods.At(lost.location, "The kubelet reads a maxPods of 0 in a file as %d", kubelet.DefaultMaxPods).
 			Advise("Set the limit that you mean"), true
 	case last.removed:
-		return FindingSettingOverridden.At(lost.location, "%.80s %s is removed by %s", lost.key, was, winner).
+		return finding.SettingOverridden.At(lost.location, "%.80s %s is removed by %s", lost.key, was, winner).
 			Advise("Remove it, or set it there"), true
 	}
-	return FindingSettingOverridden.At(lost.location, "%.80s %s loses to %s from %s", lost.key, was, now, winner).
+	return finding.SettingOverridden.At(lost.location, "%.80s %s loses to %s from %s", lost.key, was, now, winner).
 		Advise("Remove one of them"), !sameAmount(was, now)
 }
 
@@ -82,12 +83,12 @@ func (f *formula) compileError() error {
 }
 
 func fallbackFinding(at Location, err error) Finding {
-	return FindingExpressionFallsBack.At(at, "nodeadm will only log this and use the ENI limit: %v", err).
+	return finding.ExpressionFallsBack.At(at, "nodeadm will only log this and use the ENI limit: %v", err).
 		Advise("Correct the expression, or remove it")
 }
 
 func rejectionFinding(e *SettingError) Finding {
-	return FindingExpressionRejected.At(e.Location, "No node is launched with %v", e).Advise("Correct the expression")
+	return finding.ExpressionRejected.At(e.Location, "No node is launched with %v", e).Advise("Correct the expression")
 }
 
 func (s *Sizer) reviewExpressions() []Finding {
@@ -110,7 +111,7 @@ func (s *Sizer) reviewExpressions() []Finding {
 		}
 	}
 	if len(expressions) > 0 && s.launcher.HasKubeletSpec {
-		findings = append(findings, FindingFeatureGateNeeded.At(expressions[0].location,
+		findings = append(findings, finding.FeatureGateNeeded.At(expressions[0].location,
 			"Karpenter takes expressions only with the feature gate NodeClassCEL=true, which is off by default"))
 	}
 	return findings
@@ -138,14 +139,14 @@ func (s *Sizer) reviewUnits() []Finding {
 		if number, isMilli := strings.CutSuffix(v.text, "m"); isMilli {
 			advice = "Write " + number + "Mi, since m means thousandths"
 		}
-		findings = append(findings, FindingUnusualSetting.At(v.location,
+		findings = append(findings, finding.UnusualSetting.At(v.location,
 			"%s %s is only %g bytes", key, v.text, float64(amount.MilliValue())/1000).Advise("%s", advice))
 	}
 	return findings
 }
 
 func notVerified(what string) Finding {
-	return FindingNotVerified.At(Location{}, "Not verified: %s", what)
+	return finding.NotVerified.At(Location{}, "Not verified: %s", what)
 }
 
 func (s *Sizer) reviewUnverified() []Finding {

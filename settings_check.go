@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/maxpods"
@@ -135,7 +136,7 @@ func (s *Sizer) dropForSealedLauncher() {
 	// A cluster's CNI is right for its other nodes, so this is no fault.
 	hasModes := settings.CNI != maxpods.CNI{Version: settings.CNI.Version}
 	if hasModes || settings.CNIKind != VPCCNI || settings.WarmTargets != (warmpool.Targets{}) {
-		s.findings = append(s.findings, FindingSettingIgnored.At(Location{},
+		s.findings = append(s.findings, finding.SettingIgnored.At(Location{},
 			"%s has a network of its own, so the CNI's settings do not apply to its nodes", s.launcher.Title).As(Info))
 	}
 	settings.CustomImage, settings.CNI, settings.CNIKind = false, maxpods.CNI{}, VPCCNI
@@ -144,5 +145,5 @@ func (s *Sizer) dropForSealedLauncher() {
 }
 
 func (s *Sizer) ignore(format string, operands ...any) {
-	s.findings = append(s.findings, FindingSettingIgnored.At(Location{}, format, operands...))
+	s.findings = append(s.findings, finding.SettingIgnored.At(Location{}, format, operands...))
 }

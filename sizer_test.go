@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/kubelet"
@@ -50,7 +51,7 @@ func podsExpression(dialect expr.Dialect, source string) nodesize.Expressions {
 	return nodesize.Expressions{MaxPods: expr.Lenient(dialect, source)}
 }
 
-func ids(findings []nodesize.Finding) (list []string) {
+func ids(findings []finding.Finding) (list []string) {
 	for _, f := range findings {
 		list = append(list, string(f.ID))
 	}
@@ -212,12 +213,12 @@ func TestAdviceIsOnlyGivenWhereItWorks(t *testing.T) {
 	pods110 := flags(t, "--max-pods=110")
 	lags := size(t, "t3.micro", settings{Kubelet: pods110, CNI: maxpods.CNI{IPv6: true}}).Findings()[0]
 	assert.Empty(t, lags.Remedy, "1465Mi would stop the kubelet")
-	assert.Contains(t, lags.Message, "cannot spare")
+	assert.Contains(t, lags.Message(), "cannot spare")
 	refused := size(t, "m5.large", settings{Kubelet: flags(t, "--max-pods=110", "--system-reserved=cpu=3"), CNI: maxpods.CNI{IPv6: true}}).Findings()
 	require.Equal(t, []string{"kubelet-refuses", "reserved-memory-lags"}, ids(refused))
 	assert.Contains(t, refused[1].Remedy, "1465Mi", "it is CPU that the type lacks")
 	for name, offered := range map[string]bool{"m5.large": true, "m4.large": false, "t3.nano": false} {
-		assert.Equal(t, offered, strings.Contains(size(t, name, settings{Kubelet: pods110}).Findings()[0].Message, "Enable prefix delegation"), name)
+		assert.Equal(t, offered, strings.Contains(size(t, name, settings{Kubelet: pods110}).Findings()[0].Message(), "Enable prefix delegation"), name)
 	}
 }
 
@@ -252,7 +253,7 @@ func TestNewReportsEveryBadSetting(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 
-	at := nodesize.Location{File: "node.yaml", Line: 7}
+	at := finding.Location{File: "node.yaml", Line: 7}
 	_, err = nodesize.New(settings{Layers: []nodesize.Layer{{Kubelet: flags(t, "--kube-reserved=memory=500MB", "--reserved-cpus=0"), Location: at}}})
 	require.ErrorAs(t, err, new(*kubelet.RefusalError))
 	findings := nodesize.FindingsOf(err)
@@ -268,9 +269,9 @@ func TestRemediesAreInTheNodesOwnSyntax(t *testing.T) {
 		`kubelet: {kubeReserved: {memory: "1465Mi"}}`:                 {Launcher: karpenter},
 	} {
 		s.Kubelet, s.CNI = flags(t, "--max-pods=110"), prefixes
-		finding := size(t, "m5.large", s).Findings()[0]
-		assert.Equal(t, want, finding.Remedy)
-		assert.Contains(t, finding.Message, want)
+		f := size(t, "m5.large", s).Findings()[0]
+		assert.Equal(t, want, f.Remedy)
+		assert.Contains(t, f.Message(), want)
 	}
 }
 

@@ -1,6 +1,7 @@
 package nodesize
 
 import (
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -39,7 +40,7 @@ func (s *stack) userLayer(who author, layer Layer) userLayer {
 	case o.config.MaxPods == nil:
 		o.formulas[kubelet.MaxPods] = formula{rule: podsExpression, pods: readAs("karpenter", e)}
 	default:
-		s.drop(FindingSettingOverridden.At(o.location,
+		s.drop(finding.SettingOverridden.At(o.location,
 			"The expression %s loses to maxPods %d: Karpenter has one field for both", textOf(e), *o.config.MaxPods).
 			Advise("Remove one of them"))
 	}
@@ -63,7 +64,7 @@ func (s *stack) ignore(l userLayer, severity Severity, why string) {
 		values = append(values, *l.nodeadm)
 	}
 	for _, v := range values {
-		s.drop(FindingSettingIgnored.At(l.location, "%.80s %s %s", v.key, v.written(), why).As(severity))
+		s.drop(finding.SettingIgnored.At(l.location, "%.80s %s %s", v.key, v.written(), why).As(severity))
 	}
 }
 
@@ -73,7 +74,7 @@ func (s *stack) addUsers(layers []userLayer) {
 			s.undecodable = append(s.undecodable, &SettingError{Field: "kubelet", Location: l.location, Err: l.refusal})
 		}
 		if n := l.config.PodsPerCore; n != nil && !s.os.HasPodsPerCore {
-			s.drop(FindingSettingIgnored.At(l.location, "podsPerCore %d has no effect on %s", *n, s.os.Title).Advise("Use maxPods"))
+			s.drop(finding.SettingIgnored.At(l.location, "podsPerCore %d has no effect on %s", *n, s.os.Title).Advise("Use maxPods"))
 			l.config.PodsPerCore = nil
 		}
 		if l.inSpec {
@@ -106,12 +107,12 @@ func (s *stack) noteSpec(o *origin) {
 func (s *stack) setNodeadm(v *value) {
 	switch earlier := s.nodeadm; {
 	case !s.os.HasExpression:
-		s.drop(FindingSettingIgnored.At(v.location,
+		s.drop(finding.SettingIgnored.At(v.location,
 			"maxPodsExpression %s has no effect on %s: only nodeadm reads it", v.written(), s.os.Title).Advise("Use maxPods"))
 		return
 	case earlier != nil && v.author == byFile && earlier.written() != v.written():
-		s.drop(FindingSettingOverridden.At(earlier.location,
-			"maxPodsExpression %s loses to the later %s%s", earlier.written(), v.written(), v.location.inParentheses()).
+		s.drop(finding.SettingOverridden.At(earlier.location,
+			"maxPodsExpression %s loses to the later %s%s", earlier.written(), v.written(), inParentheses(v.location)).
 			Advise("Remove one of them"))
 	}
 	s.nodeadm = v
@@ -155,11 +156,11 @@ func (s *stack) rewrite(userData, spec []userLayer) {
 			setting, entry := v.key.Split()
 			switch {
 			case v.key == kubelet.ReservedSystemCPUs:
-				s.drop(FindingSettingIgnored.At(l.location,
+				s.drop(finding.SettingIgnored.At(l.location,
 					"reserved-cpus %s never reaches the node: Karpenter writes settings.kubernetes anew without it", v.written()).
 					Advise("Reserve cpu in spec.kubelet.systemReserved"))
 			case entry != "" && replacedBy[setting] != nil && !inSpec[v.key]:
-				s.drop(FindingSettingOverridden.At(l.location,
+				s.drop(finding.SettingOverridden.At(l.location,
 					"%.80s %s never reaches the node: on %s, Karpenter replaces the whole of %s with that of %s",
 					v.key, v.written(), s.os.Title, setting, s.name(replacedBy[setting])).Advise("Set it there"))
 			default:
@@ -178,7 +179,7 @@ func (s *stack) reportUnwritten(spec []userLayer) {
 				onNode = s.nodeadm
 			}
 			if onNode == nil || !sameAmount(onNode.written(), v.written()) {
-				s.drop(FindingSettingOverridden.At(l.location,
+				s.drop(finding.SettingOverridden.At(l.location,
 					"%.80s %s never reaches the node: with a custom image Karpenter writes nothing, and the image's own value wins",
 					v.key, v.written()).Advise("Set it in userData too"))
 			}

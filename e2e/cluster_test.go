@@ -19,7 +19,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 func TestMain(m *testing.M) {
@@ -97,7 +97,7 @@ func schedule(t *testing.T, set string, count int, requests string) (placed int,
 			if pod.Spec.NodeName != "" {
 				placed++
 			} else if c := pod.Status.Conditions; len(c) > 0 && c[0].Reason == corev1.PodReasonUnschedulable && pod.Status.Phase == corev1.PodPending {
-				reasons = append(reasons, c[0].Message)
+				reasons = append(reasons, c[0].Message())
 			}
 		}
 	}
@@ -148,7 +148,7 @@ func TestCheckPassesHollowNodesAndCatchesAShrunkenOne(t *testing.T) {
 	selector := launch(t, "shrunken", "m5.large --nodes 1 --memory-capacity 6Gi")
 	stdout, _, status := try(t, run(t, "", "kubectl get nodes -o json"), "nodesize check -o json")
 	assert.Equal(t, 1, status)
-	findings := decode[[]nodesize.Finding](t, stdout)
+	findings := decode[[]finding.Finding](t, stdout)
 	require.Len(t, findings, 1)
 	assert.Equal(t, []string{"shrunken-0", "resource-below-expected", "status.capacity.memory"}, []string{findings[0].Node, string(findings[0].ID), findings[0].Path})
 

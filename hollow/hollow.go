@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/nodelabels"
 	"github.com/nodesize/nodesize/internal/platform"
 )
@@ -51,7 +52,7 @@ type Set struct {
 	// Selector selects everything that the set makes, as in `kubectl delete nodes,namespaces -l`.
 	Selector string
 	// Findings say where the nodes will differ from the spec.
-	Findings []nodesize.Finding
+	Findings []finding.Finding
 }
 
 // WithDefaults returns a copy with the defaults filled in and all free text made valid.

@@ -117,6 +117,6 @@ func TestRemoteAllowsForWhatAKubeletDoesItself(t *testing.T) {
 	arm := build("m7g.large", nodesize.Settings{})
 	preferred := pod(arm).Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution
 	assert.Equal(t, []string{"arm64"}, preferred[0].Preference.MatchExpressions[0].Values)
-	assert.Contains(t, arm.Findings[0].Message, "kubernetes.io/arch")
-	assert.Contains(t, build("m5.large", nodesize.Settings{OS: nodesize.Windows}).Findings[0].Message, "kubernetes.io/os")
+	assert.Contains(t, arm.Findings[0].Message(), "kubernetes.io/arch")
+	assert.Contains(t, build("m5.large", nodesize.Settings{OS: nodesize.Windows}).Findings[0].Message(), "kubernetes.io/os")
 }

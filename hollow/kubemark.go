@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/nodelabels"
 	"github.com/nodesize/nodesize/internal/spelling"
@@ -123,10 +123,10 @@ func (s *Spec) hosts() *corev1.NodeAffinity {
 }
 
 // reviewLabels reports the labels that a kubelet sets for itself, whatever it is told.
-func (s *Spec) reviewLabels() (findings []nodesize.Finding) {
+func (s *Spec) reviewLabels() (findings []finding.Finding) {
 	wanted := s.Node.Labels()
-	ignored := func(key, unless string) nodesize.Finding {
-		f := nodesize.FindingSettingIgnored.At(nodesize.Location{},
+	ignored := func(key, unless string) finding.Finding {
+		f := finding.SettingIgnored.At(finding.Location{},
 			"A kubemark kubelet sets %s to its own, so the nodes will not have %s%s", key, wanted[key], unless)
 		f.InstanceType = s.Node.Instance.InstanceType
 		return f.Advise("Use local mode if pods select by that label")
@@ -135,7 +135,7 @@ func (s *Spec) reviewLabels() (findings []nodesize.Finding) {
 		findings = append(findings, ignored(corev1.LabelOSStable, ""))
 	}
 	if s.Node.Instance.Architecture == instanceinfo.Arm {
-		findings = append(findings, ignored(corev1.LabelArchStable, " unless their pods run on Arm").As(nodesize.Info))
+		findings = append(findings, ignored(corev1.LabelArchStable, " unless their pods run on Arm").As(finding.Info))
 	}
 	return findings
 }

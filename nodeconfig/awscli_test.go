@@ -99,7 +99,7 @@ func TestTheAWSCLIsReplies(t *testing.T) {
 func TestAMissingTemplateEndsWithACommandToPaste(t *testing.T) {
 	_, findings := size(t, nodeGroupReply("launchTemplate: {name: 'web (old)'}"))
 	require.Len(t, findings, 1)
-	assert.Regexp(t, `: aws ec2 describe-launch-template-versions --launch-template-name 'web \(old\)' --versions '\$Default' --output json$`, findings[0].Message)
+	assert.Regexp(t, `: aws ec2 describe-launch-template-versions --launch-template-name 'web \(old\)' --versions '\$Default' --output json$`, findings[0].Message())
 }
 
 func TestAReplyIsFoundInAFolderHoweverItStarts(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // sizeOn returns the one node of a file that names no type, and its findings above info.
@@ -18,7 +19,7 @@ func sizeOn(t *testing.T, instanceType, text string) (nodesize.Node, string) {
 	groups, err := config.Size(instanceType)
 	require.NoError(t, err)
 	require.Len(t, groups[0].Nodes, 1, text)
-	findings := slices.DeleteFunc(groups[0].Findings, func(f nodesize.Finding) bool { return f.Severity == nodesize.Info })
+	findings := slices.DeleteFunc(groups[0].Findings, func(f finding.Finding) bool { return f.Severity == finding.Info })
 	return groups[0].Nodes[0], severitiesAndIDs(findings)
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/nodeconfig"
@@ -190,7 +190,7 @@ func TestAHoleNamesItsParameterAndItsLine(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, config.Groups[0].Findings, 1)
 	f := config.Groups[0].Findings[0]
-	assert.Equal(t, []any{nodesize.Warning, 19, "Give --parameter MaxPods=VALUE."}, []any{f.Severity, f.Line, f.Advice})
+	assert.Equal(t, []any{finding.Warning, 19, "Give --parameter MaxPods=VALUE."}, []any{f.Severity, f.Line, f.Advice})
 }
 
 func TestAnOpenVersionIsRemarkedOnWhereItChoosesTheOS(t *testing.T) {
@@ -208,7 +208,7 @@ func TestParametersOverrideDefaults(t *testing.T) {
 	assert.Equal(t, []string{"c5.large"}, config.Groups[0].InstanceTypes)
 	assert.EqualValues(t, 30<<30, config.Groups[0].Settings.VolumeBytes)
 	require.Len(t, config.Findings, 1)
-	assert.Equal(t, `No CloudFormation template has the parameter "pods". Did you mean Pods?`, config.Findings[0].Message)
+	assert.Equal(t, `No CloudFormation template has the parameter "pods". Did you mean Pods?`, config.Findings[0].Message())
 
 	config, err = readOne(text, false, map[string]string{"Stage": "qa"})
 	require.NoError(t, err)
@@ -267,8 +267,8 @@ func fuzzReading(f *testing.F) {
 		groups, err := config.Size("*")
 		require.NoError(t, err)
 		for _, g := range groups {
-			for _, finding := range g.Findings {
-				require.Less(t, len(finding.Message), 5000)
+			for _, f := range g.Findings {
+				require.Less(t, len(f.Message()), 5000)
 			}
 		}
 	})

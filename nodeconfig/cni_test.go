@@ -92,7 +92,7 @@ func TestWarmTargetsAreReadWhereverTheCNIIs(t *testing.T) {
 		assert.Equal(t, want.windows, config.Groups[1].Settings.WarmTargets, text)
 		if len(config.Findings) > 0 || want.findings != "" {
 			require.Len(t, config.Findings, 1, text)
-			assert.Equal(t, want.findings, string(config.Findings[0].Severity)+" "+string(config.Findings[0].ID), text)
+			assert.Equal(t, want.findings, config.Findings[0].Severity.String()+" "+string(config.Findings[0].ID), text)
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 const clusterOn132 = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: demo, version: '1.32'}\n"
@@ -21,7 +21,7 @@ func selfManagedGroup(fields string) string {
 	return clusterOn132 + "nodeGroups: [{name: a, " + fields + "}]"
 }
 
-func severitiesAndIDs(findings []nodesize.Finding) string {
+func severitiesAndIDs(findings []finding.Finding) string {
 	var parts []string
 	for _, f := range findings {
 		parts = append(parts, fmt.Sprint(f.Severity, " ", f.ID))
@@ -88,8 +88,8 @@ func TestWhatEksctlRefuses(t *testing.T) {
 		_, findings := size(t, text)
 		var errors []string
 		for _, f := range findings {
-			if f.Severity == nodesize.Error {
-				errors = append(errors, f.Message)
+			if f.Severity == finding.Error {
+				errors = append(errors, f.Message())
 			}
 		}
 		require.Len(t, errors, 1, text)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
@@ -53,9 +54,9 @@ func ExampleConfig_Size() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range groups[0].Findings {
-		if finding.Severity.AtLeast(nodesize.Warning) {
-			fmt.Println(finding.ID)
+	for _, f := range groups[0].Findings {
+		if f.Severity >= finding.Warning {
+			fmt.Println(f.ID)
 		}
 	}
 	// Output: nothing-checked
@@ -81,8 +82,8 @@ managedNodeGroups: [{name: web, instanceType: m5.large, desiredCapacity: 20}]
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, finding := range config.CheckSubnets() {
-		fmt.Println(finding.ID)
+	for _, f := range config.CheckSubnets() {
+		fmt.Println(f.ID)
 	}
 	// Output: subnet-too-small
 }

@@ -79,8 +79,8 @@ func writeSection(page *strings.Builder, section schema.Section) {
 	fmt.Fprintf(page, "\n| %s | Is | Effect |\n|---|---|---|\n", heading)
 	for _, f := range section.Fields {
 		use := "applied"
-		if f.Reported != "" {
-			use = "reported (" + string(f.Reported) + ")"
+		if f.Reported != 0 {
+			use = "reported (" + f.Reported.String() + ")"
 		}
 		if f.When != "" {
 			use += " if `" + f.When + "`"

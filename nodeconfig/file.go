@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -114,11 +114,11 @@ func (f *fileReading) outcome(src document.Source, err error) (*model.Contents, 
 	case errors.Is(err, model.ErrUnrelated):
 		return nil, nil
 	case err != nil:
-		at := nodesize.Location{File: src.File}
+		at := finding.Location{File: src.File}
 		if syntax, ok := errors.AsType[*document.SyntaxError](err); ok {
 			at = syntax.At
 		}
-		instead.Add(nodesize.FindingUnreadableFile.At(at, "The file is about nodes, but cannot be read: %v", err))
+		instead.Add(finding.UnreadableFile.At(at, "The file is about nodes, but cannot be read: %v", err))
 	case !f.claimed:
 		return nil, nil
 	default:

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -16,7 +16,7 @@ type ignores map[ignoredKind][]lineRange
 
 type ignoredKind struct {
 	file string
-	id   nodesize.FindingID
+	id   finding.ID
 }
 
 type lineRange struct{ first, last int }
@@ -40,15 +40,15 @@ func (ig ignores) read(src document.Source, s *model.Scope) {
 			continue
 		}
 		if marks++; marks > maxIgnoreMarks {
-			s.Add(nodesize.FindingSettingIgnored.At(src.At(i+1), "The file has more than %d ignore comments, and from here on they have no effect", maxIgnoreMarks).
+			s.Add(finding.SettingIgnored.At(src.At(i+1), "The file has more than %d ignore comments, and from here on they have no effect", maxIgnoreMarks).
 				Advise("Ignore the ids in .nodesize.yaml"))
 			return
 		}
 		covered := coveredLines(lines, i)
 		for id := range strings.SplitSeq(match[1], ",") {
-			kind := ignoredKind{src.File, nodesize.FindingID(strings.TrimSpace(id))}
-			if !slices.ContainsFunc(nodesize.FindingKinds(), func(k nodesize.FindingKind) bool { return k.ID == kind.id }) {
-				s.Add(nodesize.FindingSettingIgnored.At(src.At(i+1), "The comment ignores %s, which is not the id of a finding", spelling.Quote(string(kind.id))))
+			kind := ignoredKind{src.File, finding.ID(strings.TrimSpace(id))}
+			if !slices.ContainsFunc(finding.Kinds(), func(k finding.Kind) bool { return k.ID == kind.id }) {
+				s.Add(finding.SettingIgnored.At(src.At(i+1), "The comment ignores %s, which is not the id of a finding", spelling.Quote(string(kind.id))))
 			}
 			ig[kind] = append(ig[kind], covered)
 		}
@@ -97,13 +97,13 @@ func lastBefore(lines []string, first int, ends func(string) bool) int {
 }
 
 // drop leaves out the findings that a comment covers, at their own place or at their group's.
-func (ig ignores) drop(findings []nodesize.Finding, group nodesize.Location) []nodesize.Finding {
+func (ig ignores) drop(findings []finding.Finding, group finding.Location) []finding.Finding {
 	if len(ig) == 0 {
 		return findings
 	}
-	return slices.DeleteFunc(findings, func(f nodesize.Finding) bool { return ig.covers(f.ID, f.Location) || ig.covers(f.ID, group) })
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return ig.covers(f.ID, f.Location) || ig.covers(f.ID, group) })
 }
 
-func (ig ignores) covers(id nodesize.FindingID, at nodesize.Location) bool {
+func (ig ignores) covers(id finding.ID, at finding.Location) bool {
 	return slices.ContainsFunc(ig[ignoredKind{at.File, id}], func(r lineRange) bool { return r.first <= at.Line && at.Line <= r.last })
 }

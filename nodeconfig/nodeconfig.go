@@ -14,6 +14,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr/karpenter"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodegroup"
@@ -36,7 +37,7 @@ type Config struct {
 	// Clusters holds each eksctl ClusterConfig, with eksctl's defaults. Its groups are in Groups too.
 	Clusters []nodegroup.Cluster
 	// Findings holds those that concern no one group.
-	Findings []nodesize.Finding
+	Findings []finding.Finding
 	// Catalog defaults to the embedded one.
 	Catalog *instanceinfo.Catalog
 	// Files counts the files that were about nodes.
@@ -49,13 +50,13 @@ type Config struct {
 // Groups whose selectors match the same types may share one InstanceTypes: replace it, and do not write into it.
 type Group struct {
 	nodegroup.Group
-	Location nodesize.Location
+	Location finding.Location
 	// NameOnNodes is the name in the nodes' label, if it is known and Name is another, as it is in Terraform's files.
 	NameOnNodes string
 	// AnyType says that the file leaves the instance type open.
 	AnyType bool
 	// Findings holds what reading and validating the group found, without sizing it.
-	Findings []nodesize.Finding
+	Findings []finding.Finding
 	// Labels and Taints are those that the file gives the nodes, and Limits is a pool's spec.limits.
 	Labels map[string]string
 	Taints []corev1.Taint
@@ -67,7 +68,7 @@ type Group struct {
 
 	// selected says that a selector chose the types, and typesAt is where each named one stands.
 	selected bool
-	typesAt  map[string]nodesize.Location
+	typesAt  map[string]finding.Location
 	// subnets is empty unless all of them are known.
 	subnets []*model.Subnet
 	ignores ignores

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/nodeconfig"
@@ -38,7 +39,7 @@ func read(texts ...string) (*nodeconfig.Config, error) {
 }
 
 // size gives m5.large to the groups that name no type, and returns the findings above info.
-func size(t *testing.T, texts ...string) (nodes []nodesize.Node, findings []nodesize.Finding) {
+func size(t *testing.T, texts ...string) (nodes []nodesize.Node, findings []finding.Finding) {
 	t.Helper()
 	config, err := read(texts...)
 	require.NoError(t, err)
@@ -53,7 +54,7 @@ func size(t *testing.T, texts ...string) (nodes []nodesize.Node, findings []node
 		nodes, all = append(nodes, g.Nodes...), append(all, g.Findings...)
 	}
 	for _, f := range all {
-		if f.Severity != nodesize.Info {
+		if f.Severity != finding.Info {
 			findings = append(findings, f)
 		}
 	}
@@ -179,7 +180,7 @@ func TestRequirements(t *testing.T) {
 
 	config, err := read(nodePool+"["+m5+"{key: karpenter.k8s.aws/instance-colour, operator: Exists}]", al2023)
 	require.NoError(t, err)
-	assert.Contains(t, config.Groups[0].Findings[0].Message, `"karpenter.k8s.aws/instance-colour" is not applied`)
+	assert.Contains(t, config.Groups[0].Findings[0].Message(), `"karpenter.k8s.aws/instance-colour" is not applied`)
 }
 
 func TestAFilterDoesNotChangeAManagedGroupsPods(t *testing.T) {

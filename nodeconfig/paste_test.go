@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // paste edits a file as its user would, knowing only a finding's remedy and the place for it.
-func paste(t testing.TB, text string, f nodesize.Finding) string {
+func paste(t testing.TB, text string, f finding.Finding) string {
 	t.Helper()
 	path := strings.FieldsFunc(f.RemedyAt.Path, func(r rune) bool { return strings.ContainsRune(".[]", r) })
 	return paster{t, f.Remedy}.intoText(text, path, f.RemedyAt.Line)

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -20,7 +20,7 @@ type policy struct {
 type filePolicy struct {
 	found, placeholderReported bool
 	// reword, if set, is what the file's reader does to its findings.
-	reword func(nodesize.Finding) nodesize.Finding
+	reword func(finding.Finding) finding.Finding
 }
 
 func newPolicy() *policy {
@@ -41,7 +41,7 @@ func (p *policy) checkParameters(given map[string]string, s *model.Scope) {
 		if p.declared[name] {
 			continue
 		}
-		f := nodesize.FindingSettingIgnored.At(nodesize.Location{}, "No CloudFormation template has the parameter %s", spelling.Quote(name))
+		f := finding.SettingIgnored.At(finding.Location{}, "No CloudFormation template has the parameter %s", spelling.Quote(name))
 		if meant := spelling.SlipFor(name, slices.Sorted(maps.Keys(p.declared))); meant != "" {
 			f = f.Advise("Did you mean %s?", meant)
 		}
@@ -51,17 +51,17 @@ func (p *policy) checkParameters(given map[string]string, s *model.Scope) {
 
 // apply returns what remains of the findings of reading a group, or those of no group.
 // Of the placeholders in a file that was found it leaves one warning, since a repository's templates are rendered before use.
-func (p *policy) apply(findings []nodesize.Finding, group nodesize.Location) []nodesize.Finding {
-	var kept []nodesize.Finding
+func (p *policy) apply(findings []finding.Finding, group finding.Location) []finding.Finding {
+	var kept []finding.Finding
 	for _, f := range findings {
 		switch file := p.files[f.File]; {
 		case file != nil && file.reword != nil:
 			kept = append(kept, file.reword(f))
-		case file == nil || !file.found || f.ID != nodesize.FindingUnresolvedValue:
+		case file == nil || !file.found || f.ID != finding.UnresolvedValue:
 			kept = append(kept, f)
 		case !file.placeholderReported:
 			file.placeholderReported = true
-			kept = append(kept, f.As(nodesize.Warning))
+			kept = append(kept, f.As(finding.Warning))
 		}
 	}
 	return p.ignores.drop(kept, group)

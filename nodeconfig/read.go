@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -35,7 +36,7 @@ func (o Options) Read(files iter.Seq[File]) (*Config, error) {
 			all.Append(contents)
 		case !file.Found:
 			unrelated = append(unrelated, file.Name)
-			all.Findings = append(all.Findings, nodesize.FindingNotSized.At(nodesize.Location{File: file.Name}, "The file holds %v", ErrNothingToRead).As(nodesize.Info))
+			all.Findings = append(all.Findings, finding.NotSized.At(finding.Location{File: file.Name}, "The file holds %v", ErrNothingToRead).As(finding.Info))
 		}
 		if len(all.Groups) > maxGroups || len(all.Templates) > maxGroups {
 			return nil, fmt.Errorf("%s: more than the limit of %d groups, or as many classes and templates", file.Name, maxGroups)
@@ -57,7 +58,7 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) {
 		}
 		return model.Override(o.Override(file))
 	})
-	config.Findings = p.apply(all.Findings, nodesize.Location{})
+	config.Findings = p.apply(all.Findings, finding.Location{})
 	// Callers may rely on this order: other groups, pools, and then the classes that no pool uses.
 	slices.SortStableFunc(launches, func(a, b *model.Launch) int { return cmp.Compare(rank(a), rank(b)) })
 	shared := sharersOf(launches)
@@ -65,7 +66,7 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) {
 		g := Group{
 			Group: l.Valid, Location: l.At, NameOnNodes: l.NameOnNodes, AnyType: l.AnyType, Findings: p.apply(l.Findings, l.At),
 			Labels: l.Labels, Taints: l.Taints, Limits: l.Limits, OpenLabels: l.OpenLabels, CapacityType: l.CapacityType,
-			selected: l.Selected, typesAt: map[string]nodesize.Location{}, subnets: l.Subnets, ignores: p.ignores,
+			selected: l.Selected, typesAt: map[string]finding.Location{}, subnets: l.Subnets, ignores: p.ignores,
 			sharers: shared[l.Shared], typesAsRead: l.Valid.InstanceTypes, tags: l.Tags,
 		}
 		for i := range g.Findings {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/maxpods"
@@ -32,7 +33,7 @@ type trial struct {
 }
 
 // troubles returns the warnings and errors.
-func (c trial) troubles(t testing.TB) []nodesize.Finding {
+func (c trial) troubles(t testing.TB) []finding.Finding {
 	t.Helper()
 	options := nodeconfig.Options{Catalog: c.catalog, Override: func(string) nodeconfig.Override {
 		return nodeconfig.Override{Adjust: func(s *nodesize.Settings) {
@@ -53,16 +54,16 @@ func (c trial) troubles(t testing.TB) []nodesize.Finding {
 	for _, g := range groups {
 		all = append(all, g.Findings...)
 	}
-	return slices.DeleteFunc(all, func(f nodesize.Finding) bool { return f.Severity == nodesize.Info })
+	return slices.DeleteFunc(all, func(f finding.Finding) bool { return f.Severity == finding.Info })
 }
 
 // check pastes each remedy alone, and then all of them, and returns them.
-func (c trial) check(t *testing.T) []nodesize.Finding {
+func (c trial) check(t *testing.T) []finding.Finding {
 	t.Helper()
 	before := c.troubles(t)
-	var remedies []nodesize.Finding
+	var remedies []finding.Finding
 	for _, f := range before {
-		sameKind := func(other nodesize.Finding) bool { return other.ID == f.ID && other.RemedyAt == f.RemedyAt }
+		sameKind := func(other finding.Finding) bool { return other.ID == f.ID && other.RemedyAt == f.RemedyAt }
 		if i := slices.IndexFunc(remedies, sameKind); i >= 0 && f.Remedy != "" {
 			require.Equal(t, remedies[i].Remedy, f.Remedy, "one remedy serves all: %+v", c)
 		} else if f.Remedy != "" {
@@ -74,29 +75,29 @@ func (c trial) check(t *testing.T) []nodesize.Finding {
 	}
 	if len(remedies) > 1 {
 		// From the bottom up, so that the lines still hold.
-		slices.SortStableFunc(remedies, func(a, b nodesize.Finding) int { return b.RemedyAt.Line - a.RemedyAt.Line })
+		slices.SortStableFunc(remedies, func(a, b finding.Finding) int { return b.RemedyAt.Line - a.RemedyAt.Line })
 		c.checkPasted(t, before, remedies...)
 	}
 	return remedies
 }
 
-func (c trial) checkPasted(t *testing.T, before []nodesize.Finding, remedies ...nodesize.Finding) {
+func (c trial) checkPasted(t *testing.T, before []finding.Finding, remedies ...finding.Finding) {
 	t.Helper()
 	edited := c
 	for _, f := range remedies {
 		edited.text = paste(t, edited.text, f)
 	}
 	for _, now := range edited.troubles(t) {
-		had := func(id nodesize.FindingID) bool {
-			return slices.ContainsFunc(before, func(f nodesize.Finding) bool {
+		had := func(id finding.ID) bool {
+			return slices.ContainsFunc(before, func(f finding.Finding) bool {
 				return f.ID == id && f.Group == now.Group && (f.InstanceType == now.InstanceType || now.InstanceType == "")
 			})
 		}
-		remains := slices.ContainsFunc(remedies, func(f nodesize.Finding) bool {
-			return f.ID == now.ID && f.Group == now.Group && (f.ID != nodesize.FindingSettingOverridden || f.Path == now.Path)
+		remains := slices.ContainsFunc(remedies, func(f finding.Finding) bool {
+			return f.ID == now.ID && f.Group == now.Group && (f.ID != finding.SettingOverridden || f.Path == now.Path)
 		})
 		// That a node keeps most of its memory from pods shows only once its kubelet starts.
-		isNew := !had(now.ID) && (now.ID != nodesize.FindingUnusualSetting || !had(nodesize.FindingKubeletRefuses))
+		isNew := !had(now.ID) && (now.ID != finding.UnusualSetting || !had(finding.KubeletRefuses))
 		if remains || isNew {
 			t.Fatalf("%v\nis there after pasting %q\ninto %+v\nwhich gave\n%s", now, remedies, c, edited.text)
 		}
@@ -329,7 +330,7 @@ func TestAGroupWhoseTypesWereChangedGetsItsOwnRemedy(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "kubelet: {maxPods: 58}", groups[0].Findings[0].Remedy)
 	assert.Equal(t, "kubelet: {maxPods: 29}", groups[1].Findings[0].Remedy)
-	assert.Equal(t, nodesize.Location{File: "file0", Path: "spec", Line: 4}, groups[1].Findings[0].RemedyAt)
+	assert.Equal(t, finding.Location{File: "file0", Path: "spec", Line: 4}, groups[1].Findings[0].RemedyAt)
 }
 
 func BenchmarkRemediesOfManyPools(b *testing.B) {

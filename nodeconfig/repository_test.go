@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -39,7 +40,7 @@ func (r repository) lint(t *testing.T, options nodeconfig.Options) (nodes string
 		sized, all = append(sized, g.Nodes...), append(all, g.Findings...)
 	}
 	for _, f := range all {
-		if f.Severity != nodesize.Info {
+		if f.Severity != finding.Info {
 			findings = append(findings, fmt.Sprintf("%s:%d %s %s", f.File, f.Line, f.Severity, f.ID))
 		}
 	}
@@ -148,14 +149,14 @@ func TestAGroupWithNoTypeDoesNotPassOnAir(t *testing.T) {
 	groups, err := repository{"c.yaml": al2023}.read(t, nodeconfig.Options{}).Size()
 	require.NoError(t, err)
 	require.Len(t, groups[0].Findings, 1)
-	assert.Equal(t, nodesize.FindingNothingChecked, groups[0].Findings[0].ID)
-	assert.Equal(t, nodesize.Warning, groups[0].Findings[0].Severity)
+	assert.Equal(t, finding.NothingChecked, groups[0].Findings[0].ID)
+	assert.Equal(t, finding.Warning, groups[0].Findings[0].Severity)
 }
 
 func TestAMessageCallsAnOSByItsTitle(t *testing.T) {
 	_, findings := size(t, al2023+"userData: |\n    [settings.kubernetes]\n    max-pods = 20")
 	require.Len(t, findings, 1)
-	assert.Contains(t, findings[0].Message, "written for Bottlerocket, but the node runs AL2023")
+	assert.Contains(t, findings[0].Message(), "written for Bottlerocket, but the node runs AL2023")
 }
 
 func TestWhatMayBeAnotherEnvironmentsIsNamed(t *testing.T) {
@@ -175,7 +176,7 @@ func TestWhatMayBeAnotherEnvironmentsIsNamed(t *testing.T) {
 		var doubted []string
 		for _, g := range c.files.read(t, nodeconfig.Options{}).Groups {
 			for _, f := range g.Findings {
-				assert.Equal(t, nodesize.FindingNotVerified, f.ID, name)
+				assert.Equal(t, finding.NotVerified, f.ID, name)
 				doubted = append(doubted, f.File)
 			}
 		}

@@ -127,7 +127,7 @@ func TestAScriptsFileKeepsItsFiguresWhenAProgramIsGivenIt(t *testing.T) {
 	nodes, findings := size(t, bash+writes("/opt/join", twenty)+"inspect /opt/join\nbash /opt/join")
 	require.Len(t, findings, 1)
 	assert.Equal(t, 5, findings[0].Line)
-	assert.Contains(t, findings[0].Message, "to a program, which may edit it")
+	assert.Contains(t, findings[0].Message(), "to a program, which may edit it")
 	assert.Equal(t, 20, nodes[0].MaxPods)
 }
 

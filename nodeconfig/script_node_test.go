@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -125,7 +125,7 @@ func TestLocalDisksFromScripts(t *testing.T) {
 func TestTheKubeletsDefaultPointsAtTheCallThatLeavesIt(t *testing.T) {
 	_, findings := size(t, bash+"yum update\n"+boot+"--use-max-pods false")
 	require.NotEmpty(t, findings)
-	assert.Equal(t, nodesize.FindingPodsExceedAddresses, findings[0].ID)
+	assert.Equal(t, finding.PodsExceedAddresses, findings[0].ID)
 	assert.Equal(t, 3, findings[0].Line)
 }
 

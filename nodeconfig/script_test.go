@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -37,11 +37,11 @@ func scriptOutcome(t *testing.T, text string) string {
 	}
 	for _, f := range findings {
 		switch {
-		case f.ID == nodesize.FindingScriptMayOverride:
+		case f.ID == finding.ScriptMayOverride:
 			return "doubted"
-		case f.Severity == nodesize.Error:
+		case f.Severity == finding.Error:
 			outcome = append(outcome, string(f.ID))
-		case f.ID == nodesize.FindingSettingIgnored:
+		case f.ID == finding.SettingIgnored:
 			outcome = append(outcome, "ignored")
 		}
 	}
@@ -114,7 +114,7 @@ func TestScripts(t *testing.T) {
 func TestADoubtNamesTheHoleThatMayHoldArguments(t *testing.T) {
 	_, findings := size(t, bash+"/etc/eks/bootstrap.sh ${bootstrap_extra_args} '${cluster_name}'")
 	require.Len(t, findings, 1)
-	assert.Contains(t, findings[0].Message, "${bootstrap_extra_args}")
+	assert.Contains(t, findings[0].Message(), "${bootstrap_extra_args}")
 }
 
 func TestAnEmptyFileIsNoScript(t *testing.T) {
@@ -133,7 +133,7 @@ func TestAScriptPastALimitIsNotFollowed(t *testing.T) {
 	} {
 		_, findings := size(t, bash+text)
 		require.Len(t, findings, 1, "%.20s", text)
-		assert.Contains(t, findings[0].Message, "too deeply nested", "%.20s", text)
+		assert.Contains(t, findings[0].Message(), "too deeply nested", "%.20s", text)
 	}
 }
 

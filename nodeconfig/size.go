@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -46,11 +47,11 @@ func (c *Config) Size(patterns ...string) ([]Sized, error) {
 		sized.Nodes = slices.DeleteFunc(sized.Nodes, func(n nodesize.Node) bool { return !wanted.has(n.Instance.InstanceType) })
 		kept += len(sized.Nodes)
 		sized.Findings = slices.DeleteFunc(sized.Findings, g.saidOnReading)
-		sized.Findings = slices.DeleteFunc(slices.Concat(g.Findings, sized.Findings), func(f nodesize.Finding) bool {
-			return f.InstanceType != "" && f.ID != nodesize.FindingUnknownInstanceType && !wanted.has(f.InstanceType)
+		sized.Findings = slices.DeleteFunc(slices.Concat(g.Findings, sized.Findings), func(f finding.Finding) bool {
+			return f.InstanceType != "" && f.ID != finding.UnknownInstanceType && !wanted.has(f.InstanceType)
 		})
 		if g.AnyType && len(patterns) == 0 && !g.SizedElsewhere {
-			sized.Findings = append(sized.Findings, nodesize.FindingNothingChecked.At(g.Location, "No instance type is named, so no node was sized").Advise("Give a type or a glob"))
+			sized.Findings = append(sized.Findings, finding.NothingChecked.At(g.Location, "No instance type is named, so no node was sized").Advise("Give a type or a glob"))
 		}
 		g.excuseUnlaunched(&sized)
 		for j := range sized.Findings {
@@ -61,10 +62,10 @@ func (c *Config) Size(patterns ...string) ([]Sized, error) {
 	}
 	if nodes > 0 && kept == 0 {
 		first := &c.Groups[0]
-		none := nodesize.FindingNothingChecked.At(first.Location, "No group has a node of the given types").
+		none := finding.NothingChecked.At(first.Location, "No group has a node of the given types").
 			Advise("Give types that the groups use, or none")
 		none.Group = first.Name
-		all[0].Findings = append(all[0].Findings, first.ignores.drop([]nodesize.Finding{none}, first.Location)...)
+		all[0].Findings = append(all[0].Findings, first.ignores.drop([]finding.Finding{none}, first.Location)...)
 	}
 	return all, nil
 }
@@ -90,22 +91,22 @@ func (g *Group) size(catalog *instanceinfo.Catalog) nodegroup.Sized {
 	return all
 }
 
-func (g *Group) saidOnReading(f nodesize.Finding) bool {
-	return f.ID == nodesize.FindingKubeletRefuses && slices.ContainsFunc(g.Findings, func(said nodesize.Finding) bool {
+func (g *Group) saidOnReading(f finding.Finding) bool {
+	return f.ID == finding.KubeletRefuses && slices.ContainsFunc(g.Findings, func(said finding.Finding) bool {
 		return said.ID == f.ID && said.Location == f.Location
 	})
 }
 
 // aboutOneType are the findings that matter less where only a glob or a selector matched the type.
-var aboutOneType = []nodesize.FindingID{
-	nodesize.FindingIncompleteInstanceData, nodesize.FindingUnusualSetting, nodesize.FindingNoInstanceTypes,
+var aboutOneType = []finding.ID{
+	finding.IncompleteInstanceData, finding.UnusualSetting, finding.NoInstanceTypes,
 }
 
 // complete adds to a finding what only the file knows: the group, the place, and whether its type was named.
-func (g *Group) complete(f *nodesize.Finding, wanted typeSet) {
+func (g *Group) complete(f *finding.Finding, wanted typeSet) {
 	f.Group = g.Name
 	if g.selected && f.InstanceType != "" && !wanted.named[f.InstanceType] && slices.Contains(aboutOneType, f.ID) {
-		f.Severity = nodesize.Info
+		f.Severity = finding.Info
 	}
 	if f.File == "" && f.Line == 0 {
 		f.Location = cmp.Or(g.typesAt[typeKey(f.InstanceType)], g.Location)

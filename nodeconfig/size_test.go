@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -19,14 +19,14 @@ metadata: {name: shop, region: us-west-2}
 managedNodeGroups: [{name: web, instanceType: m6i.large}, {name: batch, instanceType: c6i.large}]
 `)})
 	require.NoError(t, err)
-	for pattern, want := range map[string][]nodesize.FindingID{"c6i.*": nil, "r6i.*": {nodesize.FindingNothingChecked}} {
+	for pattern, want := range map[string][]finding.ID{"c6i.*": nil, "r6i.*": {finding.NothingChecked}} {
 		groups, err := config.Size(pattern)
 		require.NoError(t, err)
-		var warnings []nodesize.FindingID
+		var warnings []finding.ID
 		for _, group := range groups {
-			for _, finding := range group.Findings {
-				if finding.Severity.AtLeast(nodesize.Warning) {
-					warnings = append(warnings, finding.ID)
+			for _, f := range group.Findings {
+				if f.Severity >= finding.Warning {
+					warnings = append(warnings, f.ID)
 				}
 			}
 		}

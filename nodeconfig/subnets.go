@@ -4,6 +4,7 @@ import (
 	"net/netip"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/subnets"
 )
@@ -32,11 +33,11 @@ type Addresses struct {
 
 // CheckSubnets returns a subnet-too-small finding for each set of groups that outgrows the subnets which it shares.
 // A group counts only if its sizes, its CNI's settings and all its subnets are known. docs/addresses.md has the rules.
-func (c *Config) CheckSubnets() []nodesize.Finding {
-	var findings []nodesize.Finding
+func (c *Config) CheckSubnets() []finding.Finding {
+	var findings []finding.Finding
 	for _, groups := range c.sharingSubnets(nodesize.FullNode) {
 		if f, short := subnets.Check(groups); short != nil {
-			findings = append(findings, c.Groups[groups[0].Index].ignores.drop([]nodesize.Finding{f}, short.At)...)
+			findings = append(findings, c.Groups[groups[0].Index].ignores.drop([]finding.Finding{f}, short.At)...)
 		}
 	}
 	return findings

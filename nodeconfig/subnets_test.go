@@ -37,7 +37,7 @@ func subnetVerdict(t *testing.T, texts ...string) string {
 	require.NoError(t, err)
 	var lines []string
 	for _, f := range config.CheckSubnets() {
-		lines = append(lines, string(f.Severity)+": "+f.Message)
+		lines = append(lines, f.Severity.String()+": "+f.Message())
 	}
 	return strings.Join(lines, "\n")
 }

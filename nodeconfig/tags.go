@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/internal/spelling"
@@ -16,8 +17,8 @@ import (
 )
 
 // checkTags holds what the group's tags tell cluster-autoscaler against the node that has least.
-func (g *Group) checkTags(nodes []nodesize.Node) []nodesize.Finding {
-	var findings []nodesize.Finding
+func (g *Group) checkTags(nodes []nodesize.Node) []finding.Finding {
+	var findings []finding.Finding
 	for _, key := range slices.Sorted(maps.Keys(g.tags)) {
 		tag := g.tags[key]
 		name, isResource := strings.CutPrefix(key, platform.TemplateTag+"resources/")
@@ -26,13 +27,13 @@ func (g *Group) checkTags(nodes []nodesize.Node) []nodesize.Finding {
 		}
 		promised, err := quantity.Parse(tag.Value)
 		if err != nil {
-			findings = append(findings, nodesize.FindingSettingIgnored.At(tag.At,
+			findings = append(findings, finding.SettingIgnored.At(tag.At,
 				"cluster-autoscaler cannot use the tag for %s, since %s is no quantity", spelling.Quote(name), spelling.Quote(tag.Value)).
 				Advise("Write one such as 2, 1930m or 7Gi"))
 			continue
 		}
 		if least, known := leastOf(nodes, corev1.ResourceName(name)); known && promised.Cmp(least.offered) > 0 {
-			findings = append(findings, nodesize.FindingTagPromisesTooMuch.At(tag.At,
+			findings = append(findings, finding.TagPromisesTooMuch.At(tag.At,
 				"The tag promises cluster-autoscaler %s of %s, but %s offers %s, so it may add a node for a pod that does not fit",
 				tag.Value, name, least.instanceType, &least.offered).
 				Advise("Write %s, the group's allocatable floor", &least.floor))

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
@@ -16,14 +17,14 @@ func (g *Group) excuseUnlaunched(sized *nodegroup.Sized) {
 		!slices.ContainsFunc(sized.Nodes, nodesize.Node.Usable) {
 		return
 	}
-	lowered := nodesize.Warning
+	lowered := finding.Warning
 	if g.selected {
-		lowered = nodesize.Info
+		lowered = finding.Info
 	}
 	holdsNoPod := g.expectedToHoldNoPod(sized.Nodes)
 	for i, f := range sized.Findings {
-		isMissing := f.Severity == nodesize.Error && (f.ID == nodesize.FindingUnknownInstanceType || f.ID == nodesize.FindingAMIMismatch)
-		isTooSmall := f.ID == nodesize.FindingKubeletRefuses || f.ID == nodesize.FindingKubeletMayRefuse
+		isMissing := f.Severity == finding.Error && (f.ID == finding.UnknownInstanceType || f.ID == finding.AMIMismatch)
+		isTooSmall := f.ID == finding.KubeletRefuses || f.ID == finding.KubeletMayRefuse
 		if f.InstanceType != "" && (isMissing || isTooSmall && holdsNoPod(f.InstanceType)) {
 			sized.Findings[i] = f.As(lowered).Advise("%s", strings.TrimSpace("The pool launches its other types. "+f.Advice))
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
@@ -126,7 +127,7 @@ func (v *groupCheck) checkImage(types []instanceinfo.InstanceInfo) {
 	types = slices.DeleteFunc(slices.Clone(types), func(info instanceinfo.InstanceInfo) bool { return info.Architecture == "" })
 	other := slices.IndexFunc(types, func(info instanceinfo.InstanceInfo) bool { return info.Architecture != types[0].Architecture })
 	if other >= 0 {
-		v.add(nodesize.FindingMixedArchitectures.At(field("instanceTypes"),
+		v.add(finding.MixedArchitectures.At(field("instanceTypes"),
 			"%s is %s and %s is %s, but a group has one image",
 			types[0].InstanceType, types[0].Architecture, types[other].InstanceType, types[other].Architecture).
 			Advise("Make a group for each architecture"))
@@ -137,26 +138,26 @@ func (v *groupCheck) checkImage(types []instanceinfo.InstanceInfo) {
 	case g.AMIType == CustomAMI:
 		return
 	case im.amiType == "":
-		v.add(nodesize.FindingAMIMismatch.At(field("amiType"),
+		v.add(finding.AMIMismatch.At(field("amiType"),
 			"%s is not an AMI type of EKS", spelling.Quote(string(g.AMIType))).
 			Advise("Use one such as %s, or %s", images[0].amiType, CustomAMI))
 		return
 	case im.os != g.Settings.OS:
-		v.add(nodesize.FindingAMIMismatch.At(field("amiType"),
+		v.add(finding.AMIMismatch.At(field("amiType"),
 			"%s is not an image of %.40s, which the settings name", g.AMIType, g.Settings.OS).
 			Advise("Make the two agree"))
 	}
 	for _, info := range types {
 		switch {
 		case info.Architecture != im.architecture && other < 0:
-			v.addFor(info, nodesize.FindingAMIMismatch.At(field("amiType"),
+			v.addFor(info, finding.AMIMismatch.At(field("amiType"),
 				"%s is %s, but the image %s is %s", info.InstanceType, info.Architecture, g.AMIType, im.architecture).
 				Advise("Choose another image or type"))
 		case !im.supports(acceleratorOf(info)):
 			// The node boots: it lacks a driver, or has one that it does not need.
-			v.addFor(info, nodesize.FindingAMIMismatch.At(field("amiType"),
+			v.addFor(info, finding.AMIMismatch.At(field("amiType"),
 				"%s has %s, but the image %s is for types with %s", info.InstanceType, acceleratorOf(info), g.AMIType, im.madeFor).
-				As(nodesize.Warning).
+				As(finding.Warning).
 				Advise("Give it a group with the right image"))
 		}
 	}

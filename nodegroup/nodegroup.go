@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
 )
@@ -172,7 +173,7 @@ func (g *Group) knownTypes(catalog *instanceinfo.Catalog) []instanceinfo.Instanc
 // maxUnknownTypes bounds the search for near names, which costs about a millisecond each.
 const maxUnknownTypes = 50
 
-func (g *Group) lookUpTypes(catalog *instanceinfo.Catalog) (types []instanceinfo.InstanceInfo, unknown []nodesize.Finding) {
+func (g *Group) lookUpTypes(catalog *instanceinfo.Catalog) (types []instanceinfo.InstanceInfo, unknown []finding.Finding) {
 	seen := make(map[string]bool, len(g.InstanceTypes))
 	types = slices.Grow(types, len(g.InstanceTypes))
 	for i, name := range g.InstanceTypes {

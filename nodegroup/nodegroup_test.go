@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
@@ -21,7 +22,7 @@ type (
 func problems(c cluster) string {
 	var all []string
 	for _, f := range c.Validate() {
-		if f.Severity != nodesize.Info {
+		if f.Severity != finding.Info {
 			all = append(all, fmt.Sprintf("%s %s", f.ID, strings.TrimPrefix(f.Path, "groups[0].")))
 		}
 	}
@@ -122,12 +123,12 @@ func TestTotalsCountTheLeastOfEachResource(t *testing.T) {
 }
 
 func TestWhatRestsOnAnAssumptionIsOnlyAWarning(t *testing.T) {
-	const warning, failure = nodesize.Warning, nodesize.Error
+	const warning, failure = finding.Warning, finding.Error
 	types := func(names ...string) []string { return names }
 	for name, c := range map[string]struct {
 		limits nodegroup.Limits
 		group  group
-		want   nodesize.Severity
+		want   finding.Severity
 	}{
 		"a default quota":      {group: group{Managed: true, MaxSize: new(451)}, want: warning},
 		"the account's quota":  {nodegroup.Limits{NodesPerManagedGroup: 500}, group{Managed: true, MaxSize: new(501)}, failure},
@@ -167,8 +168,8 @@ func ExampleCluster_Validate() {
 	cluster := nodegroup.Cluster{Version: "1.34", Groups: []nodegroup.Group{
 		{Name: "web", Managed: true, InstanceTypes: []string{"m6i.large", "m7g.large"}, MaxSize: new(1)},
 	}}
-	for _, finding := range cluster.Validate() {
-		fmt.Println(finding.Path, finding.ID)
+	for _, f := range cluster.Validate() {
+		fmt.Println(f.Path, f.ID)
 	}
 	// Output:
 	// groups[0].maxSize scaling-range

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 )
 
@@ -16,7 +17,7 @@ type Sized struct {
 	// Totals is nil if the group has no sizes, or if a type is unknown or not [nodesize.Node.Usable].
 	Totals *Totals
 	// Findings holds each finding once. A path with no file is relative to the group.
-	Findings []nodesize.Finding
+	Findings []finding.Finding
 }
 
 // Totals is what a group offers at each of its sizes.
@@ -84,8 +85,8 @@ func (s *Sized) leaveOutWithoutENIs(sizer *nodesize.Sizer, types []instanceinfo.
 		if _, err := sizer.Size(info); err == nil {
 			return false
 		}
-		f := nodesize.FindingIncompleteInstanceData.At(nodesize.Location{}, "The catalog has no ENI limits for %s, so it is not sized", info.InstanceType).
-			As(nodesize.Error).Advise("Add defaultMaxENIs and ipv4AddressesPerInterface. Only generic Linux on an overlay needs none")
+		f := finding.IncompleteInstanceData.At(finding.Location{}, "The catalog has no ENI limits for %s, so it is not sized", info.InstanceType).
+			As(finding.Error).Advise("Add defaultMaxENIs and ipv4AddressesPerInterface. Only generic Linux on an overlay needs none")
 		f.InstanceType = info.InstanceType
 		s.Findings = append(s.Findings, f)
 		return true

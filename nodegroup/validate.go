@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
@@ -14,11 +14,11 @@ import (
 // Validate fills in the defaults and returns every finding: the cluster's first,
 // then each group's in order. A path is a field's name with a small first letter,
 // as in "groups[1].maxSize" or "groups[0].upgrade.version". Paths are stable, so they can be compared whole.
-func (c Cluster) Validate() []nodesize.Finding {
+func (c Cluster) Validate() []finding.Finding {
 	c = c.WithDefaults()
 	var r reporter
 	if len(c.Groups) == 0 {
-		r.add(nodesize.FindingNoGroups.At(field("groups"), "The cluster has no node groups").Advise("Add one"))
+		r.add(finding.NoGroups.At(field("groups"), "The cluster has no node groups").Advise("Add one"))
 	}
 	managed := 0
 	for _, g := range c.Groups {
@@ -27,7 +27,7 @@ func (c Cluster) Validate() []nodesize.Finding {
 		}
 	}
 	if managed > c.Limits.ManagedGroups {
-		r.add(nodesize.FindingLimitExceeded.At(field("groups"),
+		r.add(finding.LimitExceeded.At(field("groups"),
 			"%d managed node groups are above the quota of %d", managed, c.Limits.ManagedGroups).
 			As(quotaSeverity(c.Limits.ManagedGroups, defaultManagedGroups)).
 			Advise("Merge some, or have it raised"))
@@ -59,24 +59,24 @@ func (c Cluster) Validate() []nodesize.Finding {
 }
 
 type reporter struct {
-	findings []nodesize.Finding
+	findings []finding.Finding
 }
 
-func (r *reporter) add(f nodesize.Finding) { r.findings = append(r.findings, f) }
+func (r *reporter) add(f finding.Finding) { r.findings = append(r.findings, f) }
 
-func (r *reporter) addFor(info instanceinfo.InstanceInfo, f nodesize.Finding) {
+func (r *reporter) addFor(info instanceinfo.InstanceInfo, f finding.Finding) {
 	f.InstanceType = info.InstanceType
 	r.add(f)
 }
 
-func field(path string) nodesize.Location { return nodesize.Location{Path: path} }
+func field(path string) finding.Location { return finding.Location{Path: path} }
 
 // quotaSeverity is Error for the account's own quota, and Warning for EKS's default, which may have been raised.
-func quotaSeverity(quota, byDefault int) nodesize.Severity {
+func quotaSeverity(quota, byDefault int) finding.Severity {
 	if quota == byDefault {
-		return nodesize.Warning
+		return finding.Warning
 	}
-	return nodesize.Error
+	return finding.Error
 }
 
 func indexed(path string, i int) string { return fmt.Sprintf("%s[%d]", path, i) }
@@ -92,15 +92,15 @@ func (v *groupCheck) checkName(firstNamed map[string]*Group) {
 	g := v.group
 	switch first := firstNamed[g.Name]; {
 	case strings.TrimSpace(g.Name) == "":
-		v.add(nodesize.FindingMissingName.At(field("name"), "The group has no name"))
+		v.add(finding.MissingName.At(field("name"), "The group has no name"))
 	case first == nil:
 		firstNamed[g.Name] = g
 	case first.Managed != g.Managed:
-		v.add(nodesize.FindingDuplicateName.At(field("name"),
+		v.add(finding.DuplicateName.At(field("name"),
 			"A managed and a self-managed group are both named %s", spelling.Quote(g.Name)).
 			Advise("Rename one"))
 	default:
-		v.add(nodesize.FindingDuplicateName.At(field("name"), "Two groups are named %s", spelling.Quote(g.Name)).
+		v.add(finding.DuplicateName.At(field("name"), "Two groups are named %s", spelling.Quote(g.Name)).
 			Advise("Rename one"))
 	}
 }
@@ -110,12 +110,12 @@ func (v *groupCheck) checkCounts() {
 	v.checkRange("", *g.MinSize, *g.DesiredSize, *g.MaxSize)
 	for i, u := range g.ScaleUpdates {
 		prefix := indexed("scaleUpdates", i) + "."
-		v.checkWait(nodesize.FindingScalingRange, prefix+"wait", u.Wait)
+		v.checkWait(finding.ScalingRange, prefix+"wait", u.Wait)
 		v.checkRange(prefix, u.MinSize, u.DesiredSize, u.MaxSize)
 	}
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(g.InstanceTypes))))
 	if limit := v.cluster.Limits.TypesPerGroup; distinct > limit {
-		v.add(nodesize.FindingLimitExceeded.At(field("instanceTypes"),
+		v.add(finding.LimitExceeded.At(field("instanceTypes"),
 			"%d instance types are above the limit of %d for a group", distinct, limit).
 			Advise("Name fewer"))
 	}
@@ -124,7 +124,7 @@ func (v *groupCheck) checkCounts() {
 func (v *groupCheck) checkRange(prefix string, least, desired, most int) {
 	limits := &v.cluster.Limits
 	badRange := func(name, problem string) {
-		v.add(nodesize.FindingScalingRange.At(field(prefix+name),
+		v.add(finding.ScalingRange.At(field(prefix+name),
 			"With defaults, the sizes are min %d, desired %d and max %d, but %s", least, desired, most, problem))
 	}
 	switch {
@@ -138,18 +138,18 @@ func (v *groupCheck) checkRange(prefix string, least, desired, most int) {
 		badRange("maxSize", "a managed group's max must be at least 1")
 	}
 	if least >= 0 && least < limits.MinNodes {
-		v.add(nodesize.FindingLimitExceeded.At(field(prefix+"minSize"),
+		v.add(finding.LimitExceeded.At(field(prefix+"minSize"),
 			"A minimum of %d nodes is below the limit of %d", least, limits.MinNodes))
 	}
 	if v.group.Managed && most > limits.NodesPerManagedGroup {
-		v.add(nodesize.FindingLimitExceeded.At(field(prefix+"maxSize"),
+		v.add(finding.LimitExceeded.At(field(prefix+"maxSize"),
 			"%d nodes are above the quota of %d for a managed node group", most, limits.NodesPerManagedGroup).
 			As(quotaSeverity(limits.NodesPerManagedGroup, defaultNodesPerManagedGroup)).
 			Advise("Split the group, or have it raised"))
 	}
 }
 
-func (v *groupCheck) checkWait(id nodesize.FindingID, path, wait string) {
+func (v *groupCheck) checkWait(id finding.ID, path, wait string) {
 	if d, err := time.ParseDuration(wait); err != nil || d < 0 {
 		v.add(id.At(field(path),
 			"The wait %s is not a duration such as 3m", spelling.Quote(wait)))
@@ -164,11 +164,11 @@ func (v *groupCheck) checkLoadBalancer(types []instanceinfo.InstanceInfo) {
 		return
 	}
 	for _, info := range types {
-		f := nodesize.FindingLoadBalancerTarget.At(field("instanceTypes"), "The load balancer cannot target %s instances", info.Family())
+		f := finding.LoadBalancerTarget.At(field("instanceTypes"), "The load balancer cannot target %s instances", info.Family())
 		switch {
 		case info.Family() == "c4":
 			f = f.ID.At(f.Location, "aws-k8s-tester keeps c4 instances from a load balancer, though AWS's own list allows them").
-				As(nodesize.Warning)
+				As(finding.Warning)
 		case !slices.Contains(refusedByNLB, info.Family()):
 			continue
 		}
@@ -181,9 +181,9 @@ func (v *groupCheck) checkRole() {
 	trustsEC2 := slices.Contains(role.Principals, "ec2.amazonaws.com") || slices.Contains(role.Principals, "ec2.amazonaws.com.cn")
 	switch {
 	case role.Existing && role.ARN == "":
-		v.add(nodesize.FindingNodeRole.At(field("role.arn"), "An existing node role needs its ARN"))
+		v.add(finding.NodeRole.At(field("role.arn"), "An existing node role needs its ARN"))
 	case !role.Existing && len(role.Principals) > 0 && !trustsEC2:
-		v.add(nodesize.FindingNodeRole.At(field("role.principals"), "EC2 cannot assume the node role").
+		v.add(finding.NodeRole.At(field("role.principals"), "EC2 cannot assume the node role").
 			Advise("Add ec2.amazonaws.com, or in China ec2.amazonaws.com.cn, to its principals"))
 	}
 }

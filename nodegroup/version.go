@@ -6,7 +6,7 @@ import (
 
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
 
@@ -41,7 +41,7 @@ func (g *Group) releasedFor() (minor, bool) {
 func (r *reporter) version(path, text string) (minor, bool) {
 	m, ok := parseMinor(text)
 	if !ok && text != "" {
-		r.add(nodesize.FindingInvalidVersion.At(field(path),
+		r.add(finding.InvalidVersion.At(field(path),
 			"%s is not a Kubernetes version such as 1.34", spelling.Quote(text)))
 	}
 	return m, ok
@@ -59,7 +59,7 @@ func (r *reporter) checkControlPlane(c *Cluster) controlPlane {
 	if planned, ok := r.version("plannedVersion", c.PlannedVersion); ok && known {
 		plane.planned = planned
 		if planned != current && planned != current+1 {
-			r.add(nodesize.FindingInvalidUpgrade.At(field("plannedVersion"),
+			r.add(finding.InvalidUpgrade.At(field("plannedVersion"),
 				"The control plane cannot go from %s to %s", current, planned).
 				Advise("It moves up one minor version at a time"))
 		}
@@ -70,11 +70,11 @@ func (r *reporter) checkControlPlane(c *Cluster) controlPlane {
 func (v *groupCheck) checkVersions(plane controlPlane) {
 	g := v.group
 	if g.Managed && plane.known && plane.current < firstManaged {
-		v.add(nodesize.FindingInvalidVersion.At(field("managed"),
+		v.add(finding.InvalidVersion.At(field("managed"),
 			"Managed node groups need Kubernetes %s or later, but the cluster is %s", firstManaged, plane.current))
 	}
 	if _, ok := parseMinor(g.ReleaseVersion); g.ReleaseVersion != "" && (!ok || !strings.Contains(g.ReleaseVersion, "-")) {
-		v.add(nodesize.FindingInvalidVersion.At(field("releaseVersion"),
+		v.add(finding.InvalidVersion.At(field("releaseVersion"),
 			"%s is not a release version such as 1.33.5-20260107", spelling.Quote(g.ReleaseVersion)))
 	}
 	current, known := plane.current, plane.known
@@ -86,11 +86,11 @@ func (v *groupCheck) checkVersions(plane controlPlane) {
 		return
 	}
 	if release, ok := g.releasedFor(); ok && release != current {
-		v.add(nodesize.FindingInvalidVersion.At(field("releaseVersion"),
+		v.add(finding.InvalidVersion.At(field("releaseVersion"),
 			"The release %.40s is for Kubernetes %s, but the group is %s", g.ReleaseVersion, release, current))
 	}
 	if os, last := g.os(), minor(g.os().LastKubernetes); last > 0 && final > last && g.AMIType != CustomAMI {
-		v.add(nodesize.FindingAMIMismatch.At(field("amiType"),
+		v.add(finding.AMIMismatch.At(field("amiType"),
 			"There is no %s image for Kubernetes %s; the last is for %s", os.Title, final, last).Advise("Use AL2023 or Bottlerocket"))
 	}
 	if plane.known {
@@ -106,11 +106,11 @@ func (v *groupCheck) checkSkew(kubelets minor, plane controlPlane) {
 	}
 	switch {
 	case kubelets > plane.current:
-		v.add(nodesize.FindingVersionSkew.At(field("version"),
+		v.add(finding.VersionSkew.At(field("version"),
 			"Kubelets of %s are newer than the control plane's %s", kubelets, plane.current).
 			Advise("Upgrade the control plane first"))
 	case plane.planned-kubelets > allowed:
-		v.add(nodesize.FindingVersionSkew.At(field("version"),
+		v.add(finding.VersionSkew.At(field("version"),
 			"Kubelets of %s may be %d minor versions behind, but the control plane is or will be %s", kubelets, int(allowed), plane.planned).
 			Advise("Upgrade the group first"))
 	}
@@ -122,9 +122,9 @@ func (v *groupCheck) checkUpgrade(current minor, known bool, plane controlPlane)
 	if u == nil {
 		return current
 	}
-	v.checkWait(nodesize.FindingInvalidUpgrade, "upgrade.wait", u.Wait)
+	v.checkWait(finding.InvalidUpgrade, "upgrade.wait", u.Wait)
 	if u.Version == "" {
-		v.add(nodesize.FindingInvalidUpgrade.At(field("upgrade.version"), "The upgrade names no target version"))
+		v.add(finding.InvalidUpgrade.At(field("upgrade.version"), "The upgrade names no target version"))
 	}
 	target, ok := v.version("upgrade.version", u.Version)
 	if !ok {
@@ -132,15 +132,15 @@ func (v *groupCheck) checkUpgrade(current minor, known bool, plane controlPlane)
 	}
 	switch {
 	case known && target < current:
-		v.add(nodesize.FindingInvalidUpgrade.At(field("upgrade.version"), "The group cannot go back from %s to %s", current, target))
+		v.add(finding.InvalidUpgrade.At(field("upgrade.version"), "The group cannot go back from %s to %s", current, target))
 	case known && target != current+1:
 		// EKS lets a group go straight to the cluster's version, or to a newer image of its own.
-		v.add(nodesize.FindingInvalidUpgrade.At(field("upgrade.version"),
+		v.add(finding.InvalidUpgrade.At(field("upgrade.version"),
 			"The group is to go from %s to %s, where an upgrade usually moves one minor version, to %s", current, target, current+1).
-			As(nodesize.Warning))
+			As(finding.Warning))
 	}
 	if plane.known && target > plane.planned {
-		v.add(nodesize.FindingInvalidUpgrade.At(field("upgrade.version"),
+		v.add(finding.InvalidUpgrade.At(field("upgrade.version"),
 			"The upgrade to %s passes the control plane's %s", target, plane.planned).
 			Advise("Plan the control plane's upgrade too"))
 	}

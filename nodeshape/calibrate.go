@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/nodelabels"
 	"github.com/nodesize/nodesize/internal/quantity"
@@ -19,9 +20,9 @@ import (
 // Windows nodes are left out, since the estimate is of a Linux kernel, and so are nodes
 // that report more than the advertised size, or less than two thirds of it. The findings
 // name the nodes whose figure is doubtful or could not be used. A nil catalog is the embedded one.
-func Calibrate(nodes []corev1.Node, catalog *instanceinfo.Catalog) ([]instanceinfo.InstanceInfo, []nodesize.Finding) {
+func Calibrate(nodes []corev1.Node, catalog *instanceinfo.Catalog) ([]instanceinfo.InstanceInfo, []finding.Finding) {
 	smallestKiB, unknown := map[string]int64{}, map[string]bool{}
-	var findings []nodesize.Finding
+	var findings []finding.Finding
 	for i := range nodes {
 		node := &nodes[i]
 		name, kib := instanceTypeOf(node), amount(node.Status.Capacity, corev1.ResourceMemory)>>10
@@ -54,8 +55,8 @@ func Calibrate(nodes []corev1.Node, catalog *instanceinfo.Catalog) ([]instancein
 }
 
 // doubtAbout returns the zero finding for a capacity that is to be believed.
-func doubtAbout(node *corev1.Node, info instanceinfo.InstanceInfo, kib int64) (doubt nodesize.Finding, counted bool) {
-	id, at := nodesize.FindingUnusualSetting, capacity.at(corev1.ResourceMemory)
+func doubtAbout(node *corev1.Node, info instanceinfo.InstanceInfo, kib int64) (doubt finding.Finding, counted bool) {
+	id, at := finding.UnusualSetting, capacity.at(corev1.ResourceMemory)
 	reported, expected := quantity.Rounded(kib<<10), info.MemoryCapacity().Bytes
 	_, fake := node.Labels[nodelabels.Hollow]
 	info.MeasuredMemoryKiB = kib
@@ -74,5 +75,5 @@ func doubtAbout(node *corev1.Node, info instanceinfo.InstanceInfo, kib int64) (d
 		return id.At(at, "The node's %s is counted, but a %s is expected to report %s", reported, info.InstanceType, quantity.Rounded(expected)).
 			Advise("Leave it out if it is faulty, or it lowers the figure of all its type"), true
 	}
-	return nodesize.Finding{}, true
+	return finding.Finding{}, true
 }

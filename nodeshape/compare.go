@@ -10,7 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/reserved"
 )
@@ -22,7 +22,7 @@ type comparison struct {
 	minMillionths uint64
 	// starting says that the node is known to be too new for its device plugins to have run.
 	starting bool
-	findings []nodesize.Finding
+	findings []finding.Finding
 }
 
 // field is a list of resources in a node's status.
@@ -33,11 +33,11 @@ const (
 	allocatable field = "allocatable"
 )
 
-func (f field) at(name corev1.ResourceName) nodesize.Location {
-	return nodesize.Location{Path: fmt.Sprintf("status.%s.%s", f, name)}
+func (f field) at(name corev1.ResourceName) finding.Location {
+	return finding.Location{Path: fmt.Sprintf("status.%s.%s", f, name)}
 }
 
-func (c *comparison) run() []nodesize.Finding {
+func (c *comparison) run() []finding.Finding {
 	for _, f := range c.expected.findings {
 		c.report(launchedAllTheSame(c.node, f))
 	}
@@ -62,9 +62,9 @@ func (c *comparison) run() []nodesize.Finding {
 }
 
 // launchedAllTheSame lowers an unknown type to a warning where a provider vouches for the node.
-func launchedAllTheSame(node *corev1.Node, f nodesize.Finding) nodesize.Finding {
-	if f.ID == nodesize.FindingUnknownInstanceType && node.Spec.ProviderID != "" {
-		return f.As(nodesize.Warning)
+func launchedAllTheSame(node *corev1.Node, f finding.Finding) finding.Finding {
+	if f.ID == finding.UnknownInstanceType && node.Spec.ProviderID != "" {
+		return f.As(finding.Warning)
 	}
 	return f
 }
@@ -76,12 +76,12 @@ func (c *comparison) compare(list field, name corev1.ResourceName, want int64, a
 	if want <= 0 || present && c.passes(g.found, want) || c.passesUnderOtherNames(g, actual) {
 		return true
 	}
-	f := nodesize.FindingResourceMissing.At(list.at(name),
+	f := finding.ResourceMissing.At(list.at(name),
 		"The %s has no %s: expected %s, found none (0%%)", list, name, show(name, want))
 	if present {
 		// Rounded down, so that what fails never reads as the threshold itself.
 		percent := math.Floor(1000*float64(g.found)/float64(want)) / 10
-		f = nodesize.FindingResourceBelowExpected.At(list.at(name),
+		f = finding.ResourceBelowExpected.At(list.at(name),
 			"The %s of %s is %s, which is %g%% of the expected %s", list, name, show(name, g.found), percent, show(name, want))
 	}
 	c.report(c.weigh(g, f.Advise("%s", c.advice(g))))
@@ -102,7 +102,7 @@ func (c *comparison) passesUnderOtherNames(g gap, actual corev1.ResourceList) bo
 		return false
 	}
 	if g.list == capacity && isGPU(g.name) {
-		c.report(nodesize.FindingSharedGPU.At(capacity.at(g.name),
+		c.report(finding.SharedGPU.At(capacity.at(g.name),
 			"The expected %d %s are offered as %.300s, so their number is not checked", g.want, g.name, strings.Join(offers, ", ")))
 	}
 	return true
@@ -120,10 +120,10 @@ func (c *comparison) reviewAddresses(admits int64) {
 	if limit.pods == 0 || admits <= limit.pods {
 		return
 	}
-	id, at := nodesize.FindingPodsExceedAddresses, capacity.at(corev1.ResourcePods)
+	id, at := finding.PodsExceedAddresses, capacity.at(corev1.ResourcePods)
 	if limit.assumed {
 		f := id.At(at, "The node admits %d pods, but with its default settings the CNI can serve %d", admits, limit.pods)
-		c.report(f.As(nodesize.Info).Advise("Give the CNI's settings if they are others"))
+		c.report(f.As(finding.Info).Advise("Give the CNI's settings if they are others"))
 		return
 	}
 	f := id.At(at, "The node admits %d pods, but the CNI can serve %d, so the rest get no address", admits, limit.pods)
@@ -132,7 +132,7 @@ func (c *comparison) reviewAddresses(admits int64) {
 
 func (c *comparison) reviewReservedMemory(admits int64) {
 	if reservedFor, ok := c.podsReservedFor(); ok && reservedFor < admits {
-		f := nodesize.FindingReservedMemoryLags.At(allocatable.at(corev1.ResourceMemory),
+		f := finding.ReservedMemoryLags.At(allocatable.at(corev1.ResourceMemory),
 			"The node's memory is reserved for %d pods, but the node admits %d", reservedFor, admits)
 		c.report(f.Advise("Set kubeReserved.memory to %s", reserved.EKSMemory(int(min(admits, math.MaxInt32)))))
 	}
@@ -158,4 +158,4 @@ func (c *comparison) hugepagesBytes() int64 {
 	return total
 }
 
-func (c *comparison) report(f nodesize.Finding) { c.findings = append(c.findings, about(c.node, f)) }
+func (c *comparison) report(f finding.Finding) { c.findings = append(c.findings, about(c.node, f)) }

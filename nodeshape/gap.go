@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/nodelabels"
 )
 
@@ -22,15 +22,15 @@ func (g gap) decidedByKubelet() bool {
 }
 
 // weigh lowers a gap's error to a warning where the expectation rests on an assumption.
-func (c *comparison) weigh(g gap, f nodesize.Finding) nodesize.Finding {
+func (c *comparison) weigh(g gap, f finding.Finding) finding.Finding {
 	e := c.expected
-	warn := func(why string) nodesize.Finding { return f.As(nodesize.Warning).Advise("%s %s", f.Advice, why) }
+	warn := func(why string) finding.Finding { return f.As(finding.Warning).Advise("%s %s", f.Advice, why) }
 	const deliberate = "If that is deliberate, give the node's settings."
-	switch missing := f.ID == nodesize.FindingResourceMissing; {
+	switch missing := f.ID == finding.ResourceMissing; {
 	case e.given, missing && g.decidedByKubelet():
 		return f
 	case g.decidedByKubelet() && !e.settingsKnown:
-		f.ID = nodesize.FindingUnusualSetting
+		f.ID = finding.UnusualSetting
 		return warn(deliberate)
 	case g.mayBeLaunchOption() && !e.settingsKnown, g.followsFromSettings() && e.doubtful:
 		return warn(deliberate)

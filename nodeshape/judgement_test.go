@@ -271,6 +271,6 @@ func TestCalibrateRefusesWhatIsFarFromTheAdvertisedSize(t *testing.T) {
 		measured, findings := nodeshape.Calibrate([]corev1.Node{realNode("memory="+memory, "")}, nil)
 		assert.Len(t, measured, want.counted, memory)
 		require.Len(t, findings, 1, memory)
-		assert.Contains(t, findings[0].Message, want.message)
+		assert.Contains(t, findings[0].Message(), want.message)
 	}
 }

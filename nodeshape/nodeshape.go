@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/nodelabels"
 	"github.com/nodesize/nodesize/nodegroup"
@@ -51,7 +52,7 @@ type Report struct {
 	Checked int
 	Skipped map[SkipReason]int
 	// Findings are in the order of the nodes.
-	Findings []nodesize.Finding
+	Findings []finding.Finding
 }
 
 // Check holds each node against what is expected of it. The error is for invalid options.
@@ -89,7 +90,7 @@ func Check(nodes []corev1.Node, options Options) (Report, error) {
 		report.Findings = append(report.Findings, c.run()...)
 	}
 	if report.Checked == 0 {
-		none := nodesize.FindingNothingChecked.At(nodesize.Location{}, "None of the %d nodes was checked", len(nodes))
+		none := finding.NothingChecked.At(finding.Location{}, "None of the %d nodes was checked", len(nodes))
 		report.Findings = append(report.Findings, none.Advise("See whether the input is the right one, and why they were skipped"))
 	}
 	return report, nil
@@ -100,7 +101,7 @@ func instanceTypeOf(node *corev1.Node) string {
 }
 
 // about marks a finding with the node that it concerns.
-func about(node *corev1.Node, f nodesize.Finding) nodesize.Finding {
+func about(node *corev1.Node, f finding.Finding) finding.Finding {
 	f.Node, f.InstanceType = node.Name, instanceTypeOf(node)
 	_, f.Group = nodelabels.LauncherOf(node)
 	return f

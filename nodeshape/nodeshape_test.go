@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/nodegroup"
 	"github.com/nodesize/nodesize/nodeshape"
@@ -93,7 +94,7 @@ func TestCheck(t *testing.T) {
 			var got []string
 			for _, f := range report.Findings {
 				got = append(got, fmt.Sprintf("%s %s", f.Severity, f.ID))
-				assert.Contains(t, f.Message, c.message)
+				assert.Contains(t, f.Message(), c.message)
 				assert.Equal(t, "node", f.Node)
 			}
 			assert.Equal(t, c.want, strings.Join(got, ", "), report.Findings)
@@ -123,7 +124,7 @@ func TestSkippedNodesAreCountedByReason(t *testing.T) {
 		nodeshape.BeingDeleted: 1, nodeshape.NotInitialised: 3, nodeshape.Fargate: 1, nodeshape.AutoMode: 1, nodeshape.NoInstanceType: 1, nodeshape.OtherGroup: 2,
 	}, report.Skipped)
 	require.Len(t, report.Findings, 1)
-	assert.Equal(t, nodesize.FindingNothingChecked, report.Findings[0].ID)
+	assert.Equal(t, finding.NothingChecked, report.Findings[0].ID)
 }
 
 func TestCalibrateKeepsTheSmallest(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/nodelabels"
 	"github.com/nodesize/nodesize/internal/platform"
@@ -94,9 +95,9 @@ func (p *predictor) predictShape(s *shape) *prediction {
 	if name := candidates[0].Name; name != "" {
 		which = "are named " + spelling.Quote(name)
 	}
-	tie := nodesize.FindingDuplicateName.At(nodesize.Location{},
+	tie := finding.DuplicateName.At(finding.Location{},
 		"%d groups that differ %s, and no label says which is this node's, so it is checked without their settings", len(candidates), which)
-	stock.findings = append(stock.findings, tie.As(nodesize.Warning).Advise("Give only the files of the node's own cluster"))
+	stock.findings = append(stock.findings, tie.As(finding.Warning).Advise("Give only the files of the node's own cluster"))
 	return stock
 }
 

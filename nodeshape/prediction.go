@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
@@ -29,7 +30,7 @@ type prediction struct {
 	besideKubeReserved int64
 	addresses          addressLimit
 	// findings says why nothing, or less, is expected.
-	findings []nodesize.Finding
+	findings []finding.Finding
 }
 
 // addressLimit is zero where addresses set no limit, or nothing is known of the CNI.
@@ -132,14 +133,14 @@ func (in *inputs) addresses(n *nodesize.Node) addressLimit {
 }
 
 // relevant keeps the findings that say why less is expected, or that the given settings cannot be the node's.
-func (in *inputs) relevant(all []nodesize.Finding) (kept []nodesize.Finding) {
+func (in *inputs) relevant(all []finding.Finding) (kept []finding.Finding) {
 	for _, f := range all {
 		switch {
-		case f.ID == nodesize.FindingIncompleteInstanceData:
-			kept = append(kept, f.As(nodesize.Info))
-		case !in.known || f.Severity != nodesize.Error || f.ID == nodesize.FindingAMIMismatch:
+		case f.ID == finding.IncompleteInstanceData:
+			kept = append(kept, f.As(finding.Info))
+		case !in.known || f.Severity != finding.Error || f.ID == finding.AMIMismatch:
 		case in.doubtful:
-			kept = append(kept, f.As(nodesize.Warning))
+			kept = append(kept, f.As(finding.Warning))
 		default:
 			kept = append(kept, f)
 		}

@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/plan/internal/pack"
 )
 
@@ -62,7 +62,7 @@ func (p *planner) describe(m *model, packing pack.Packing, singles []pack.Packin
 		}
 	}
 	if count := packing.Bins(); count > 0 && count < p.MinNodes {
-		plan.Findings = append(plan.Findings, nodesize.FindingConstraintNotApplied.At(nodesize.Location{},
+		plan.Findings = append(plan.Findings, finding.ConstraintNotApplied.At(finding.Location{},
 			"The groups' limits allow only %d nodes, and not the %d that were asked for", count, p.MinNodes))
 	}
 	plan.Findings = slices.Concat(plan.Findings, p.unapplied(), p.doubtsAboutDaemons(used))
@@ -72,7 +72,7 @@ func (p *planner) describe(m *model, packing pack.Packing, singles []pack.Packin
 func (plan *Plan) leaveOut(w *Workload, count int, problem, reason string) {
 	plan.Unplaced = append(plan.Unplaced, Unplaced{w.fullName(), count, reason})
 	plan.Findings = append(plan.Findings,
-		nodesize.FindingPodDoesNotFit.At(w.Location, "%s of %.300s. In the way: %s", problem, w.fullName(), reason))
+		finding.PodDoesNotFit.At(w.Location, "%s of %.300s. In the way: %s", problem, w.fullName(), reason))
 }
 
 // addNodes adds as many of the load's nodes as get the same workloads from the queues, and returns their number.

@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/plan"
 )
 
-func tryRead(replicas plan.Replicas, documents ...string) ([]plan.Workload, []nodesize.Finding, error) {
+func tryRead(replicas plan.Replicas, documents ...string) ([]plan.Workload, []finding.Finding, error) {
 	file := plan.File{Name: "in.yaml", Content: strings.NewReader(strings.Join(documents, "\n---\n"))}
 	return plan.Read(slices.Values([]plan.File{file}), replicas)
 }
@@ -99,7 +100,7 @@ func nodesByType(p *plan.Plan) map[string]int {
 	return counts
 }
 
-func messages(findings []nodesize.Finding) string {
+func messages(findings []finding.Finding) string {
 	var all strings.Builder
 	for _, f := range findings {
 		fmt.Fprintln(&all, f)

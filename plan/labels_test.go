@@ -88,7 +88,7 @@ func TestADaemonSetsDeviceDoesNotChooseTheType(t *testing.T) {
 	p := fleet(t, workloads, plan.Options{}, group(t, "", "m5.large", "g4dn.xlarge"))
 	assert.Equal(t, map[string]int{"m5.large": 2}, nodesByType(p))
 	require.Len(t, p.Findings, 1)
-	assert.Contains(t, p.Findings[0].Message, "default/d requests nvidia.com/gpu, which m5.large is not known to offer")
+	assert.Contains(t, p.Findings[0].Message(), "default/d requests nvidia.com/gpu, which m5.large is not known to offer")
 }
 
 func TestADaemonSetOnALabelThatALaunchDecides(t *testing.T) {

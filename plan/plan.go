@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/plan/internal/pack"
 )
 
@@ -58,7 +59,7 @@ type Plan struct {
 	SingleType []SingleType
 	Unplaced   []Unplaced
 	Spend      Spend
-	Findings   []nodesize.Finding
+	Findings   []finding.Finding
 }
 
 // Nodes is Count equal nodes with the same pods.

@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/plan/internal/manifest"
 )
@@ -23,7 +23,7 @@ type Workload struct {
 	// Template is not changed, and may be shared. Its requests default to its limits.
 	// A RuntimeClass that it still names is reported as not applied.
 	Template *corev1.PodTemplateSpec
-	Location nodesize.Location
+	Location finding.Location
 }
 
 // File is manifests in YAML or JSON: any number of documents, or what `kubectl get` prints.
@@ -49,7 +49,7 @@ const (
 // A pod is not counted again beside its owner. Each file is read before the next is asked for.
 //
 // The error is for a file that cannot be parsed or is past a limit, and for a workload that Kubernetes could not decode.
-func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []nodesize.Finding, error) {
+func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []finding.Finding, error) {
 	scale, known := map[Replicas]manifest.Scale{
 		"":          func(least, own, most int) int { return min(max(own, least), most) },
 		MinReplicas: func(least, _, _ int) int { return least },

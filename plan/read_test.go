@@ -148,7 +148,7 @@ func TestWhatIsNotCountedIsReported(t *testing.T) {
 	assert.Equal(t, []string{"default/a 2 1 0"}, summary(workloads))
 	require.Len(t, findings, 3)
 	for i, want := range []string{"default/a is also at in.yaml:1", "default/b has no containers", "CloneSet default/c are not counted"} {
-		assert.Contains(t, findings[i].Message, want)
+		assert.Contains(t, findings[i].Message(), want)
 		assert.Equal(t, 3+2*i, findings[i].Line)
 	}
 
@@ -239,7 +239,7 @@ func TestAPodThatOutgrewItsTemplateIsReported(t *testing.T) {
 	_, findings, err := tryRead("", append(pods, deployment("web", 2, asking("cpu: 1")))...)
 	require.NoError(t, err)
 	require.Len(t, findings, 1)
-	assert.Contains(t, findings[0].Message, "default/web is counted with cpu 1, but its pod a requests 1100m")
+	assert.Contains(t, findings[0].Message(), "default/web is counted with cpu 1, but its pod a requests 1100m")
 
 	_, findings, err = tryRead("", append(pods, deployment("web", 2, "containers: [{resources: {limits: {cpu: 1100m}}}]"))...)
 	require.NoError(t, err)
@@ -275,5 +275,5 @@ func TestADaemonSetThatRunsOnFewNodesIsReported(t *testing.T) {
 	_, findings, err := tryRead("", pod("a", "logs"), pod("b", "logs"), pod("c", "driver"))
 	require.NoError(t, err)
 	require.Len(t, findings, 1)
-	assert.Contains(t, findings[0].Message, "default/driver runs on 1 of at least 2 nodes")
+	assert.Contains(t, findings[0].Message(), "default/driver runs on 1 of at least 2 nodes")
 }

@@ -10,12 +10,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/plan/internal/manifest"
 )
 
 // unapplied returns one finding for each constraint that the plan leaves out, naming the workloads that have it.
-func (p *planner) unapplied() []nodesize.Finding {
+func (p *planner) unapplied() []finding.Finding {
 	var having grouped[string]
 	var weightless []*shape
 	assumed := map[*rule][]string{}
@@ -30,40 +30,40 @@ func (p *planner) unapplied() []nodesize.Finding {
 			weightless = append(weightless, s)
 		}
 	}
-	var findings []nodesize.Finding
+	var findings []finding.Finding
 	for _, constraint := range having.keys {
 		shapes := having.shapes[constraint]
-		findings = append(findings, nodesize.FindingConstraintNotApplied.At(shapes[0].workloads[0].Location,
+		findings = append(findings, finding.ConstraintNotApplied.At(shapes[0].workloads[0].Location,
 			"The plan leaves out %s, so %s could need more nodes", constraint, namesOf(shapes)))
 	}
 	if len(weightless) > 0 {
-		findings = append(findings, nodesize.FindingUnusualSetting.At(weightless[0].workloads[0].Location,
-			"The pods of %s request no CPU or memory, so they take only a slot", namesOf(weightless)).As(nodesize.Info))
+		findings = append(findings, finding.UnusualSetting.At(weightless[0].workloads[0].Location,
+			"The pods of %s request no CPU or memory, so they take only a slot", namesOf(weightless)).As(finding.Info))
 	}
 	return findings
 }
 
 // doubtsAboutDaemons reports the DaemonSets that may run on more or fewer of the used nodes than they are counted on.
-func (p *planner) doubtsAboutDaemons(used []*candidate) []nodesize.Finding {
-	var findings []nodesize.Finding
+func (p *planner) doubtsAboutDaemons(used []*candidate) []finding.Finding {
+	var findings []finding.Finding
 	for _, d := range p.daemons {
-		report := func(severity nodesize.Severity, format string, operands ...any) {
-			findings = append(findings, nodesize.FindingConstraintNotApplied.At(d.workloads[0].Location,
+		report := func(severity finding.Severity, format string, operands ...any) {
+			findings = append(findings, finding.ConstraintNotApplied.At(d.workloads[0].Location,
 				"The DaemonSet %s %s", namesOf([]*shape{d}), fmt.Sprintf(format, operands...)).As(severity))
 		}
 		hosts := slices.DeleteFunc(slices.Clone(used), func(c *candidate) bool { return !slices.Contains(c.daemons, d) })
 		if slices.ContainsFunc(p.groups, func(g Group) bool { return len(g.Nodes) > 0 && !p.hasLabelsFor(d, &g) }) {
-			report(nodesize.Info, "is not counted, because no workload asks for the labels that it selects")
+			report(finding.Info, "is not counted, because no workload asks for the labels that it selects")
 		}
 		for _, q := range slices.Concat(d.rule.terms...) {
 			if slices.ContainsFunc(hosts, func(c *candidate) bool { return p.groups[c.group].assumes(q) }) {
-				report(nodesize.Info, "is counted on every node that may get the label %s, so fewer nodes could do", q.Key)
+				report(finding.Info, "is counted on every node that may get the label %s, so fewer nodes could do", q.Key)
 				break
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(d.requests)) {
 			if i := slices.IndexFunc(hosts, func(c *candidate) bool { return d.requests[name] > 0 && c.lacks(name) }); i >= 0 {
-				report(nodesize.Warning, "requests %.100s, which %s is not known to offer, so its pod may stay Pending there",
+				report(finding.Warning, "requests %.100s, which %s is not known to offer, so its pod may stay Pending there",
 					name, hosts[i].node.Instance.InstanceType)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 func TestCheckTakesEachNodesOwnCluster(t *testing.T) {
@@ -22,11 +22,11 @@ func TestCheckTakesEachNodesOwnCluster(t *testing.T) {
 			"managedNodeGroups: [{name: api, instanceType: c5.large, volumeSize: 20, " + setting + "}]\n"
 		require.NoError(t, os.WriteFile(filepath.Join(folder, cluster+".yaml"), []byte(file), 0o600))
 	}
-	for cluster, want := range map[string][]nodesize.FindingID{
-		"stock":    {nodesize.FindingResourceBelowExpected},
+	for cluster, want := range map[string][]finding.ID{
+		"stock":    {finding.ResourceBelowExpected},
 		"capped":   nil,
-		"scripted": {nodesize.FindingUnusualSetting},
-		"":         {nodesize.FindingDuplicateName, nodesize.FindingUnusualSetting},
+		"scripted": {finding.UnusualSetting},
+		"":         {finding.DuplicateName, finding.UnusualSetting},
 	} {
 		node := `kind: Node
 metadata:
@@ -38,8 +38,8 @@ status:
   conditions: [{type: Ready, status: "True"}]
   nodeInfo: {osImage: Amazon Linux 2023}
 `
-		var got []nodesize.FindingID
-		for _, f := range decoded[[]nodesize.Finding](t, piped(node, "check", "-f", folder, "-o", "json")) {
+		var got []finding.ID
+		for _, f := range decoded[[]finding.Finding](t, piped(node, "check", "-f", folder, "-o", "json")) {
 			if f.Node != "" {
 				got = append(got, f.ID)
 			}
@@ -52,5 +52,5 @@ func TestCheckKnowsTheTime(t *testing.T) {
 	const node = `{"kind": "Node", "metadata": {"name": "a", "creationTimestamp": "2020-01-01T00:00:00Z",
 		"labels": {"node.kubernetes.io/instance-type": "g5.xlarge", "karpenter.sh/nodepool": "gpu"}},
 		"status": {"capacity": {"cpu": "4", "memory": "15Gi"}, "conditions": [{"type": "Ready", "status": "True"}]}}`
-	assert.Equal(t, []string{"resource-missing"}, idsOf(decoded[[]nodesize.Finding](t, piped(node, "check", "-o", "json"))))
+	assert.Equal(t, []string{"resource-missing"}, idsOf(decoded[[]finding.Finding](t, piped(node, "check", "-o", "json"))))
 }

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"pgregory.net/rapid"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/testkit"
 )
 
@@ -101,7 +101,7 @@ func TestEksctlsFileHoldsTheCNIsMode(t *testing.T) {
 	for mode, want := range map[string]int{"--cni-prefix-delegation-enabled": 110, "--cni-ipv6": 110, "--cni-custom-networking-enabled": 20} {
 		file := cli("config m5.large --format eksctl " + mode).stdout
 		assert.Equal(t, want, readBack(t, file)[0].MaxPods)
-		assert.Equal(t, "pods-exceed-addresses", idsOf(decoded[[]nodesize.Finding](t,
+		assert.Equal(t, "pods-exceed-addresses", idsOf(decoded[[]finding.Finding](t,
 			piped(file, "lint", "-", "-o", "json", "--ignore", "not-verified", "--cni-max-eni", "2", "--cni-ipv6=false", "--cni-prefix-delegation-enabled=false")))[0])
 	}
 }
@@ -183,7 +183,7 @@ func TestTagsPromiseTheLeastOfEachResource(t *testing.T) {
 
 	lint := func(tags string) []string {
 		text := taggedCluster + "  tags:\n    " + strings.ReplaceAll(tags, "\n", "\n    ")
-		return idsOf(decoded[[]nodesize.Finding](t, piped(text, "lint", "-", "-o", "json")))
+		return idsOf(decoded[[]finding.Finding](t, piped(text, "lint", "-", "-o", "json")))
 	}
 	assert.Empty(t, lint(o.stdout))
 	assert.Empty(t, lint(prefix+"resources/example.com/dongle: '4'"))

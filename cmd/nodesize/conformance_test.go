@@ -15,7 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/testkit"
 )
@@ -156,7 +156,7 @@ func TestConformanceUsersFiles(t *testing.T) {
 	for _, dir := range dirs {
 		for _, want := range jsonLines[expectation](t, contentOf(t, filepath.Join(dir, "expected.jsonl"))) {
 			args := append([]string{"-f", filepath.Join(dir, want.File)}, want.Args...)
-			ids := idsOf(decoded[[]nodesize.Finding](t, cli("lint -o json", args...)))
+			ids := idsOf(decoded[[]finding.Finding](t, cli("lint -o json", args...)))
 			assert.Subset(t, ids, want.Findings, want.File)
 			for _, id := range want.NotFindings {
 				assert.NotContains(t, ids, id, want.File)

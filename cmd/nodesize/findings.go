@@ -3,7 +3,7 @@ package main
 import (
 	"iter"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
 	"github.com/nodesize/nodesize/internal/report"
 )
@@ -16,7 +16,7 @@ func verdict(policy app.Policy, tally app.Tally) error {
 }
 
 // conclude prints findings beside a command's results, and gives its verdict.
-func (p *program) conclude(policy app.Policy, findings []nodesize.Finding) error {
+func (p *program) conclude(policy app.Policy, findings []finding.Finding) error {
 	findings = policy.Filter(findings)
 	p.writeBeside(app.Fold(findings))
 	return verdict(policy, app.Count(findings))
@@ -30,6 +30,6 @@ func (p *program) writeBeside(findings []app.Folded) {
 }
 
 // writeFindings prints findings as a command's results.
-func (p *program) writeFindings(f report.Format, batches iter.Seq[[]nodesize.Finding]) error {
+func (p *program) writeFindings(f report.Format, batches iter.Seq[[]finding.Finding]) error {
 	return report.Findings{Batches: batches, Colour: p.colourResults, Version: moduleVersion()}.Write(p.stdout, f)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
 	"github.com/nodesize/nodesize/internal/report"
 )
@@ -41,7 +41,7 @@ func TestSARIF(t *testing.T) {
 	}](t, cli("lint . -o sarif"))
 	assert.Equal(t, "2.1.0", log.Version)
 	rules, results := log.Runs[0].Tool.Driver.Rules, log.Runs[0].Results
-	assert.Len(t, rules, len(nodesize.FindingKinds()))
+	assert.Len(t, rules, len(finding.Kinds()))
 	require.Len(t, results, 1)
 	assert.Equal(t, []string{"pods-exceed-addresses", "pods-exceed-addresses", "warning"},
 		[]string{results[0].RuleID, rules[results[0].RuleIndex].ID, results[0].Level})
@@ -81,10 +81,10 @@ func TestMarkdownKeepsMarkupInCode(t *testing.T) {
 }
 
 func TestTheRemedyIsUnderTheCause(t *testing.T) {
-	f := nodesize.FindingZeroPods.At(nodesize.Location{File: "a.yaml", Line: 3}, "No pods").Advise("Allow some")
+	f := finding.ZeroPods.At(finding.Location{File: "a.yaml", Line: 3}, "No pods").Advise("Allow some")
 	var plain, coloured strings.Builder
-	require.NoError(t, report.WriteFinding(&plain, app.Folded{Finding: f.As(nodesize.Error)}, false))
-	require.NoError(t, report.WriteFinding(&coloured, app.Folded{Finding: f.As(nodesize.Error)}, true))
+	require.NoError(t, report.WriteFinding(&plain, app.Folded{Finding: f.As(finding.Error)}, false))
+	require.NoError(t, report.WriteFinding(&coloured, app.Folded{Finding: f.As(finding.Error)}, true))
 	assert.Equal(t, "a.yaml:3: error zero-pods: No pods.\n    Allow some.\n", plain.String())
 	assert.Contains(t, coloured.String(), "\x1b[1;31merror zero-pods\x1b[0m")
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // inFolderOf makes the working directory a new folder with these files.
@@ -107,7 +107,7 @@ func TestOnlyAFileThatIsAskedForMustBeReadable(t *testing.T) {
 	inFolderOf(t, map[string]string{"good.yaml": clusterOf(plainGroup), "broken.yaml": clusterOf("name: [")})
 	for _, line := range []string{".", "good.yaml broken.yaml"} {
 		o := cli("lint -o json " + line)
-		assert.Equal(t, []string{"unreadable-file"}, idsOf(decoded[[]nodesize.Finding](t, o)), line)
+		assert.Equal(t, []string{"unreadable-file"}, idsOf(decoded[[]finding.Finding](t, o)), line)
 		assert.Zero(t, o.status, line)
 	}
 	for _, line := range []string{"broken.yaml", "broken.yaml m5.large", "good.yaml -f broken.yaml"} {
@@ -161,8 +161,8 @@ paths:
 		"own/.nodesize.yaml": "settings: {max-pods: 7}", "own/a.yaml": clusterOf(crowdedGroup),
 	})
 	var crowded []string
-	for _, f := range decoded[[]nodesize.Finding](t, cli("lint . -o json")) {
-		if f.ID == nodesize.FindingPodsExceedAddresses {
+	for _, f := range decoded[[]finding.Finding](t, cli("lint . -o json")) {
+		if f.ID == finding.PodsExceedAddresses {
 			crowded = append(crowded, filepath.ToSlash(f.File))
 		}
 	}
@@ -236,7 +236,7 @@ func TestAnInfoFindingThatGroupsShareIsPrintedOnce(t *testing.T) {
 	table := cli("lint . m5.large").stdout
 	assert.Equal(t, 1, strings.Count(table, finding))
 	assert.Contains(t, table, "Left out: 1 info finding")
-	assert.Equal(t, 2, strings.Count(cli("lint . m5.large -o json").stdout, finding))
+	assert.Equal(t, 2, strings.Count(cli("lint . m5.large -o csv").stdout, finding))
 }
 
 func TestNearnessDoesNotDependOnHowAPathIsWritten(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // TestMain cuts every test off from AWS and from the metadata service.
@@ -62,7 +62,7 @@ func sized(t *testing.T, line string, more ...string) []nodeRow {
 	return decoded[[]nodeRow](t, cli("size -o json "+line, more...))
 }
 
-func idsOf(findings []nodesize.Finding) []string {
+func idsOf(findings []finding.Finding) []string {
 	ids := []string{}
 	for _, f := range findings {
 		ids = append(ids, string(f.ID))
@@ -191,7 +191,7 @@ func TestOrdinaryFilesPassStrictLint(t *testing.T) {
 func TestFindingsFoldInTheTableOnly(t *testing.T) {
 	const line = "lint m5.large m5a.large m6i.large --max-pods 110 --cni-prefix-delegation-enabled"
 	assert.Regexp(t, `^warning reserved-memory-lags: .* on 2 more: m5a.large, m6i.large\)\n    Set .*\n$`, cli(line).stdout)
-	assert.Len(t, decoded[[]nodesize.Finding](t, cli(line+" -o json")), 3)
+	assert.Len(t, decoded[[]finding.Finding](t, cli(line+" -o json")), 3)
 }
 
 func TestUsersTextStaysText(t *testing.T) {
@@ -218,7 +218,7 @@ func TestCheckAndCalibrate(t *testing.T) {
 	const node = `{"kind": "Node", "metadata": {"name": "a", "labels": {"node.kubernetes.io/instance-type": "m8i.large"}},
 		"status": {"capacity": {"cpu": "2", "memory": "6000000Ki", "pods": "59"}, "conditions": [{"type": "Ready", "status": "True"}]}}`
 	o := piped(node+`{"kind": "Node"}`, "check", "-o", "json")
-	assert.Equal(t, []string{"resource-below-expected"}, idsOf(decoded[[]nodesize.Finding](t, o)))
+	assert.Equal(t, []string{"resource-below-expected"}, idsOf(decoded[[]finding.Finding](t, o)))
 	assert.Equal(t, outcome{o.stdout, "Nodes: 1 checked, 1 skipped (1 not initialised). Findings: 1.\n", 1}, o)
 	assert.Zero(t, piped(node, "check", "--threshold", "0.7").status)
 

@@ -167,7 +167,7 @@ func TestTheCNIsDaemonSet(t *testing.T) {
 		hostNetwork: true, containers: [{name: aws-node, env: [{name: WARM_ENI_TARGET, value: "1"}, {name: WARM_IP_TARGET, value: "2"}]}]}}}}`})
 	record, _ := planned(t, "-w", "cni.yaml", "m5.large")
 	require.Equal(t, []string{"setting-ignored"}, idsOf(record.Findings))
-	assert.Contains(t, record.Findings[0].Message, "sets WARM_IP_TARGET, but")
+	assert.Contains(t, record.Findings[0].Message(), "sets WARM_IP_TARGET, but")
 
 	// Each of three nodes has two pods, two spare addresses, and its ENI's own.
 	record, _ = planned(t, "-w", "cni.yaml", "-f", "cni.yaml", "m5.large")

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -135,14 +136,14 @@ func (s *AddressSummary) remarkOn(pool *Pool, settings *settings) {
 }
 
 // isBesideThePoint is true of a remark on one type that has nothing to do with its addresses.
-func isBesideThePoint(f nodesize.Finding) bool {
-	return f.InstanceType != "" && f.Severity != nodesize.Error && !slices.Contains([]nodesize.FindingID{
-		nodesize.FindingPodsExceedAddresses, nodesize.FindingPrefixUnsupported,
-		nodesize.FindingGroupLimitedByType, nodesize.FindingUnknownInstanceType,
+func isBesideThePoint(f finding.Finding) bool {
+	return f.InstanceType != "" && f.Severity != finding.Error && !slices.Contains([]finding.ID{
+		finding.PodsExceedAddresses, finding.PrefixUnsupported,
+		finding.GroupLimitedByType, finding.UnknownInstanceType,
 	}, f.ID)
 }
 
 // subnetFindings returns those that count.
-func (s *Sizing) subnetFindings() []nodesize.Finding {
+func (s *Sizing) subnetFindings() []finding.Finding {
 	return s.request.Policy.Filter(s.config.CheckSubnets())
 }

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodegroup"
 	"github.com/nodesize/nodesize/nodeshape"
 )
@@ -32,7 +32,7 @@ func Check(r Request, readNodes func() ([]corev1.Node, error), minPercent float6
 			}
 		}
 	}
-	findings = slices.DeleteFunc(findings, func(f nodesize.Finding) bool { return !blursExpectation(f) })
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return !blursExpectation(f) })
 
 	nodes, err := readNodes()
 	if err != nil {
@@ -44,10 +44,10 @@ func Check(r Request, readNodes func() ([]corev1.Node, error), minPercent float6
 }
 
 // blursExpectation is true of the findings about a file after which less, or something else, is expected of its nodes.
-func blursExpectation(f nodesize.Finding) bool {
-	return slices.Contains([]nodesize.FindingID{
-		nodesize.FindingNotSized, nodesize.FindingUnresolvedValue, nodesize.FindingUnknownKey,
-		nodesize.FindingInvalidSetting, nodesize.FindingKubeletRefuses, nodesize.FindingScriptMayOverride,
-		nodesize.FindingUnreadableFile,
+func blursExpectation(f finding.Finding) bool {
+	return slices.Contains([]finding.ID{
+		finding.NotSized, finding.UnresolvedValue, finding.UnknownKey,
+		finding.InvalidSetting, finding.KubeletRefuses, finding.ScriptMayOverride,
+		finding.UnreadableFile,
 	}, f.ID)
 }

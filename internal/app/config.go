@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/generate"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
@@ -24,7 +25,7 @@ func ConfigFormats() []string {
 }
 
 // Configure returns a file or a fragment, and the findings of the nodes that a fragment describes. A file has none.
-func Configure(r Request, format string) (string, []nodesize.Finding, error) {
+func Configure(r Request, format string) (string, []finding.Finding, error) {
 	for _, f := range generate.Formats() {
 		if f.Name == format {
 			text, err := configureNodes(&r, f)
@@ -86,7 +87,7 @@ func among[T ~string](f generate.Format, flag string, value T, choices []T) erro
 }
 
 // describeGroups writes one YAML document for each group that cluster-autoscaler may scale.
-func describeGroups(r Request, write func(generate.Template) (string, error)) (string, []nodesize.Finding, error) {
+func describeGroups(r Request, write func(generate.Template) (string, error)) (string, []finding.Finding, error) {
 	sizing, err := Load(r)
 	if err != nil {
 		return "", nil, err

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -38,7 +38,7 @@ type GroupChange struct {
 	Unchanged int
 	// TotalsBefore and TotalsAfter are nil where the group has none.
 	TotalsBefore, TotalsAfter *nodegroup.Totals
-	Appear, Go                []nodesize.Finding
+	Appear, Go                []finding.Finding
 }
 
 // NodeChange is one type of a group. It is nil on the side that lacks it, or that is not known.
@@ -107,7 +107,7 @@ func (c *Comparison) Changes() (iter.Seq[GroupChange], *DiffSummary) {
 		files.Appear, files.Go = compareFindings(
 			append(c.before.FileFindings(), c.before.subnetFindings()...), append(c.after.FileFindings(), c.after.subnetFindings()...), true)
 		if lostSight { // a group that is not sized is left out of its subnets' sums
-			files.Go = slices.DeleteFunc(files.Go, func(f nodesize.Finding) bool { return f.ID == nodesize.FindingSubnetTooSmall })
+			files.Go = slices.DeleteFunc(files.Go, func(f finding.Finding) bool { return f.ID == finding.SubnetTooSmall })
 		}
 		if summary.add(files.Appear); len(files.Appear)+len(files.Go) > 0 {
 			yield(files)

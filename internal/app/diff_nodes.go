@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
@@ -59,32 +60,32 @@ func sameNode(a, b *Node) bool {
 }
 
 // compareFindings takes a finding whose figures or line have changed to be the same finding.
-func compareFindings(before, after []nodesize.Finding, byType bool) (appear, gone []nodesize.Finding) {
-	kind := func(f nodesize.Finding) nodesize.Finding {
-		if !byType && f.ID != nodesize.FindingUnknownInstanceType {
+func compareFindings(before, after []finding.Finding, byType bool) (appear, gone []finding.Finding) {
+	kind := func(f finding.Finding) finding.Finding {
+		if !byType && f.ID != finding.UnknownInstanceType {
 			f.InstanceType = ""
 		}
-		return nodesize.Finding{ID: f.ID, Severity: f.Severity, InstanceType: f.InstanceType}
+		return finding.Finding{ID: f.ID, Severity: f.Severity, InstanceType: f.InstanceType}
 	}
-	wording := func(f nodesize.Finding) nodesize.Finding {
+	wording := func(f finding.Finding) finding.Finding {
 		same := kind(f)
-		same.Message = f.Message
+		same.Summary, same.Advice = f.Summary, f.Advice
 		return same
 	}
 	appear, gone = after, before
-	for _, key := range []func(nodesize.Finding) nodesize.Finding{wording, kind} {
+	for _, key := range []func(finding.Finding) finding.Finding{wording, kind} {
 		appear, gone = without(appear, gone, key), without(gone, appear, key)
 	}
 	return appear, gone
 }
 
 // without drops one of the findings for each of the others that has its key.
-func without(findings, others []nodesize.Finding, key func(nodesize.Finding) nodesize.Finding) []nodesize.Finding {
-	counts := map[nodesize.Finding]int{}
+func without(findings, others []finding.Finding, key func(finding.Finding) finding.Finding) []finding.Finding {
+	counts := map[finding.Finding]int{}
 	for _, f := range others {
 		counts[key(f)]++
 	}
-	return slices.DeleteFunc(slices.Clone(findings), func(f nodesize.Finding) bool {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
 		counts[key(f)]--
 		return counts[key(f)] >= 0
 	})

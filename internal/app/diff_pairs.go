@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 type side struct {
@@ -18,7 +19,7 @@ type side struct {
 func newSide(sizing *Sizing, root string) side {
 	s := side{sizing, root, map[string]bool{}}
 	for _, f := range s.config.Findings {
-		if f.ID == nodesize.FindingUnreadableFile || f.ID == nodesize.FindingUnresolvedValue {
+		if f.ID == finding.UnreadableFile || f.ID == finding.UnresolvedValue {
 			s.unread[s.pathOf(f.File)] = true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig"
@@ -17,14 +18,14 @@ import (
 type SettingChange struct {
 	Name, Before, After string
 	// Location is where it is now set, if that is known.
-	Location nodesize.Location
+	Location finding.Location
 }
 
 // settingValues holds a group's settings as text, in a fixed order.
 type settingValues struct {
 	names  []string
 	values map[string]string
-	places map[string]nodesize.Location
+	places map[string]finding.Location
 }
 
 func compareSettings(before, after *nodeconfig.Group) []SettingChange {
@@ -46,7 +47,7 @@ func compareSettings(before, after *nodeconfig.Group) []SettingChange {
 
 // valuesOf names a setting as its flag does, or as the kubelet does. It sees nothing of user data but these.
 func valuesOf(g *nodeconfig.Group) settingValues {
-	v := settingValues{values: map[string]string{}, places: map[string]nodesize.Location{}}
+	v := settingValues{values: map[string]string{}, places: map[string]finding.Location{}}
 	s := &g.Settings
 	v.add("os", string(cmp.Or(s.OS, nodesize.AL2023)))
 	v.add("launcher", string(cmp.Or(s.Launcher, nodesize.SelfManaged)))

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
 
@@ -17,8 +17,8 @@ type Policy struct {
 }
 
 // Filter returns the findings that count, in a slice of their own.
-func (p Policy) Filter(findings []nodesize.Finding) []nodesize.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f nodesize.Finding) bool {
+func (p Policy) Filter(findings []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
 		return slices.Contains(p.Ignore, string(f.ID)) || slices.Contains(p.rules[f.File].Ignore, string(f.ID))
 	})
 }
@@ -32,7 +32,7 @@ func (p Policy) forGroupIn(file string) Policy {
 // UnknownIDs returns a sentence on each id that no finding has.
 func UnknownIDs(ids []string) []string {
 	var known, remarks []string
-	for _, kind := range nodesize.FindingKinds() {
+	for _, kind := range finding.Kinds() {
 		known = append(known, string(kind.ID))
 	}
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
@@ -55,7 +55,7 @@ func (p Policy) Fails(t Tally) bool { return t.Errors > 0 || p.Strict && t.Warni
 type Tally struct{ Errors, Warnings, Infos int }
 
 // Count returns the tally of findings that are already filtered.
-func Count(findings []nodesize.Finding) Tally {
+func Count(findings []finding.Finding) Tally {
 	var t Tally
 	for _, f := range findings {
 		t.add(f.Severity)
@@ -63,11 +63,11 @@ func Count(findings []nodesize.Finding) Tally {
 	return t
 }
 
-func (t *Tally) add(s nodesize.Severity) {
+func (t *Tally) add(s finding.Severity) {
 	switch s {
-	case nodesize.Error:
+	case finding.Error:
 		t.Errors++
-	case nodesize.Warning:
+	case finding.Warning:
 		t.Warnings++
 	default:
 		t.Infos++
@@ -76,14 +76,14 @@ func (t *Tally) add(s nodesize.Severity) {
 
 // Folded is a finding that stands for its like on other types or nodes.
 type Folded struct {
-	nodesize.Finding
+	finding.Finding
 	// More counts the others, and Others names the first few.
 	More   int
 	Others []string
 }
 
 // Fold keeps the first of each set of findings that differ only in their type or node, and so in their figures.
-func Fold(findings []nodesize.Finding) []Folded {
+func Fold(findings []finding.Finding) []Folded {
 	const maxNamed = 5
 	// nth keeps apart two findings of one kind about the same type.
 	type likeness struct {
@@ -95,7 +95,7 @@ func Fold(findings []nodesize.Finding) []Folded {
 		subject string
 	}
 	var folded []Folded
-	kinds, position, seen := map[nodesize.Finding]int{}, map[likeness]int{}, map[occurrence]int{}
+	kinds, position, seen := map[finding.Finding]int{}, map[likeness]int{}, map[occurrence]int{}
 	for _, f := range findings {
 		shared := withoutFigures(f)
 		kind, known := kinds[shared]
@@ -119,12 +119,12 @@ func Fold(findings []nodesize.Finding) []Folded {
 	return folded
 }
 
-func withoutFigures(f nodesize.Finding) nodesize.Finding {
-	shared := nodesize.Finding{ID: f.ID, Severity: f.Severity, Group: f.Group, Location: nodesize.Location{File: f.File}}
+func withoutFigures(f finding.Finding) finding.Finding {
+	shared := finding.Finding{ID: f.ID, Severity: f.Severity, Group: f.Group, Location: finding.Location{File: f.File}}
 	switch {
 	case f.Node != "":
 		shared.Location, shared.InstanceType, shared.Remedy = f.Location, f.InstanceType, f.Remedy
-	case f.InstanceType == "" || f.ID == nodesize.FindingUnknownInstanceType:
+	case f.InstanceType == "" || f.ID == finding.UnknownInstanceType:
 		return f
 	}
 	return shared

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
 )
@@ -151,7 +152,7 @@ func (g *Group) leaveOutUnusable(patterns []string) (names []string) {
 		return nil
 	}
 	slices.Sort(names)
-	g.Findings = slices.DeleteFunc(g.Findings, func(f nodesize.Finding) bool {
+	g.Findings = slices.DeleteFunc(g.Findings, func(f finding.Finding) bool {
 		_, leftOut := slices.BinarySearch(names, f.InstanceType)
 		return leftOut
 	})

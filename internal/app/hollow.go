@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/hollow"
 )
 
 // ShapeHollow gives the spec the one node that the request describes, and returns its group's findings.
 // If there is no such node, the findings may say why.
-func ShapeHollow(r Request, spec *hollow.Spec) ([]nodesize.Finding, error) {
+func ShapeHollow(r Request, spec *hollow.Spec) ([]finding.Finding, error) {
 	s, err := Load(r)
 	if err != nil {
 		return nil, err
@@ -18,7 +18,7 @@ func ShapeHollow(r Request, spec *hollow.Spec) ([]nodesize.Finding, error) {
 	if err := s.RequireTypes(); err != nil {
 		return nil, err
 	}
-	var chosen []nodesize.Finding
+	var chosen []finding.Finding
 	unsized := s.FileFindings()
 	wanted, matches := spec.GroupName, 0
 	for g := range s.Groups() {

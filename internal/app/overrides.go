@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
@@ -112,8 +113,8 @@ func (o *Overrides) validate(launcher nodesize.Launcher) error {
 	o.Apply(&s)
 	sizer, err := nodesize.New(s)
 	for _, f := range sizer.Findings() {
-		if f.ID == nodesize.FindingExpressionRejected {
-			return errors.New(f.Message)
+		if f.ID == finding.ExpressionRejected {
+			return errors.New(f.Message())
 		}
 	}
 	return err

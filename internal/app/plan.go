@@ -12,7 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/maxpods"
@@ -91,7 +91,7 @@ func Plan(r Request, p PlanRequest) (*Fleet, error) {
 		return nil, err
 	}
 	if offer.knowsCNI { // the manifests' only such finding is about the CNI's settings
-		findings = slices.DeleteFunc(findings, func(f nodesize.Finding) bool { return f.ID == nodesize.FindingSettingIgnored })
+		findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.ID == finding.SettingIgnored })
 	}
 	f.Findings = r.Policy.Filter(slices.Concat(offer.findingsFor(f.Plan), findings, f.Findings))
 	f.SubnetAddresses, f.BelowMinimum = subnetAddresses(f.Plan), offer.belowMinimum(f.Plan)
@@ -113,10 +113,10 @@ func isManifest(name string) bool {
 	})
 }
 
-func noPods(findings []nodesize.Finding) error {
+func noPods(findings []finding.Finding) error {
 	problems := []error{errors.New("the manifests hold no pods to plan for, apart from any DaemonSets")}
 	for _, f := range findings {
-		problems = append(problems, fmt.Errorf("%s: %s", f.Where(), f.Message))
+		problems = append(problems, fmt.Errorf("%s: %s", f.Where(), f.Message()))
 	}
 	return errors.Join(problems...)
 }
@@ -127,8 +127,8 @@ type offer struct {
 	names    []GroupName
 	minSizes []int
 	// findings are kept only for the types that the plan uses, and always are kept whatever it uses.
-	findings [][]nodesize.Finding
-	always   []nodesize.Finding
+	findings [][]finding.Finding
+	always   []finding.Finding
 	// knowsCNI says that some group was given settings of the CNI.
 	knowsCNI bool
 }
@@ -188,13 +188,13 @@ func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
 	}
 	usable := map[string]bool{}
 	var unpriced []string
-	severity := nodesize.Info
+	severity := finding.Info
 	for i := range sized.Nodes {
 		n := &sized.Nodes[i]
 		name := n.Instance.InstanceType
 		if usable[name] = n.Usable(); usable[name] && n.Instance.USDPerHour == 0 && !g.Shortlist {
 			if unpriced = append(unpriced, name); isListed(name) {
-				severity = nodesize.Warning
+				severity = finding.Warning
 			}
 		}
 	}
@@ -209,13 +209,13 @@ func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
 		if len(unpriced) > 1 {
 			names += fmt.Sprintf(" and %d more", len(unpriced)-1)
 		}
-		f := nodesize.FindingIncompleteInstanceData.At(config.Location, "The plan leaves out %s, for want of a price", names)
+		f := finding.IncompleteInstanceData.At(config.Location, "The plan leaves out %s, for want of a price", names)
 		f.Group = sized.Name
 		o.always = append(o.always, f.As(severity).Advise("Give usdPerHour in a catalog file"))
 	}
 }
 
-func (o *offer) findingsFor(p *plan.Plan) []nodesize.Finding {
+func (o *offer) findingsFor(p *plan.Plan) []finding.Finding {
 	used := make([][]string, len(o.groups))
 	for _, n := range p.Nodes {
 		if name := n.Node.Instance.InstanceType; !slices.Contains(used[n.Group], name) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
@@ -18,7 +19,7 @@ type Node struct {
 	// Totals is nil if the group has none.
 	Totals *nodegroup.Totals
 	// Findings are the group's and the type's.
-	Findings []nodesize.Finding
+	Findings []finding.Finding
 }
 
 // SizeSummary is what `size` prints beside its nodes.
@@ -102,14 +103,14 @@ func (s *Sizing) nodes(withinFamilies bool) (iter.Seq[Node], *SizeSummary) {
 }
 
 // nodes gives each node its findings, and returns those that are on none.
-func (g *Group) nodes() (nodes []Node, unattached []nodesize.Finding) {
+func (g *Group) nodes() (nodes []Node, unattached []finding.Finding) {
 	sized := map[string]bool{"": len(g.Nodes) > 0}
 	for i := range g.Nodes {
 		sized[g.Nodes[i].Instance.InstanceType] = true
 	}
-	byType := map[string][]nodesize.Finding{}
+	byType := map[string][]finding.Finding{}
 	for _, f := range g.Findings {
-		if sized[f.InstanceType] && f.ID != nodesize.FindingUnknownInstanceType {
+		if sized[f.InstanceType] && f.ID != finding.UnknownInstanceType {
 			byType[f.InstanceType] = append(byType[f.InstanceType], f)
 		} else {
 			unattached = append(unattached, f)

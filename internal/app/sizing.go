@@ -6,7 +6,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -36,7 +36,7 @@ type Summary struct {
 	Sized int
 }
 
-func (s *Summary) add(findings []nodesize.Finding) {
+func (s *Summary) add(findings []finding.Finding) {
 	for _, f := range Fold(findings) {
 		s.Findings = append(s.Findings, f)
 		s.Tally.add(f.Severity)
@@ -95,8 +95,8 @@ func (s *Sizing) size(i int) Group {
 	sized, _ := one.Size(s.typesFor(i)...) // they have been checked
 	g := Group{sized[0], s.labels[i]}
 	// One group cannot tell that nothing was checked. The commands say so once for all groups.
-	g.Findings = slices.DeleteFunc(g.Findings, func(f nodesize.Finding) bool {
-		return f.ID == nodesize.FindingNothingChecked
+	g.Findings = slices.DeleteFunc(g.Findings, func(f finding.Finding) bool {
+		return f.ID == finding.NothingChecked
 	})
 	return g
 }
@@ -135,13 +135,13 @@ func (s *Sizing) group(i int) Group {
 }
 
 // FileFindings returns those that count and concern no one group.
-func (s *Sizing) FileFindings() []nodesize.Finding { return s.request.Policy.Filter(s.config.Findings) }
+func (s *Sizing) FileFindings() []finding.Finding { return s.request.Policy.Filter(s.config.Findings) }
 
 // Findings gives the files' findings, then each group's, then the subnets'. The summary is whole once they have all been taken.
-func (s *Sizing) Findings() (iter.Seq[[]nodesize.Finding], *Summary) {
+func (s *Sizing) Findings() (iter.Seq[[]finding.Finding], *Summary) {
 	summary := &Summary{}
-	return func(yield func([]nodesize.Finding) bool) {
-		give := func(findings []nodesize.Finding) bool {
+	return func(yield func([]finding.Finding) bool) {
+		give := func(findings []finding.Finding) bool {
 			summary.add(findings)
 			return yield(findings)
 		}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // AddDaemons reads what DaemonSets take of each node, from text such as cpu=200m,memory=300Mi,pods=3.
@@ -36,22 +37,22 @@ func AddDaemons(w *nodesize.Workload, text string) error {
 }
 
 // reviewWorkload warns of the requests that nobody can mean.
-func reviewWorkload(w nodesize.Workload) []nodesize.Finding {
+func reviewWorkload(w nodesize.Workload) []finding.Finding {
 	const leastBytes, mostMillicores = 1 << 20, 200_000
-	var findings []nodesize.Finding
+	var findings []finding.Finding
 	review := func(whose string, r nodesize.Request) {
 		tooFew := func(resource string, bytes int64) {
 			if bytes > 0 && bytes < leastBytes {
-				findings = append(findings, nodesize.FindingUnusualSetting.
-					At(nodesize.Location{}, "%s request of %s is %d bytes", whose, resource, bytes).
+				findings = append(findings, finding.UnusualSetting.
+					At(finding.Location{}, "%s request of %s is %d bytes", whose, resource, bytes).
 					Advise("Give a unit, as in 512Mi or 2Gi"))
 			}
 		}
 		tooFew("memory", r.MemoryBytes)
 		tooFew("storage", r.EphemeralStorageBytes)
 		if r.CPUMilli >= mostMillicores {
-			findings = append(findings, nodesize.FindingUnusualSetting.
-				At(nodesize.Location{}, "%s request of CPU is %d whole CPUs", whose, r.CPUMilli/1000).
+			findings = append(findings, finding.UnusualSetting.
+				At(finding.Location{}, "%s request of CPU is %d whole CPUs", whose, r.CPUMilli/1000).
 				Advise("For millicores, write %dm", r.CPUMilli/1000))
 		}
 	}

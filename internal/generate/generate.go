@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
@@ -137,13 +138,13 @@ func (d *draft) verify(text string) error {
 }
 
 // obstacle returns the first finding that would fail a strict lint.
-func (d *draft) obstacle(findings []nodesize.Finding) error {
+func (d *draft) obstacle(findings []finding.Finding) error {
 	for _, f := range findings {
-		if f.Severity.AtLeast(nodesize.Warning) && !slices.Contains(d.Ignore, string(f.ID)) {
-			if f.Severity == nodesize.Error {
-				return errors.New(f.Cause())
+		if f.Severity >= finding.Warning && !slices.Contains(d.Ignore, string(f.ID)) {
+			if f.Severity == finding.Error {
+				return errors.New(f.Summary)
 			}
-			return fmt.Errorf("%s To accept that, add --ignore %s", f.Cause(), f.ID)
+			return fmt.Errorf("%s To accept that, add --ignore %s", f.Summary, f.ID)
 		}
 	}
 	return nil

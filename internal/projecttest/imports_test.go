@@ -26,12 +26,12 @@ const (
 func mayImport() map[string][]string {
 	pure := []string{"./instanceinfo", "./reserved", "./maxpods", "./internal/spelling", "./internal/memoryfit"}
 	kubelet := []string{"./internal/spelling", "./internal/quantity", "k8s.io/apimachinery/"}
-	root := slices.Concat(pure, kubelet, []string{"./kubelet", "./warmpool", "./internal/platform", "./internal/syntax", "k8s.io/api/"})
+	root := slices.Concat(pure, kubelet, []string{"./finding", "./kubelet", "./warmpool", "./internal/platform", "./internal/syntax", "k8s.io/api/"})
 	aboveRoot := slices.Concat(root, []string{".", "./internal/nodelabels"})
-	readers := slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/text", "go.yaml.in/yaml/v3"})
-	formats := slices.Concat(aboveRoot, []string{"./nodegroup", "./expr", "./expr/", "./nodeconfig/internal/"})
+	readers := slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/text", "./internal/source", "./internal/source/document", "go.yaml.in/yaml/v3"})
+	formats := slices.Concat(aboveRoot, []string{"./nodegroup", "./expr", "./expr/", "./internal/source", "./internal/source/document", "./nodeconfig/internal/"})
 	return map[string][]string{
-		"internal/spelling": nil, "internal/memoryfit": nil, "internal/platform": {"./instanceinfo", "./kubelet"},
+		"finding": nil, "internal/spelling": nil, "internal/memoryfit": nil, "internal/platform": {"./instanceinfo", "./kubelet"},
 		"internal/quantity": kubelet, "internal/text": {"golang.org/x/text/"}, "internal/nodelabels": aboveRoot,
 		"instanceinfo": pure, "reserved": pure, "maxpods": pure, "warmpool": pure, "kubelet": kubelet, ".": root,
 		"internal/syntax":      {"./instanceinfo", "./maxpods", "./kubelet", "./internal/platform"},
@@ -50,11 +50,11 @@ func mayImport() map[string][]string {
 		"plan/internal/manifest": slices.Concat(readers, []string{"k8s.io/component-helpers/"}),
 		"plan/internal/pack":     nil,
 
-		"nodeconfig":                   formats,
-		"nodeconfig/internal/":         formats,
-		"nodeconfig/internal/document": {".", "./internal/text", "go.yaml.in/yaml/v3", "github.com/pelletier/go-toml/"},
-		"nodeconfig/internal/script":   slices.Concat(formats, []string{"mvdan.cc/sh/v3/syntax"}),
-		"nodeconfig/internal/model":    slices.Concat(aboveRoot, []string{"./nodegroup", "./nodeconfig/internal/document"}),
+		"nodeconfig":                 formats,
+		"nodeconfig/internal/":       formats,
+		"internal/source/document":   {"./finding", "./internal/text", "go.yaml.in/yaml/v3", "github.com/pelletier/go-toml/"},
+		"nodeconfig/internal/script": slices.Concat(formats, []string{"mvdan.cc/sh/v3/syntax"}),
+		"nodeconfig/internal/model":  slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/source/document"}),
 	}
 }
 

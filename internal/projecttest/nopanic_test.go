@@ -19,6 +19,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
 	"github.com/nodesize/nodesize/expr/karpenter"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/hollow"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/instanceinfo/ec2info"
@@ -41,7 +42,7 @@ var functions = []any{
 	maxpods.Standard, maxpods.Compute, maxpods.Ceiling, maxpods.ParseCNIVersion, expr.Compile, expr.Lenient, karpenter.Reservations,
 	warmpool.Compute,
 	kubelet.Keys, kubelet.PodCapacity, kubelet.Merge, kubelet.Parse, kubelet.ParseFlags,
-	nodesize.New, nodesize.FindingsOf, nodesize.FindingKinds, nodesize.Rank, nodesize.ResourceList,
+	nodesize.New, nodesize.FindingsOf, nodesize.FindingKinds, finding.Kinds, nodesize.Rank, nodesize.ResourceList,
 	nodeconfig.Read, nodeconfig.KarpenterReservations, nodeshape.Check, nodeshape.Calibrate, nodeshape.ReadNodes, hollow.Build,
 	plan.Read, plan.Fleet,
 }
@@ -52,7 +53,7 @@ var receivers = []any{
 	reserved.Progression{}, reserved.Resources{}, reserved.MiB(0), reserved.Millicores(0), maxpods.Options{}, new(expr.Expression),
 	instanceinfo.PriceSource{}, instanceinfo.Support(0), warmpool.Targets{},
 	new(kubelet.Settings), kubelet.Config{}, kubelet.Key(""),
-	new(nodesize.Sizer), nodesize.Node{}, nodesize.Finding{}, nodesize.Hugepages{}, nodesize.HugepageSet{},
+	new(nodesize.Sizer), nodesize.Node{}, finding.Finding{}, nodesize.Hugepages{}, nodesize.HugepageSet{},
 	nodegroup.Cluster{}, nodegroup.Group{}, new(nodeconfig.Config), nodeconfig.Options{}, hollow.Spec{},
 }
 

@@ -4,7 +4,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
 )
 
@@ -25,7 +25,7 @@ type SettingRow struct {
 	Name   string `json:"name"`
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
-	nodesize.Location
+	finding.Location
 }
 
 // ForChanges returns the formats of `diff`.

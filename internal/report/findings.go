@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
 )
 
 // Findings are the results of `lint` and `check`.
 type Findings struct {
 	// Batches are folded each on its own, in the formats that fold.
-	Batches iter.Seq[[]nodesize.Finding]
+	Batches iter.Seq[[]finding.Finding]
 	// Colour is for a terminal.
 	Colour bool
 	// Version is the program's.
@@ -22,8 +22,8 @@ type Findings struct {
 }
 
 // OneBatch is for findings that are all at hand.
-func OneBatch(findings []nodesize.Finding) iter.Seq[[]nodesize.Finding] {
-	return slices.Values([][]nodesize.Finding{findings})
+func OneBatch(findings []finding.Finding) iter.Seq[[]finding.Finding] {
+	return slices.Values([][]finding.Finding{findings})
 }
 
 // Write writes the findings in one of the formats of [ForFindings].
@@ -31,9 +31,9 @@ func (r Findings) Write(w io.Writer, f Format) error {
 	if write := formats()[f].findings; write != nil {
 		return write(w, r)
 	}
-	type row = nodesize.Finding
+	type row = finding.Finding
 	return List[row]{Rows: flatten(r.Batches, slices.Clip), CSV: []Column[row]{
-		{Title: "severity", Cell: func(f *row) string { return string(f.Severity) }},
+		{Title: "severity", Cell: func(f *row) string { return f.Severity.String() }},
 		{Title: "id", Cell: func(f *row) string { return string(f.ID) }},
 		{Title: "file", Cell: func(f *row) string { return f.File }},
 		{Title: "line", Cell: func(f *row) string { return CountOrNone(f.Line) }},
@@ -41,13 +41,13 @@ func (r Findings) Write(w io.Writer, f Format) error {
 		{Title: "group", Cell: func(f *row) string { return f.Group }},
 		{Title: "instanceType", Cell: func(f *row) string { return f.InstanceType }},
 		{Title: "node", Cell: func(f *row) string { return f.Node }},
-		{Title: "message", Cell: func(f *row) string { return f.Message }},
+		{Title: "message", Cell: func(f *row) string { return f.Message() }},
 	}}.Write(w, f)
 }
 
 func (r Findings) folded() iter.Seq[app.Folded] { return flatten(r.Batches, app.Fold) }
 
-func flatten[T any](batches iter.Seq[[]nodesize.Finding], rowsOf func([]nodesize.Finding) []T) iter.Seq[T] {
+func flatten[T any](batches iter.Seq[[]finding.Finding], rowsOf func([]finding.Finding) []T) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		for batch := range batches {
 			for _, row := range rowsOf(batch) {
@@ -63,12 +63,12 @@ func flatten[T any](batches iter.Seq[[]nodesize.Finding], rowsOf func([]nodesize
 func writeFindingLines(w io.Writer, r Findings) error {
 	said, repeats := map[string]bool{}, 0
 	for f := range r.folded() {
-		if f.Severity == nodesize.Info && f.Group != "" && f.Node == "" {
-			if said[f.Message] {
+		if f.Severity == finding.Info && f.Group != "" && f.Node == "" {
+			if said[f.Message()] {
 				repeats++
 				continue
 			}
-			said[f.Message] = true
+			said[f.Message()] = true
 		}
 		if err := WriteFinding(w, f, r.Colour); err != nil {
 			return err
@@ -90,7 +90,7 @@ func WriteFinding(w io.Writer, f app.Folded, colour bool) error {
 		return "\x1b[" + code + "m" + text + "\x1b[0m"
 	}
 	const bold, faint = "1", "2"
-	severityCodes := map[nodesize.Severity]string{nodesize.Error: "1;31", nodesize.Warning: "1;33", nodesize.Info: "1;36"}
+	severityCodes := map[finding.Severity]string{finding.Error: "1;31", finding.Warning: "1;33", finding.Info: "1;36"}
 
 	where := strings.TrimSpace(f.Node + " " + f.Where())
 	if f.Group != "" {
@@ -100,18 +100,18 @@ func WriteFinding(w io.Writer, f app.Folded, colour bool) error {
 		where = paint(bold, Printable(where)) + ": "
 	}
 	kind := paint(severityCodes[f.Severity], fmt.Sprintf("%s %s", f.Severity, f.ID))
-	lines := []string{where + kind + ": " + Printable(f.Cause()) + paint(faint, Printable(also(f)))}
+	lines := []string{where + kind + ": " + Printable(f.Summary) + paint(faint, Printable(also(f)))}
 	_, err := fmt.Fprintln(w, strings.Join(append(lines, remedyLines(f.Finding)...), "\n    "))
 	return err
 }
 
 // remedyLines returns the advice, and the setting to paste unless the message already has it.
-func remedyLines(f nodesize.Finding) []string {
+func remedyLines(f finding.Finding) []string {
 	var lines []string
 	if f.Advice != "" {
 		lines = append(lines, Printable(f.Advice))
 	}
-	if !strings.Contains(f.Message, f.Remedy) {
+	if !strings.Contains(f.Message(), f.Remedy) {
 		for line := range strings.Lines(f.Remedy) {
 			lines = append(lines, "  "+Printable(strings.TrimSuffix(line, "\n")))
 		}
@@ -131,7 +131,7 @@ func annotation(f app.Folded) string {
 	if f.Path != "" {
 		about = append(about, f.Path)
 	}
-	cause := f.Cause() + also(f)
+	cause := f.Summary + also(f)
 	if about != nil {
 		cause = strings.Join(about, ", ") + ": " + cause
 	}

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // The runner undoes these escapes, and no others.
@@ -18,8 +18,8 @@ var (
 // writeGitHub writes the workflow commands that GitHub Actions shows as annotations.
 func writeGitHub(w io.Writer, r Findings) error {
 	for f := range r.folded() {
-		command := string(f.Severity)
-		if f.Severity == nodesize.Info {
+		command := f.Severity.String()
+		if f.Severity == finding.Info {
 			command = "notice"
 		}
 		place := ""

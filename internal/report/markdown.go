@@ -46,13 +46,13 @@ func writeMarkdownSection(w io.Writer, s section) error {
 		out.WriteString("\n")
 	}
 	for _, f := range s.appear {
-		fmt.Fprintf(&out, "- **New %s** `%s`: %s%s\n", f.Severity, f.ID, MarkdownText(f.Cause()), also(f))
+		fmt.Fprintf(&out, "- **New %s** `%s`: %s%s\n", f.Severity, f.ID, MarkdownText(f.Summary), also(f))
 		for _, line := range remedyLines(f.Finding) {
 			fmt.Fprintf(&out, "  <br>%s\n", MarkdownText(line))
 		}
 	}
 	for _, f := range s.gone {
-		fmt.Fprintf(&out, "- **Gone**: %s `%s`: %s%s\n", f.Severity, f.ID, MarkdownText(f.Cause()), also(f))
+		fmt.Fprintf(&out, "- **Gone**: %s `%s`: %s%s\n", f.Severity, f.ID, MarkdownText(f.Summary), also(f))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

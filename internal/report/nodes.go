@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
 	"github.com/nodesize/nodesize/internal/quantity"
 )
@@ -24,7 +25,7 @@ type NodeRow struct {
 func nodeRow(n *app.Node, explain bool) *NodeRow {
 	row := &NodeRow{n.Record(), totalRows(n.Totals)}
 	// The group's findings are the node's own, less those ignored, and with their places.
-	row.Group, row.File, row.Findings = n.Group, n.File, append([]nodesize.Finding{}, n.Findings...)
+	row.Group, row.File, row.Findings = n.Group, n.File, append([]finding.Finding{}, n.Findings...)
 	if explain {
 		row.Explanation = n.Explain()
 	}

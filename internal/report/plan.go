@@ -3,7 +3,7 @@ package report
 import (
 	"io"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
 	"github.com/nodesize/nodesize/plan"
 )
@@ -14,13 +14,13 @@ type PlanRecord struct {
 	LowerBoundUSDPerHour float64 `json:"lowerBoundUsdPerHour"`
 	ArmUSDPerHour        float64 `json:"armUsdPerHour,omitempty"`
 	// Prices says where the prices are from.
-	Prices          []string           `json:"prices"`
-	SubnetAddresses int                `json:"subnetAddresses,omitempty"`
-	Spend           plan.Spend         `json:"spend"`
-	Nodes           []PlanNodes        `json:"nodes"`
-	SingleType      []PlanType         `json:"singleType"`
-	Unplaced        []plan.Unplaced    `json:"unplaced"`
-	Findings        []nodesize.Finding `json:"findings"`
+	Prices          []string          `json:"prices"`
+	SubnetAddresses int               `json:"subnetAddresses,omitempty"`
+	Spend           plan.Spend        `json:"spend"`
+	Nodes           []PlanNodes       `json:"nodes"`
+	SingleType      []PlanType        `json:"singleType"`
+	Unplaced        []plan.Unplaced   `json:"unplaced"`
+	Findings        []finding.Finding `json:"findings"`
 }
 
 // PlanType is some nodes of one type.
@@ -49,7 +49,7 @@ func WritePlan(w io.Writer, format Format, f *app.Fleet) error {
 		USDPerHour: f.USDPerHour, LowerBoundUSDPerHour: f.LowerBoundUSDPerHour, ArmUSDPerHour: f.ArmUSDPerHour,
 		Prices: priceSources(f), SubnetAddresses: f.SubnetAddresses, Spend: f.Spend,
 		Nodes: []PlanNodes{}, SingleType: []PlanType{},
-		Unplaced: append([]plan.Unplaced{}, f.Unplaced...), Findings: append([]nodesize.Finding{}, f.Findings...),
+		Unplaced: append([]plan.Unplaced{}, f.Unplaced...), Findings: append([]finding.Finding{}, f.Findings...),
 	}
 	for _, n := range f.Nodes {
 		info := &n.Node.Instance

@@ -232,9 +232,9 @@ func (p *planPage) writeFindings() {
 	}
 	p.heading("Findings", "%d", len(p.Findings))
 	_ = List[app.Folded]{Rows: slices.Values(app.Fold(p.Findings)), Table: []Column[app.Folded]{
-		{Title: "SEVERITY", Cell: func(f *app.Folded) string { return string(f.Severity) }},
+		{Title: "SEVERITY", Cell: func(f *app.Folded) string { return f.Severity.String() }},
 		{Title: "ID", Cell: func(f *app.Folded) string { return string(f.ID) }},
 		{Title: "WHERE", Cell: func(f *app.Folded) string { return f.Where() }},
-		{Title: "MESSAGE", Cell: func(f *app.Folded) string { return f.Message + also(*f) }},
+		{Title: "MESSAGE", Cell: func(f *app.Folded) string { return f.Message() + also(*f) }},
 	}}.Write(p, p.format) // a Builder cannot fail
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
 )
 
@@ -31,10 +31,10 @@ type (
 		Rules          []sarifRule `json:"rules"`
 	}
 	sarifRule struct {
-		ID                   nodesize.FindingID `json:"id"`
-		ShortDescription     sarifText          `json:"shortDescription"`
-		FullDescription      sarifText          `json:"fullDescription"`
-		Help                 sarifText          `json:"help"`
+		ID                   finding.ID `json:"id"`
+		ShortDescription     sarifText  `json:"shortDescription"`
+		FullDescription      sarifText  `json:"fullDescription"`
+		Help                 sarifText  `json:"help"`
 		DefaultConfiguration struct {
 			Level string `json:"level"`
 		} `json:"defaultConfiguration"`
@@ -43,11 +43,11 @@ type (
 		Text string `json:"text"`
 	}
 	sarifResult struct {
-		RuleID    nodesize.FindingID `json:"ruleId"`
-		RuleIndex int                `json:"ruleIndex"`
-		Level     string             `json:"level"`
-		Message   sarifText          `json:"message"`
-		Locations []sarifLocation    `json:"locations,omitempty"`
+		RuleID    finding.ID      `json:"ruleId"`
+		RuleIndex int             `json:"ruleIndex"`
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations,omitempty"`
 	}
 	sarifLocation struct {
 		Physical sarifPhysical  `json:"physicalLocation,omitzero"`
@@ -91,7 +91,7 @@ func writeSARIF(w io.Writer, r Findings) error {
 
 func sarifRules() []sarifRule {
 	var rules []sarifRule
-	for _, kind := range nodesize.FindingKinds() {
+	for _, kind := range finding.Kinds() {
 		help := newSARIFText(kind.Help)
 		rule := sarifRule{ID: kind.ID, ShortDescription: newSARIFText(kind.Title), FullDescription: help, Help: help}
 		rule.DefaultConfiguration.Level = sarifLevel(kind.Severity)
@@ -100,11 +100,11 @@ func sarifRules() []sarifRule {
 	return rules
 }
 
-func sarifLevel(s nodesize.Severity) string {
-	if s == nodesize.Info {
+func sarifLevel(s finding.Severity) string {
+	if s == finding.Info {
 		return "note"
 	}
-	return string(s)
+	return s.String()
 }
 
 func sarifLocations(f app.Folded) []sarifLocation {

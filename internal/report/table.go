@@ -86,13 +86,13 @@ func writeTextSection(w io.Writer, s section) error {
 		fmt.Fprintln(&body, s.remark)
 	}
 	for _, f := range s.appear {
-		fmt.Fprintf(&body, "+ %s %s: %s\n", f.Severity, f.ID, Printable(f.Cause()+also(f)))
+		fmt.Fprintf(&body, "+ %s %s: %s\n", f.Severity, f.ID, Printable(f.Summary+also(f)))
 		for _, line := range remedyLines(f.Finding) {
 			fmt.Fprintln(&body, "    "+line)
 		}
 	}
 	for _, f := range s.gone {
-		fmt.Fprintf(&body, "- %s %s: %s\n", f.Severity, f.ID, Printable(f.Cause()+also(f)))
+		fmt.Fprintf(&body, "- %s %s: %s\n", f.Severity, f.ID, Printable(f.Summary+also(f)))
 	}
 	indented := strings.TrimSuffix(strings.ReplaceAll("\n"+body.String(), "\n", "\n  "), "  ")
 	_, err := io.WriteString(w, Printable(s.title)+inBrackets(s.state)+indented)

@@ -47,7 +47,7 @@ func (f Form) IsNodeConfig() bool {
 	return f == InNodeConfig || f == NewEksctlNodeConfig || f == NewNodeConfigPart || f == NewUserData
 }
 
-// Place is a nodesize.Location, which this package cannot import.
+// Place is a finding.Location, which this package cannot import.
 type Place struct {
 	File, Path string
 	Line       int

@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -85,12 +86,12 @@ func (kind reply) readPages(r *model.Reading, pages []document.Node) bool {
 		return false
 	}
 	if token.Text() != "" {
-		r.Add(nodesize.FindingNotSized.At(token.Location(), "The list ends with a NextToken, so a part of it is missing").
+		r.Add(finding.NotSized.At(token.Location(), "The list ends with a NextToken, so a part of it is missing").
 			Advise("Save it without --max-items or --no-paginate"))
 	}
 	for _, content := range contents {
 		if content.ReplacedLine() > 0 {
-			r.Add(nodesize.FindingNotSized.At(content.Location(), "The key %s is repeated, so only the last of these replies is read", kind.key).
+			r.Add(finding.NotSized.At(content.Location(), "The key %s is repeated, so only the last of these replies is read", kind.key).
 				Advise("Save each in a file of its own, or put a line of --- between them"))
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"net/netip"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/maxpods"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/vpccni"
 )
@@ -59,8 +59,8 @@ func quiet[T any](read func(*model.Scope, document.Node) model.Value[T], n docum
 }
 
 // Assuming reports an open value without which there are still figures.
-func Assuming(open document.Node, assumption string) nodesize.Finding {
-	return nodesize.FindingNotSized.At(open.Location(), "%.100s is not known here, and the figures assume that %s", open.Placeholder(), assumption).
+func Assuming(open document.Node, assumption string) finding.Finding {
+	return finding.NotSized.At(open.Location(), "%.100s is not known here, and the figures assume that %s", open.Placeholder(), assumption).
 		Advise("%s", cmp.Or(open.Value().RevealedBy, "Write the value itself"))
 }
 
@@ -96,7 +96,7 @@ func ReportOpenAddOn(s *model.Scope, n document.Node) {
 	vpccni.ReadAddOn(&trial, values)
 	switch f := Assuming(name, "the add-on is not the VPC CNI"); {
 	case values.Kind() == document.Unknown: // which is no sign of the CNI
-		s.Add(f.As(nodesize.Info))
+		s.Add(f.As(finding.Info))
 	case trial.CNI.Value != model.CNI{} || trial.CNI.State == model.Unknown:
 		s.Add(f)
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
 )
@@ -35,8 +35,8 @@ var AutoScalingFields = &schema.Table{Title: "EC2's autoscaling group", ReportsA
 	{Path: "LaunchTemplate LaunchConfigurationName MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification", Effect: "Find the template, in any of the files"},
 	{Path: inOverride + "InstanceType " + inOverride + "InstanceRequirements", Effect: "Replace the template's type"},
 	{Path: inOverride + "LaunchTemplateSpecification", Effect: "Makes the override a group of its own"},
-	{Path: inOverride + "ImageId", Effect: "An override has an image of its own, which may follow other rules than the template's", Reported: nodesize.Warning},
-	{Path: "InstanceId", Effect: "The group copies a running instance, whose settings are in no file", Reported: nodesize.Warning},
+	{Path: inOverride + "ImageId", Effect: "An override has an image of its own, which may follow other rules than the template's", Reported: finding.Warning},
+	{Path: "InstanceId", Effect: "The group copies a running instance, whose settings are in no file", Reported: finding.Warning},
 	{Path: "Tags", Effect: "Show that the instances are nodes, of which cluster, and whether a managed group owns them. What they promise cluster-autoscaler is checked"},
 	{Path: "VPCZoneIdentifier", Effect: "Finds the subnets that the nodes take addresses from"},
 }, Others: "MixedInstancesPolicy.InstancesDistribution"}}}
@@ -56,17 +56,17 @@ var TemplateFields = &schema.Table{Title: "EC2's launch template and launch conf
 		Effect: "The volume on the device that holds pods gives the disk. A size that only a snapshot gives is reported",
 	},
 	{Path: "CpuOptions.CoreCount CpuOptions.ThreadsPerCore", Effect: "Lower the CPUs"},
-	{Path: "CpuOptions.AmdSevSnp", Effect: "With SEV-SNP the kernel sets memory aside for encrypted I/O", Reported: nodesize.Info},
+	{Path: "CpuOptions.AmdSevSnp", Effect: "With SEV-SNP the kernel sets memory aside for encrypted I/O", Reported: finding.Info},
 	{Path: "EnclaveOptions.Enabled", Effect: "What the enclaves take is reported, since a script decides it"},
 	{Path: "NetworkInterfaces[].InterfaceType NetworkInterfaces[].NetworkCardIndex", Effect: "Give the EFA devices, and the ENIs that carry no addresses"},
-	{Path: "SecondaryInterfaces", Effect: "Interfaces on a secondary network may be offered as devices", Reported: nodesize.Info},
-	{Path: "ElasticGpuSpecifications ElasticInferenceAccelerators", Effect: "An elastic accelerator is attached over the network", Reported: nodesize.Info},
+	{Path: "SecondaryInterfaces", Effect: "Interfaces on a secondary network may be offered as devices", Reported: finding.Info},
+	{Path: "ElasticGpuSpecifications ElasticInferenceAccelerators", Effect: "An elastic accelerator is attached over the network", Reported: finding.Info},
 }, Others: "InstanceId BlockDeviceMappings[].Ebs.VolumeType BlockDeviceMappings[].NoDevice NetworkInterfaces[].DeviceIndex"}}}
 
 // report makes a table's reports, however the keys are spelt.
 func report(table *schema.Table, s *model.Scope, resource document.Node) {
 	for _, field := range table.Sections[0].Fields {
-		if field.Reported == "" {
+		if field.Reported == 0 {
 			continue
 		}
 		for path := range strings.FieldsSeq(field.Path) {

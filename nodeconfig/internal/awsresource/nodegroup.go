@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -67,7 +68,7 @@ func NodeGroup(n document.Node, stage Stage) *model.Group {
 			checkCombinations(l, g, n)
 		}
 		if strings.Contains(string(l.AMIType), "_ARM_") && len(l.Types) == 0 && !l.Selected && !l.Unsized {
-			l.Stop(nodesize.FindingNotSized.At(l.At, "The group names no instance type, and EKS does not document its default for an arm64 image").
+			l.Stop(finding.NotSized.At(l.At, "The group names no instance type, and EKS does not document its default for an arm64 image").
 				Advise("Name one"))
 		}
 		if l.TemplateRef != nil {
@@ -104,8 +105,8 @@ func defaultOS(version string) nodesize.OS {
 
 // checkCombinations reports what EKS refuses to create.
 func checkCombinations(l *model.Launch, g *model.Group, n document.Node) {
-	refuse := func(at nodesize.Location, what string) {
-		l.Add(nodesize.FindingInvalidSetting.At(at, "EKS refuses a node group with %s", what).Advise("Remove one of the two"))
+	refuse := func(at finding.Location, what string) {
+		l.Add(finding.InvalidSetting.At(at, "EKS refuses a node group with %s", what).Advise("Remove one of the two"))
 	}
 	if len(g.Types) > 0 && l.Template.InstanceType.State == model.Set {
 		refuse(g.TypesAt, "instance types both in the group and in its launch template")

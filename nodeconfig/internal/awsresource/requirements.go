@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -91,7 +91,7 @@ func selectTypes(l *model.Launch, requirements document.Node) {
 		}
 	}
 	if len(skipped) > 0 {
-		l.Add(nodesize.FindingRequirementNotApplied.At(l.TypesAt, "The requirements %.300s are not applied, so the group may launch fewer types than are listed", strings.Join(skipped, ", ")))
+		l.Add(finding.RequirementNotApplied.At(l.TypesAt, "The requirements %.300s are not applied, so the group may launch fewer types than are listed", strings.Join(skipped, ", ")))
 	}
 	// The image decides the architecture. One that does not show it is taken to be for x86, unless only Graviton is asked for.
 	architecture := instanceinfo.X86
@@ -107,6 +107,6 @@ func selectTypes(l *model.Launch, requirements document.Node) {
 		return true
 	})
 	if len(l.Matched) == 0 {
-		l.Stop(nodesize.FindingNoInstanceTypes.At(l.TypesAt, "No known instance type meets all the requirements").As(nodesize.Warning).Advise("Loosen them"))
+		l.Stop(finding.NoInstanceTypes.At(l.TypesAt, "No known instance type meets all the requirements").As(finding.Warning).Advise("Loosen them"))
 	}
 }

@@ -4,8 +4,9 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/userdata"
 )
@@ -29,7 +30,7 @@ func LaunchTemplate(data document.Node) *model.LaunchTemplate {
 	}
 	if requirements := Block(data, "instanceRequirements"); requirements.Present() {
 		t.Prepare = func(l *model.Launch) {
-			if len(l.Types) == 0 && l.TypesAt == (nodesize.Location{}) {
+			if len(l.Types) == 0 && l.TypesAt == (finding.Location{}) {
 				selectTypes(l, requirements)
 			}
 		}
@@ -72,7 +73,7 @@ func readCPUs(t *model.LaunchTemplate, options document.Node) {
 	case cores.Value > 0 && threads.Value > 0:
 		t.CPUs = model.Given(cores.Value*threads.Value, options.Location())
 	case cores.Value > 0 || threads.Value > 0:
-		t.Add(nodesize.FindingNotSized.At(options.Location(), "The CPU options give only one of the core count and the threads, so the figures are for all the type's CPUs").
+		t.Add(finding.NotSized.At(options.Location(), "The CPU options give only one of the core count and the threads, so the figures are for all the type's CPUs").
 			Advise("Give both"))
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -20,10 +20,10 @@ func reportKernelParameters(u *model.UserData, boot document.Node) {
 		}
 		switch {
 		case slices.Contains(hardwareParameters, name):
-			u.Add(nodesize.FindingNotSized.At(parameter.Location(), "The figures leave out the CPUs or memory that the kernel's %s takes away", name).
+			u.Add(finding.NotSized.At(parameter.Location(), "The figures leave out the CPUs or memory that the kernel's %s takes away", name).
 				Advise("Give what remains with --cpus or --memory-capacity"))
 		case name == "hugepages" && !u.Bool(boot.Get("reboot-to-reconcile")).Value:
-			u.Add(nodesize.FindingSettingIgnored.At(parameter.Location(), "The figures count these hugepages, but the node has them only after a reboot").
+			u.Add(finding.SettingIgnored.At(parameter.Location(), "The figures count these hugepages, but the node has them only after a reboot").
 				Advise("Set settings.boot.reboot-to-reconcile = true"))
 		}
 	}
@@ -46,10 +46,10 @@ func readBootstrapCommands(u *model.UserData, entries document.Node) {
 			}
 			switch {
 			case has("set") && (has("kubernetes.") || has("settings.kubernetes.") || has("{")), has("apply"):
-				u.Add(nodesize.FindingScriptMayOverride.At(command.Location(), "This bootstrap command changes settings, which the figures leave out"))
+				u.Add(finding.ScriptMayOverride.At(command.Location(), "This bootstrap command changes settings, which the figures leave out"))
 			case !has("ephemeral-storage"):
 			case has("init") && (has("--disks") || has("--ebs-volumes") || has("--prefer")):
-				u.Add(nodesize.FindingScriptMayOverride.At(command.Location(),
+				u.Add(finding.ScriptMayOverride.At(command.Location(),
 					"This bootstrap command chooses the disks for ephemeral-storage. The disk figures leave out what it does"))
 			case has("init"):
 				initialized = true

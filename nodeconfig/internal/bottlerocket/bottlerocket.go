@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/kubelet"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
@@ -40,9 +41,9 @@ func Settings() schema.Section {
 			Effect: "Time-slicing multiplies the GPUs, and renames them to nvidia.com/gpu.shared. MPS is reported",
 		},
 		{Path: nvidia + "device-partitioning-strategy", Effect: "With MIG, the GPUs are reported and not counted"},
-		{Path: nvidia + "enabled", Effect: "With its device plugin off, the node offers GPUs only through another", Reported: nodesize.Warning, When: "false"},
+		{Path: nvidia + "enabled", Effect: "With its device plugin off, the node offers GPUs only through another", Reported: finding.Warning, When: "false"},
 		{Path: "bootstrap-commands", Effect: "Those that bind /var/lib/kubelet to ephemeral-storage put pod storage on the instance store"},
-		{Path: "bootstrap-containers", Effect: "A bootstrap container can change any setting, and the disks", Reported: nodesize.Info},
+		{Path: "bootstrap-containers", Effect: "A bootstrap container can change any setting, and the disks", Reported: finding.Info},
 	}, Others: "kubernetes.cpu-manager-policy-options kernel.hugepages.transparent " + nvidia + "device-id-strategy " + nvidia + "device-list-strategy " +
 		nvidia + "mps.replicas " + nvidia + "mps.rename-by-default"}
 }
@@ -106,7 +107,7 @@ func readGPUSharing(u *model.UserData, plugin document.Node) {
 	u.GPUSharing.MIG = u.Text(plugin.Get("device-partitioning-strategy")).Value == "mig"
 	switch strategy := u.Text(plugin.Get("device-sharing-strategy")); strategy.Value {
 	case "mps":
-		u.Add(nodesize.FindingNotSized.At(strategy.At, "MPS multiplies the GPUs, and may rename them. The figures leave that out"))
+		u.Add(finding.NotSized.At(strategy.At, "MPS multiplies the GPUs, and may rename them. The figures leave that out"))
 	case "time-slicing":
 		slicing := u.Map(plugin, "time-slicing")
 		u.GPUSharing.Slices = u.Integer(slicing.Get("replicas")).Or(defaultSlices).Value
@@ -140,7 +141,7 @@ func readMemoryManager(u *model.UserData, kubernetes document.Node) {
 		layer.Kubelet.MemoryManagerPolicy = &policy.Value
 		u.Layers = append(u.Layers, layer)
 	case policy.Value == "Static":
-		u.Add(nodesize.FindingSettingIgnored.At(policy.At, "The memory manager stays off, since no entry of memory-manager-reserved-memory is enabled").
+		u.Add(finding.SettingIgnored.At(policy.At, "The memory manager stays off, since no entry of memory-manager-reserved-memory is enabled").
 			Advise("Enable one"))
 	}
 }

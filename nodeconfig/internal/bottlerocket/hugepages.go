@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -34,7 +35,7 @@ func readHugepages(u *model.UserData, settings document.Node) {
 		}
 	}
 	if nested := settings.Get("kernel", "sysctl", "vm", "nr_hugepages"); nested.Present() {
-		u.Add(nodesize.FindingInvalidSetting.At(nested.Location(), "Without quotes, the dot in a sysctl's name makes a table, which Bottlerocket refuses").
+		u.Add(finding.InvalidSetting.At(nested.Location(), "Without quotes, the dot in a sysctl's name makes a table, which Bottlerocket refuses").
 			Advise(`Write "vm.nr_hugepages"`))
 	}
 	for _, size := range slices.Sorted(maps.Keys(h.counts)) {
@@ -50,7 +51,7 @@ func (h *hugepages) readParameters(parameters document.Node) {
 	}
 	sizes, counts := parameters.Get("hugepagesz").Items(), h.List(parameters.Get("hugepages"))
 	if len(sizes) > 1 || len(counts) > 1 {
-		h.Add(nodesize.FindingNotSized.At(parameters.Get("hugepages").Location(),
+		h.Add(finding.NotSized.At(parameters.Get("hugepages").Location(),
 			"The figures leave out these hugepages: which size each count is for depends on the order of the kernel's parameters").
 			Advise("Use settings.kernel.hugepages.static"))
 		return
@@ -69,7 +70,7 @@ func (h *hugepages) size(text string, at document.Node) int64 {
 	const largest = 16 << 30
 	bytes, err := quantity.Whole(strings.TrimRight(strings.ToUpper(text), "IB") + "i")
 	if err != nil || bytes > largest {
-		h.Add(nodesize.FindingNotSized.At(at.Location(), "The figures leave out these hugepages: %s is not a page size such as 2M or 1Gi", spelling.Quote(text)))
+		h.Add(finding.NotSized.At(at.Location(), "The figures leave out these hugepages: %s is not a page size such as 2M or 1Gi", spelling.Quote(text)))
 		return 0
 	}
 	return bytes
@@ -84,7 +85,7 @@ func (h *hugepages) set(size int64, count document.Node) {
 	case count.Placeholder() != "":
 		h.Unresolved(count.Location(), count.Placeholder())
 	case err != nil || pages < 0:
-		h.Add(nodesize.FindingNotSized.At(count.Location(), "The figures leave out these hugepages, since %s is not a count", spelling.Quote(count.Text())))
+		h.Add(finding.NotSized.At(count.Location(), "The figures leave out these hugepages, since %s is not a count", spelling.Quote(count.Text())))
 	default:
 		h.counts[size] = pages
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -145,7 +145,7 @@ func (s *stack) checkParameters() {
 			return !slices.ContainsFunc(allowed.Value().Children, func(item value) bool { return scalarText(item) == strings.TrimSpace(v) })
 		}
 		if allowed.Kind() == document.List && slices.ContainsFunc(given, isRefused) {
-			s.Add(nodesize.FindingInvalidSetting.At(allowed.Location(), "CloudFormation refuses the value given for %.80s", name).
+			s.Add(finding.InvalidSetting.At(allowed.Location(), "CloudFormation refuses the value given for %.80s", name).
 				Advise("Give one of its AllowedValues"))
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -17,7 +17,7 @@ func TestAGroupGetsTheSubnetsThatItRefersTo(t *testing.T) {
   A: {Type: "AWS::EC2::Subnet", Properties: {CidrBlock: 10.1.0.0/24}}
   B: {Type: "AWS::EC2::Subnet", Properties: {CidrBlock: !Select [2, !Cidr [!GetAtt Vpc.CidrBlock, 4, 12]]}}
   G: {Type: "AWS::EKS::Nodegroup", Properties: {Subnets: [!Ref B, subnet-1, !ImportValue other]}}
-`, nodesize.Location{}))
+`, finding.Location{}))
 	require.NoError(t, err)
 	var r model.Reading
 	_, err = read(&r, documents[0])

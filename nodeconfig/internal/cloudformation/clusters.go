@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/vpccni"
 )
@@ -23,7 +23,7 @@ func (s *stack) readClusters() {
 			c.Add(awsresource.Assuming(family, "the cluster uses IPv4"))
 		}
 		if auto := awsresource.Block(settings, "computeConfig", "enabled"); auto.Kind() == document.Unknown {
-			c.Add(awsresource.Assuming(auto, "the cluster has none of Auto Mode's pools").As(nodesize.Info))
+			c.Add(awsresource.Assuming(auto, "the cluster has none of Auto Mode's pools").As(finding.Info))
 		}
 		s.Clusters = append(s.Clusters, c)
 		s.clusters[s.attribute(r.id, "").Tag], s.clusters[s.attribute(r.id, "Name").Tag] = c, c
@@ -114,7 +114,7 @@ func (s *stack) readManifests() error {
 	) {
 		manifest := awsresource.Field(custom.properties, "Manifest", "ApplyPatchJson")
 		if mentions(manifest.Value(), cniSettings) {
-			r.Add(nodesize.FindingNotSized.At(manifest.Location(), "This changes the VPC CNI's settings, which the figures leave out").
+			r.Add(finding.NotSized.At(manifest.Location(), "This changes the VPC CNI's settings, which the figures leave out").
 				Advise("Give them with the --cni flags, or move them to the vpc-cni add-on"))
 		}
 		if !mentions(manifest.Value(), nodeManifestSigns) {

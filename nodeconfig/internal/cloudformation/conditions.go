@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 func boolean(b bool) value { return value{Kind: document.Bool, Text: strconv.FormatBool(b)} }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -25,7 +25,7 @@ func (s *stack) readLaunchTemplates() {
 		}
 		userData := data.Get("UserData")
 		if userData.Value().Tag != encodedTag && strings.ContainsAny(userData.Text(), "#:[<") && userData.Placeholder() == "" {
-			t.Add(nodesize.FindingInvalidSetting.At(userData.Location(), "EC2 refuses user data that is not in base64").Advise("Wrap it in Fn::Base64"))
+			t.Add(finding.InvalidSetting.At(userData.Location(), "EC2 refuses user data that is not in base64").Advise("Wrap it in Fn::Base64"))
 		}
 		s.templates[r.id], s.userData[t] = t, userData.Text()
 		s.Templates = append(s.Templates, t)
@@ -87,7 +87,7 @@ func (s *stack) add(g *model.Group, r resource, subnets document.Node) {
 		}
 	}
 	if r.doubt.Kind == document.Unknown {
-		g.Add(r.assuming("the group exists").As(nodesize.Info))
+		g.Add(r.assuming("the group exists").As(finding.Info))
 	}
 	s.Groups = append(s.Groups, g)
 }
@@ -114,10 +114,10 @@ func (s *stack) linkTemplate(g *model.Group) {
 		g.Template = &model.LaunchTemplate{}
 	case g.Template == nil, ref.Kind != model.EC2Template, follows.attribute == "LatestVersionNumber", ref.Version == "$Latest":
 	default:
-		kind := nodesize.FindingNotSized
+		kind := finding.NotSized
 		// In a new stack the first version is the default, and the latest.
 		if follows.resource != "" || !version.Present() || ref.Version == "1" || ref.Version == "$Default" {
-			kind = nodesize.FindingNotVerified
+			kind = finding.NotVerified
 		}
 		g.Add(kind.At(version.Location(), "The figures are for the launch template as it is written here, but the group does not follow its latest version").
 			Advise("Take the Version from its LatestVersionNumber, so that changes reach the nodes"))

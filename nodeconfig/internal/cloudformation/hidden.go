@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 var (
@@ -21,9 +21,9 @@ var (
 // One that shows no sign of nodes is only a remark, and none at all in a folder's template that has no nodes either.
 func (s *stack) reportHidden(template document.Node, hasNodes bool) (reported bool) {
 	report := func(n document.Node, likely bool, what, advice string) {
-		f := nodesize.FindingNotSized.At(n.Location(), "%s, so any nodes that it makes or changes are left out", what).Advise("%s", advice)
+		f := finding.NotSized.At(n.Location(), "%s, so any nodes that it makes or changes are left out", what).Advise("%s", advice)
 		if !likely {
-			f = f.As(nodesize.Info)
+			f = f.As(finding.Info)
 		}
 		if likely || hasNodes || !s.reading.Found {
 			s.Add(f)

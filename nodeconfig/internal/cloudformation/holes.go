@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 )
 
 const processedTemplate = "Give the output of aws cloudformation get-template with --template-stage Processed instead"
@@ -82,7 +82,7 @@ func (e *evaluator) firstHole(v value) (value, bool) {
 }
 
 // assuming reports a resource whose condition is open.
-func (r resource) assuming(assumption string) nodesize.Finding {
+func (r resource) assuming(assumption string) finding.Finding {
 	condition := r.declared.Get("Condition")
 	r.doubt.Line = condition.Value().Line
 	return awsresource.Assuming(condition.With(r.doubt), assumption)
@@ -94,9 +94,9 @@ func (e *evaluator) remember(text string, line int) {
 }
 
 // explain makes a warning of a placeholder, which CloudFormation itself would fill in, and says how to fill it here.
-func (e *evaluator) explain(f nodesize.Finding) nodesize.Finding {
-	spellings := spelledHole().FindAllString(f.Cause(), -1)
-	if len(spellings) == 0 && f.ID == nodesize.FindingUnresolvedValue {
+func (e *evaluator) explain(f finding.Finding) finding.Finding {
+	spellings := spelledHole().FindAllString(f.Summary, -1)
+	if len(spellings) == 0 && f.ID == finding.UnresolvedValue {
 		spellings = e.holesOn[f.Line]
 	}
 	advice := map[string]bool{}
@@ -109,9 +109,9 @@ func (e *evaluator) explain(f nodesize.Finding) nodesize.Finding {
 	all := slices.Sorted(maps.Keys(advice))
 	joined := strings.Join(all[:min(len(all), mostAdvice)], ". ")
 	switch {
-	case f.ID == nodesize.FindingUnresolvedValue:
-		return f.As(nodesize.Warning).Advise("%s", cmp.Or(joined, "CloudFormation fills in a placeholder only within Fn::Sub"))
-	case f.ID == nodesize.FindingScriptMayOverride && joined != "":
+	case f.ID == finding.UnresolvedValue:
+		return f.As(finding.Warning).Advise("%s", cmp.Or(joined, "CloudFormation fills in a placeholder only within Fn::Sub"))
+	case f.ID == finding.ScriptMayOverride && joined != "":
 		return f.Advise("%s. %s", strings.TrimSuffix(f.Advice, "."), joined)
 	}
 	return f

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 )
 
 // pseudoParameters may be given like any other, since conditions and mappings often turn on the region.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // encodedTag marks a text that stands for its own base64. It is encoded only within another text, so that user data keeps its lines.

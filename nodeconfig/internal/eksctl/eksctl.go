@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/maxpods"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/vpccni"
 )
@@ -69,7 +70,7 @@ func readNetwork(c *model.Cluster, config document.Node) {
 		hasVPCCNI = true
 		values := addOn.Get("configurationValues")
 		if values.Kind() == document.Map {
-			c.Add(nodesize.FindingInvalidSetting.At(values.Location(), "eksctl takes configurationValues only as a string").Advise("Write |- after the colon"))
+			c.Add(finding.InvalidSetting.At(values.Location(), "eksctl takes configurationValues only as a string").Advise("Write |- after the colon"))
 		}
 		vpccni.ReadAddOn(c, values)
 		// One such as "latest" is recent enough for anything.

@@ -1,7 +1,7 @@
 package eksctl
 
 import (
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/bottlerocket"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
@@ -46,7 +46,7 @@ var Fields = &schema.Table{Title: "eksctl's ClusterConfig", SkipsMiscased: true,
 		{Path: "instancesDistribution.instanceTypes", Effect: "Choose the types"},
 		{Path: "kubeletExtraConfig", Effect: "A KubeletConfiguration, merged key by key"},
 		{Path: "enclaveEnabled", Effect: "What the enclaves take is reported, since a script decides it"},
-		{Path: "outpostARN", Effect: "An Outpost has only the types that were ordered, and its smallest is the default", Reported: nodesize.Info},
+		{Path: "outpostARN", Effect: "An Outpost has only the types that were ordered, and its smallest is the default", Reported: finding.Info},
 	}},
 	kubeletconfig.Fields().Beneath(selfManagedGroups + ".kubeletExtraConfig"),
 	bottlerocket.Settings().Beneath(managedGroups+".bottlerocket.settings", selfManagedGroups+".bottlerocket.settings"),

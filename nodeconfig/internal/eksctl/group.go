@@ -6,8 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -77,7 +78,7 @@ func (g *group) readFamily() {
 	case windowsFamily().MatchString(name):
 		g.OS.Value = nodesize.Windows
 	default:
-		g.Stop(nodesize.FindingAMIMismatch.At(family.At, "%s is not an amiFamily of eksctl", spelling.Quote(family.Value)).
+		g.Stop(finding.AMIMismatch.At(family.At, "%s is not an amiFamily of eksctl", spelling.Quote(family.Value)).
 			Advise("Use AmazonLinux2023, Bottlerocket or another from its documentation"))
 	}
 }
@@ -89,7 +90,7 @@ func (g *group) readImage() model.Image {
 		return model.Image{}
 	case "auto", "auto-ssm", "static":
 		if g.managed {
-			g.Add(nodesize.FindingInvalidSetting.At(ami.Location(), "eksctl takes only an image's id as the ami of a managed group").Advise("Remove it"))
+			g.Add(finding.InvalidSetting.At(ami.Location(), "eksctl takes only an image's id as the ami of a managed group").Advise("Remove it"))
 		}
 		return model.Image{}
 	}

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig/internal/bottlerocket"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/nodeadm"
@@ -33,7 +34,7 @@ func (g *group) prepare(into *model.Launch) {
 		g.selector.apply(into)
 	}
 	if l.os == nil && l.OS.State == model.Set && !l.Unsized {
-		l.Stop(nodesize.FindingNotSized.At(l.OS.At, "Ubuntu's image has sizing rules of its own, so the group is not sized"))
+		l.Stop(finding.NotSized.At(l.OS.At, "Ubuntu's image has sizing rules of its own, so the group is not sized"))
 	}
 	if l.os == nil {
 		return
@@ -82,7 +83,7 @@ func (l *launch) addEFA() {
 			continue
 		}
 		if info.EFAInterfaces == 0 {
-			f := nodesize.FindingInvalidSetting.At(enabled.At, "eksctl refuses efaEnabled with %s, which has no EFA", info.InstanceType)
+			f := finding.InvalidSetting.At(enabled.At, "eksctl refuses efaEnabled with %s, which has no EFA", info.InstanceType)
 			l.Add(f.Advise("Choose types that have it"))
 			return
 		}
@@ -125,7 +126,7 @@ func (l *launch) overwriteBottlerocketPods(pods int) {
 	for i := range l.Template.UserData.Layers {
 		layer := &l.Template.UserData.Layers[i]
 		if lost := layer.Kubelet.MaxPods; lost != nil && int(*lost) != pods {
-			l.Add(nodesize.FindingSettingOverridden.At(layer.Location, "eksctl replaces max-pods %d with maxPodsPerNode %d", *lost, pods).
+			l.Add(finding.SettingOverridden.At(layer.Location, "eksctl replaces max-pods %d with maxPodsPerNode %d", *lost, pods).
 				Advise("Keep only one of the two"))
 		}
 		layer.Kubelet.MaxPods = nil
@@ -143,7 +144,7 @@ func (l *launch) overrideDropsPods() bool {
 }
 
 func (l *launch) ignored(n document.Node, why, advice string) {
-	l.Add(nodesize.FindingSettingIgnored.At(n.Location(), "%s has no effect: %s", n.Key(), why).Advise("%s", advice))
+	l.Add(finding.SettingIgnored.At(n.Location(), "%s has no effect: %s", n.Key(), why).Advise("%s", advice))
 }
 
 func (l *launch) addUserData() {
@@ -169,7 +170,7 @@ func (l *launch) addUserData() {
 	text := strings.TrimSpace(override.Text())
 	isNodeConfig := nodeadm.NodeConfig.MentionedIn(text) && !strings.Contains(text, "multipart/mixed") && !strings.HasPrefix(text, "#!")
 	if os == nodesize.AL2023 && text != "" && text != override.Placeholder() && !isNodeConfig {
-		l.Add(nodesize.FindingInvalidSetting.At(override.Location(), "On AL2023, eksctl takes overrideBootstrapCommand only as a bare NodeConfig").
+		l.Add(finding.InvalidSetting.At(override.Location(), "On AL2023, eksctl takes overrideBootstrapCommand only as a bare NodeConfig").
 			Advise("Move commands to preBootstrapCommands"))
 		return
 	}

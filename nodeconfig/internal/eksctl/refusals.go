@@ -2,7 +2,8 @@ package eksctl
 
 import (
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -28,7 +29,7 @@ func (l *launch) checkRefusals() {
 		l.refuse("on "+l.os.Title, "bottlerocket")
 	}
 	if pods := l.node.Get("bottlerocket", "settings", "kubernetes", "max-pods"); pods.Present() && !l.managed {
-		l.Add(nodesize.FindingInvalidSetting.At(pods.Location(), "eksctl refuses max-pods in bottlerocket.settings").Advise("Use maxPodsPerNode"))
+		l.Add(finding.InvalidSetting.At(pods.Location(), "eksctl refuses max-pods in bottlerocket.settings").Advise("Use maxPodsPerNode"))
 	}
 	if l.managed && custom {
 		l.refuse("together with a custom ami on a managed group", "maxPodsPerNode", "releaseVersion")
@@ -41,7 +42,7 @@ func (l *launch) checkRefusals() {
 func (l *launch) refuse(when string, keys ...string) {
 	for _, key := range keys {
 		if n := l.node.Get(key); isGiven(n) {
-			l.Add(nodesize.FindingInvalidSetting.At(n.Location(), "eksctl refuses %s %s", key, when).Advise("Remove it"))
+			l.Add(finding.InvalidSetting.At(n.Location(), "eksctl refuses %s %s", key, when).Advise("Remove it"))
 		}
 	}
 }

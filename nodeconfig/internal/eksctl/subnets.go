@@ -7,7 +7,7 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -26,7 +26,7 @@ func (g *group) readTypes() {
 	named, selects := g.List(list), slices.ContainsFunc(selector.Fields(), narrows)
 	isSingle := single.State == model.Set && (g.managed || single.Value != "mixed")
 	if isSingle && (len(named) > 0 || selects) {
-		g.Add(nodesize.FindingInvalidSetting.At(single.At, "eksctl refuses instanceType together with a list of types or an instanceSelector").Advise("Remove one"))
+		g.Add(finding.InvalidSetting.At(single.At, "eksctl refuses instanceType together with a list of types or an instanceSelector").Advise("Remove one"))
 	}
 
 	g.TypesAt, g.DefaultType, g.MaxTypes = single.At, "m5.large", maxNamedTypes
@@ -46,7 +46,7 @@ func (g *group) readTypes() {
 	case selects:
 		g.TypesAt, g.MaxTypes, g.selector = selector.Location(), maxSelectedTypes, g.readSelector(selector)
 	case distribution.Present() && !g.managed && !g.Unsized:
-		g.Stop(nodesize.FindingInvalidSetting.At(distribution.Location(), "instancesDistribution needs instanceTypes, or an instanceSelector beside it"))
+		g.Stop(finding.InvalidSetting.At(distribution.Location(), "instancesDistribution needs instanceTypes, or an instanceSelector beside it"))
 	}
 }
 
@@ -86,7 +86,7 @@ func (s *selector) apply(l *model.Launch) {
 		return
 	}
 	if l.Select(s.matches); len(l.Matched) == 0 {
-		l.Stop(nodesize.FindingNoInstanceTypes.At(l.TypesAt, "No %.20s instance type matches the instanceSelector, whose numbers must match exactly", s.architecture).
+		l.Stop(finding.NoInstanceTypes.At(l.TypesAt, "No %.20s instance type matches the instanceSelector, whose numbers must match exactly", s.architecture).
 			Advise("Loosen it"))
 	}
 }
@@ -95,8 +95,8 @@ func (s *selector) apply(l *model.Launch) {
 func (s *selector) checkList(l *model.Launch) {
 	for _, name := range l.Types {
 		if info, err := l.Catalog.Lookup(name.Value); err == nil && info.Complete() && !s.matches(info) {
-			l.Add(nodesize.FindingInvalidSetting.At(name.At, "eksctl refuses a list that is not what the instanceSelector matches, and %s does not match", info.InstanceType).
-				As(nodesize.Warning).Advise("Remove the list or the selector"))
+			l.Add(finding.InvalidSetting.At(name.At, "eksctl refuses a list that is not what the instanceSelector matches, and %s does not match", info.InstanceType).
+				As(finding.Warning).Advise("Remove the list or the selector"))
 			return
 		}
 	}
@@ -119,7 +119,7 @@ func (g *group) memoryMiB(text model.Value[string]) int64 {
 	match := memorySyntax().FindStringSubmatch(strings.ToLower(text.Value))
 	if match == nil {
 		if text.State == model.Set {
-			g.Stop(nodesize.FindingInvalidSetting.At(text.At, "The memory %s is not a size such as 4 or 4GiB", spelling.Quote(text.Value)))
+			g.Stop(finding.InvalidSetting.At(text.At, "The memory %s is not a size such as 4 or 4GiB", spelling.Quote(text.Value)))
 		}
 		return 0
 	}
@@ -137,6 +137,6 @@ func (g *group) pattern(text model.Value[string]) *regexp.Regexp {
 			return pattern
 		}
 	}
-	g.Stop(nodesize.FindingInvalidSetting.At(text.At, "%s is not a regular expression of up to %d bytes", spelling.Quote(text.Value), maxLength))
+	g.Stop(finding.InvalidSetting.At(text.At, "%s is not a regular expression of up to %d bytes", spelling.Quote(text.Value), maxLength))
 	return nil
 }

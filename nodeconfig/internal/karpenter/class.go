@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/internal/syntax"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/userdata"
 )
@@ -57,7 +58,7 @@ func readClass(object document.Node) *model.LaunchTemplate {
 	case "RAID0":
 		c.expectsRAID0, c.RAID0 = true, c.Image.Origin != model.Custom
 	default:
-		c.Add(nodesize.FindingInvalidSetting.At(policy.At, "The instanceStorePolicy %s is not RAID0, the only one that there is", spelling.Quote(policy.Value)))
+		c.Add(finding.InvalidSetting.At(policy.At, "The instanceStorePolicy %s is not RAID0, the only one that there is", spelling.Quote(policy.Value)))
 	}
 	c.Prepare = c.prepare
 	return &c.LaunchTemplate
@@ -67,7 +68,7 @@ func (c *class) prepare(l *model.Launch) {
 	os := platform.OSNamed(string(l.Settings.OS))
 	if os == nil {
 		if c.Image.Origin == model.Custom && !l.Unsized {
-			l.Stop(nodesize.FindingNotSized.At(c.Image.At,
+			l.Stop(finding.NotSized.At(c.Image.At,
 				"With amiFamily Custom, the image and its user data decide the size, and spec.kubelet never reaches the node. The class is not sized"))
 		}
 		return
@@ -89,7 +90,7 @@ func (c *class) prepare(l *model.Launch) {
 func (c *class) requireTOML(l *model.Launch, userData document.Node) {
 	_, err := document.ParseTOML(userData.Embedded())
 	if _, isNotTOML := errors.AsType[*document.SyntaxError](err); isNotTOML {
-		l.Add(nodesize.FindingInvalidSetting.At(userData.Location(), "On Bottlerocket, Karpenter launches nothing unless userData is TOML").
+		l.Add(finding.InvalidSetting.At(userData.Location(), "On Bottlerocket, Karpenter launches nothing unless userData is TOML").
 			Advise("Write Bottlerocket's settings there, or remove it"))
 	}
 }
@@ -143,16 +144,16 @@ func (c *class) readImage() {
 	case os == "" && placeholder != "":
 		c.Unresolved(at, placeholder)
 	case cmp.Or(family.Value, alias) == "" && (len(terms) == 0 || !c.spec.Get("subnetSelectorTerms").Present()):
-		c.Stop(nodesize.FindingNotSized.At(c.At, "The class names no image family, so it is not sized").
+		c.Stop(finding.NotSized.At(c.At, "The class names no image family, so it is not sized").
 			Advise("Add an alias to amiSelectorTerms. If this is a patch, lint what it renders to"))
 	case cmp.Or(family.Value, alias) == "":
-		c.Stop(nodesize.FindingInvalidSetting.At(at, "A class whose amiSelectorTerms have no alias is refused without amiFamily").
+		c.Stop(finding.InvalidSetting.At(at, "A class whose amiSelectorTerms have no alias is refused without amiFamily").
 			Advise("Set it to the family of the image"))
 	case familyOS(cmp.Or(family.Value, alias)) == "":
-		c.Stop(nodesize.FindingAMIMismatch.At(at, "The family %s is not AL2023, AL2, Bottlerocket, a Windows one or Custom", spelling.Quote(cmp.Or(family.Value, alias))).
+		c.Stop(finding.AMIMismatch.At(at, "The family %s is not AL2023, AL2, Bottlerocket, a Windows one or Custom", spelling.Quote(cmp.Or(family.Value, alias))).
 			Advise("Set amiFamily, or an alias such as al2023@latest"))
 	case familyOS(alias) != "" && familyOS(alias) != os:
-		c.Add(nodesize.FindingAMIMismatch.At(at, "amiFamily is %s, but the alias is %s", family.Value, alias).Advise("Remove amiFamily"))
+		c.Add(finding.AMIMismatch.At(at, "amiFamily is %s, but the alias is %s", family.Value, alias).Advise("Remove amiFamily"))
 	}
 }
 
@@ -180,7 +181,7 @@ func (c *class) volumeBytes(n document.Node) model.Value[int64] {
 	}
 	bytes, err := quantity.Whole(text.Value)
 	if err != nil || bytes < 1e9 {
-		c.Stop(nodesize.FindingInvalidSetting.At(text.At, "The %s %s is not a size such as 100Gi", n.Key(), spelling.Quote(text.Value)))
+		c.Stop(finding.InvalidSetting.At(text.At, "The %s %s is not a size such as 100Gi", n.Key(), spelling.Quote(text.Value)))
 	}
 	return model.Given((bytes+1<<30-1)>>30<<30, text.At) // EBS has whole GiB only
 }

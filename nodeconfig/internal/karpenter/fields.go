@@ -1,7 +1,7 @@
 package karpenter
 
 import (
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
 )
@@ -23,7 +23,7 @@ var PoolFields = &schema.Table{Title: "NodePool", Sections: []schema.Section{{Un
 var OverlayFields = &schema.Table{Title: "NodeOverlay", Sections: []schema.Section{{Under: []string{"spec"}, Fields: []schema.Field{
 	{Path: "capacity", Effect: "Changes no node. Karpenter is taken to know the GPU slices and hugepages that it names, whatever the amounts"},
 	{Path: "requirements", Effect: "Name the pools that it is for. It counts for a pool if it matches any of its types"},
-	{Path: "price priceAdjustment", Effect: "Karpenter chooses types by other prices than the catalog's", Reported: nodesize.Info},
+	{Path: "price priceAdjustment", Effect: "Karpenter chooses types by other prices than the catalog's", Reported: finding.Info},
 }}}}
 
 // ClassFields is the table of an EC2NodeClass.
@@ -43,27 +43,27 @@ var ClassFields = &schema.Table{Title: "EC2NodeClass", Sections: []schema.Sectio
 		},
 		{Path: "connectionTracking", Effect: "Leaves only the types with the Nitro hypervisor"},
 		{Path: "capacityReservationSelectorTerms ipPrefixCount", Effect: "Change no size, and leave all types. ipPrefixCount does not raise max pods"},
-		{Path: "cpuOptions.nestedVirtualization", Effect: "Only the types with nested virtualization are launched", Reported: nodesize.Info, When: "enabled"},
+		{Path: "cpuOptions.nestedVirtualization", Effect: "Only the types with nested virtualization are launched", Reported: finding.Info, When: "enabled"},
 		placementGroup,
 	}, Others: "blockDeviceMappings[].ebs.volumeType"},
 	kubeletconfig.Fields().Beneath("spec.kubelet").Strictly(),
 }}
 
 var placementGroup = schema.Field{
-	Path: "placementGroupSelector", Effect: "Only the types that support the placement group's strategy are launched", Reported: nodesize.Info,
+	Path: "placementGroupSelector", Effect: "Only the types that support the placement group's strategy are launched", Reported: finding.Info,
 }
 
 // AutoClassFields is the table of Auto Mode's NodeClass.
 var AutoClassFields = &schema.Table{Title: "Auto Mode's NodeClass", Sections: []schema.Section{{Under: []string{"spec"}, Fields: []schema.Field{
 	{Path: "ephemeralStorage.size", Effect: "Gives the disk, but a type with a larger NVMe instance store uses that"},
-	{Path: "advancedCompute.kubelet.maxPods", Effect: "A node admits no more pods than maxPods", Reported: nodesize.Warning},
-	{Path: "advancedCompute.kubelet.eviction.hard", Effect: "These thresholds come off allocatable", Reported: nodesize.Warning},
-	{Path: "advancedCompute.hugepages.pages", Effect: "Hugepages come off allocatable memory", Reported: nodesize.Warning},
-	{Path: "podSubnetSelectorTerms", Effect: "With subnets of their own, pods do not use the primary ENI, so fewer may fit", Reported: nodesize.Warning},
+	{Path: "advancedCompute.kubelet.maxPods", Effect: "A node admits no more pods than maxPods", Reported: finding.Warning},
+	{Path: "advancedCompute.kubelet.eviction.hard", Effect: "These thresholds come off allocatable", Reported: finding.Warning},
+	{Path: "advancedCompute.hugepages.pages", Effect: "Hugepages come off allocatable memory", Reported: finding.Warning},
+	{Path: "podSubnetSelectorTerms", Effect: "With subnets of their own, pods do not use the primary ENI, so fewer may fit", Reported: finding.Warning},
 	{
 		Path: "advancedNetworking.networkInterfaces", Effect: "With fixed interfaces, pods have only the addresses that these list",
-		Reported: nodesize.Warning,
+		Reported: finding.Warning,
 	},
-	{Path: "advancedNetworking.ipv4PrefixSize", Effect: "Nodes take single addresses, and no prefixes", Reported: nodesize.Info, When: "32"},
+	{Path: "advancedNetworking.ipv4PrefixSize", Effect: "Nodes take single addresses, and no prefixes", Reported: finding.Info, When: "32"},
 	placementGroup,
 }, Others: "subnetSelectorTerms advancedCompute.kubelet.eviction.soft advancedCompute.hugepages.transparent"}}}

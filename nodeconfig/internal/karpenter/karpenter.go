@@ -8,8 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -49,7 +50,7 @@ func read(r *model.Reading, object document.Node) (bool, error) {
 	case isKarpenters && kind.Text() == "NodeOverlay":
 		readOverlay(r, object)
 	case isKarpenters:
-		r.Add(nodesize.FindingNotSized.At(kind.Location(), "Karpenter's kind %s is not read", spelling.Quote(kind.Text())))
+		r.Add(finding.NotSized.At(kind.Location(), "Karpenter's kind %s is not read", spelling.Quote(kind.Text())))
 	default:
 		return reportPatches(r, object), nil
 	}
@@ -58,9 +59,9 @@ func read(r *model.Reading, object document.Node) (bool, error) {
 
 // reportOldAPI speaks once for a file, which mostly holds a pool and its class.
 func reportOldAPI(r *model.Reading, at document.Node, api string) {
-	f := nodesize.FindingNotSized.At(at.Location(), "Objects of %s, are not sized", api).
+	f := finding.NotSized.At(at.Location(), "Objects of %s, are not sized", api).
 		Advise("Convert them to v1, where the kubelet's settings are in the EC2NodeClass")
-	if !slices.ContainsFunc(r.Findings, func(said nodesize.Finding) bool { return said.Advice == f.Advice }) {
+	if !slices.ContainsFunc(r.Findings, func(said finding.Finding) bool { return said.Advice == f.Advice }) {
 		r.Add(f)
 	}
 }
@@ -70,7 +71,7 @@ func reportPatches(r *model.Reading, kustomization document.Node) bool {
 	for _, patch := range append(kustomization.Get("patches").Items(), kustomization.Get("patchesJson6902").Items()...) {
 		kind := patch.Get("target", "kind").Text()
 		if kind == nodePool.Kind || kind == ec2NodeClass.Kind || patchTarget().MatchString(patch.Get("patch").Text()) {
-			r.Add(nodesize.FindingNotSized.At(patch.Location(), "Patches of pools and classes are not applied, so the figures are those of the base").
+			r.Add(finding.NotSized.At(patch.Location(), "Patches of pools and classes are not applied, so the figures are those of the base").
 				Advise("Lint what kustomize build prints"))
 			return true
 		}
@@ -99,7 +100,7 @@ func readOverlay(r *model.Reading, object document.Node) {
 	for _, f := range object.Get("spec", "capacity").Fields() {
 		switch name := corev1.ResourceName(f.Key()); {
 		case slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage, corev1.ResourcePods}, name):
-			r.Add(nodesize.FindingInvalidSetting.At(f.Location(), "A NodeOverlay is refused if it sets %s", name).Advise("Use spec.kubelet in the EC2NodeClass"))
+			r.Add(finding.InvalidSetting.At(f.Location(), "A NodeOverlay is refused if it sets %s", name).Advise("Use spec.kubelet in the EC2NodeClass"))
 		case name == "nvidia.com/gpu" || name == "nvidia.com/gpu.shared" || name == "hugepages-2Mi" || name == "hugepages-1Gi":
 			for _, pool := range pools {
 				r.Overlays = append(r.Overlays, model.Overlay{At: f.Location(), Resource: name, Pool: pool, Admits: admits})

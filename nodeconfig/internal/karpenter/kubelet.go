@@ -6,10 +6,11 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
 	"github.com/nodesize/nodesize/expr/karpenter"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -43,7 +44,7 @@ func (c *class) checkKubeletFields(l *model.Launch, os *platform.OS) {
 	}
 	for _, f := range c.spec.Get("kubelet").Fields() {
 		if !slices.Contains(mappedFields, f.Key()) || f.Key() == string(kubelet.PodsPerCore) && !os.HasPodsPerCore {
-			l.Stop(nodesize.FindingInvalidSetting.At(f.Location(), "Karpenter cannot write %s for %s, so the class is invalid and launches nothing", spelling.Quote(f.Key()), os.Title).
+			l.Stop(finding.InvalidSetting.At(f.Location(), "Karpenter cannot write %s for %s, so the class is invalid and launches nothing", spelling.Quote(f.Key()), os.Title).
 				Advise("Remove it"))
 		}
 	}

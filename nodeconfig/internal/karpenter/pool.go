@@ -6,10 +6,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -30,7 +31,7 @@ func readPool(object document.Node) *model.Group {
 
 	p.readClassRef(spec.Get("nodeClassRef"))
 	if settings := spec.Get("kubelet"); settings.Present() {
-		p.Add(nodesize.FindingUnknownKey.At(settings.Location(), "A NodePool of the API v1 has no kubelet: kubectl refuses it, and other clients drop it").
+		p.Add(finding.UnknownKey.At(settings.Location(), "A NodePool of the API v1 has no kubelet: kubectl refuses it, and other clients drop it").
 			Advise("Move it to spec.kubelet in the EC2NodeClass"))
 	}
 	p.useLabelsOf(p.Launcher)
@@ -59,7 +60,7 @@ func (p *pool) readClassRef(ref document.Node) {
 	case name.Kind() == document.Unknown:
 		p.Text(name) // reports it
 	case name.Text() == "":
-		p.Stop(nodesize.FindingNotSized.At(ref.Location(), "The pool names no class, so it is not sized").
+		p.Stop(finding.NotSized.At(ref.Location(), "The pool names no class, so it is not sized").
 			Advise("Add nodeClassRef. If this is a patch, lint what it renders to"))
 	case kind.Text() == "" || kind.Text() == string(p.TemplateRef.Kind) || kind.Placeholder() != "":
 		return
@@ -67,8 +68,8 @@ func (p *pool) readClassRef(ref document.Node) {
 		p.Invalid(kind, "Karpenter passes over a pool whose class is of the kind %s; it must be EC2NodeClass", spelling.Quote(kind.Text()))
 		return
 	default:
-		p.Stop(nodesize.FindingNotSized.At(kind.Location(), "A class of the kind %s is not EC2's, so the pool is not sized", spelling.Quote(kind.Text())).
-			As(nodesize.Info))
+		p.Stop(finding.NotSized.At(kind.Location(), "A class of the kind %s is not EC2's, so the pool is not sized", spelling.Quote(kind.Text())).
+			As(finding.Info))
 	}
 	p.TemplateRef = nil
 }

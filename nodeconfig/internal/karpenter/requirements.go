@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -22,7 +22,7 @@ const maxRequirements = 100 // Karpenter's own limit
 // requirement is one of a pool's requirements, or one of its labels, which is a requirement too.
 type requirement struct {
 	*labels.Requirement
-	at        nodesize.Location
+	at        finding.Location
 	values    []model.Value[string]
 	minValues model.Value[int]
 }
@@ -45,7 +45,7 @@ func (p *pool) readRequirements(list, templateLabels document.Node) {
 	p.TypesAt, p.OpenLabels = list.Location(), map[string][]string{}
 	items := p.List(list)
 	if len(items) > maxRequirements {
-		p.Stop(nodesize.FindingInvalidSetting.At(p.TypesAt, "A NodePool may have %d requirements at most", maxRequirements))
+		p.Stop(finding.InvalidSetting.At(p.TypesAt, "A NodePool may have %d requirements at most", maxRequirements))
 		return
 	}
 	for _, item := range items {
@@ -87,7 +87,7 @@ func (p *pool) readOnlyValue(key model.Value[string], value string) {
 		p.Labels[key.Value] = value
 	}
 	if key.Value == "karpenter.sh/capacity-type" && value == "reserved" {
-		p.Add(nodesize.FindingRequirementNotApplied.At(key.At, "The pool launches only the types of its capacity reservations, which may be fewer than are listed"))
+		p.Add(finding.RequirementNotApplied.At(key.At, "The pool launches only the types of its capacity reservations, which may be fewer than are listed"))
 	}
 }
 
@@ -111,7 +111,7 @@ func (p *pool) require(key, operator model.Value[string], values []document.Node
 		if blank().MatchString(value.Value) {
 			p.Unresolved(value.At, value.Value)
 		} else if lower := strings.ToLower(value.Value); lower != value.Value {
-			p.Add(nodesize.FindingSettingIgnored.At(value.At, "Karpenter's labels are in lower case, so %s matches nothing", spelling.Quote(value.Value)).
+			p.Add(finding.SettingIgnored.At(value.At, "Karpenter's labels are in lower case, so %s matches nothing", spelling.Quote(value.Value)).
 				Advise("Write %s", spelling.Quote(lower)))
 		}
 		r.values, texts = append(r.values, value), append(texts, value.Value)
@@ -133,11 +133,11 @@ func (p *pool) require(key, operator model.Value[string], values []document.Node
 	switch r.Requirement, err = labels.NewRequirement(cmp.Or(olderLabels[key.Value], key.Value), selects, texts); {
 	case p.Unsized:
 	case !known:
-		p.Stop(nodesize.FindingInvalidSetting.At(operator.At, "The operator %s is not In, NotIn, Exists, DoesNotExist, Gt, Lt, Gte or Lte", spelling.Quote(operator.Value)))
+		p.Stop(finding.InvalidSetting.At(operator.At, "The operator %s is not In, NotIn, Exists, DoesNotExist, Gt, Lt, Gte or Lte", spelling.Quote(operator.Value)))
 	case selects == selection.In && len(texts) > 0 && len(texts) < minValues.Value:
-		p.Stop(nodesize.FindingInvalidSetting.At(minValues.At, "A minValues of %d is refused, since only %d values are listed", minValues.Value, len(texts)))
+		p.Stop(finding.InvalidSetting.At(minValues.At, "A minValues of %d is refused, since only %d values are listed", minValues.Value, len(texts)))
 	case err != nil:
-		p.Stop(nodesize.FindingInvalidSetting.At(key.At, "The requirement on %.80s is not valid: %.200s", key.Value, err))
+		p.Stop(finding.InvalidSetting.At(key.At, "The requirement on %.80s is not valid: %.200s", key.Value, err))
 	default:
 		p.requirements = append(p.requirements, r)
 	}

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/spelling"
@@ -36,12 +37,12 @@ func (p *pool) selectTypes(l *model.Launch) {
 	}
 	checkMinValues(l, applied, runnable)
 	if l.Template.Image.Origin == model.Named && countValues(runnable, corev1.LabelArchStable) > 1 {
-		l.Add(nodesize.FindingRequirementNotApplied.At(p.TypesAt, "Types of both architectures are listed, but the pool launches only those that its images are for"))
+		l.Add(finding.RequirementNotApplied.At(p.TypesAt, "Types of both architectures are listed, but the pool launches only those that its images are for"))
 	}
 }
 
 // matching returns the types that the pool, its class and its launcher all allow. If there is none, the finding says why.
-func (p *pool) matching(l *model.Launch, candidates []model.Candidate, applied []requirement) ([]*model.Candidate, nodesize.Finding) {
+func (p *pool) matching(l *model.Launch, candidates []model.Candidate, applied []requirement) ([]*model.Candidate, finding.Finding) {
 	left := make([]int, len(candidates))
 	for i := range left {
 		left[i] = i
@@ -50,7 +51,7 @@ func (p *pool) matching(l *model.Launch, candidates []model.Candidate, applied [
 		left = slices.DeleteFunc(left, refuses)
 		return len(left) == 0
 	}
-	const none = nodesize.FindingNoInstanceTypes
+	const none = finding.NoInstanceTypes
 	for _, r := range applied {
 		admitted := l.Catalog.Admitted(l.Settings.OS, p.Launcher, r.String(), r.admits)
 		if leavesNone(func(i int) bool { return !admitted[i] }) {
@@ -65,13 +66,13 @@ func (p *pool) matching(l *model.Launch, candidates []model.Candidate, applied [
 	launcher := platform.LauncherNamed(string(l.Settings.Launcher))
 	if leavesNone(func(i int) bool { return launcher.Skips(&candidates[i].Info) }) {
 		return nil, none.At(p.TypesAt, "By AWS's guide, %s launches %s. The pool allows no other", launcher.Title, platform.SmallTypes).
-			As(nodesize.Warning).Advise("Allow larger types")
+			As(finding.Warning).Advise("Allow larger types")
 	}
 	matching := make([]*model.Candidate, len(left))
 	for i, index := range left {
 		matching[i] = &candidates[index]
 	}
-	return matching, nodesize.Finding{}
+	return matching, finding.Finding{}
 }
 
 // keepNamed keeps the file's order, and the unknown names, which sizing reports.
@@ -80,8 +81,8 @@ func keepNamed(l *model.Launch, named []model.Value[string], candidates []model.
 	return slices.DeleteFunc(named, func(name model.Value[string]) bool {
 		i := slices.IndexFunc(candidates, func(c model.Candidate) bool { return strings.EqualFold(c.Info.InstanceType, name.Value) })
 		if i >= 0 && len(matches) > 0 && launcher.Skips(&candidates[i].Info) {
-			l.Add(nodesize.FindingNoInstanceTypes.At(name.At, "By AWS's guide, %s does not launch %s: it takes %s", launcher.Title, name.Value, platform.SmallTypes).
-				As(nodesize.Warning).Advise("The pool launches its other types"))
+			l.Add(finding.NoInstanceTypes.At(name.At, "By AWS's guide, %s does not launch %s: it takes %s", launcher.Title, name.Value, platform.SmallTypes).
+				As(finding.Warning).Advise("The pool launches its other types"))
 		}
 		return i >= 0 && !slices.Contains(matches, name.Value)
 	})
@@ -122,15 +123,15 @@ func (p *pool) applicable(l *model.Launch, candidates []model.Candidate) []requi
 	return applied
 }
 
-func (p *pool) whyNotApplied(r requirement) nodesize.Finding {
+func (p *pool) whyNotApplied(r requirement) finding.Finding {
 	meant, key := p.slipFor(r.Key()), spelling.Quote(r.Key())
 	switch {
 	case meant == "":
-		return nodesize.FindingRequirementNotApplied.At(r.at, "The requirement on %s is not applied, so the pool may launch fewer types than are listed", key)
+		return finding.RequirementNotApplied.At(r.at, "The requirement on %s is not applied, so the pool may launch fewer types than are listed", key)
 	case strings.HasPrefix(r.Key(), ec2NodeClass.Group+"/") && p.Launcher == nodesize.Karpenter: // a domain in which it refuses unknown labels
-		return nodesize.FindingUnknownKey.At(r.at, "No instance type has the label %s, so the pool is refused", key).Advise("Write %s", meant)
+		return finding.UnknownKey.At(r.at, "No instance type has the label %s, so the pool is refused", key).Advise("Write %s", meant)
 	}
-	return nodesize.FindingUnknownKey.At(r.at, "No instance type has the label %s here, so it chooses none", key).As(nodesize.Warning).Advise("Write %s", meant)
+	return finding.UnknownKey.At(r.at, "No instance type has the label %s here, so it chooses none", key).As(finding.Warning).Advise("Write %s", meant)
 }
 
 // slipFor returns the label that was meant by a misspelt one, or by one with the other launcher's prefix.
@@ -154,8 +155,8 @@ func (p *pool) slipFor(key string) string {
 func (p *pool) checkFamilies(l *model.Launch, candidates []model.Candidate) {
 	for _, family := range p.listedFor(p.instanceLabel + "family") {
 		if !slices.ContainsFunc(candidates, func(c model.Candidate) bool { return strings.EqualFold(c.Info.Family(), family.Value) }) {
-			l.Add(nodesize.FindingNoInstanceTypes.At(family.At, "No known type is of the family %s", spelling.Quote(family.Value)).
-				As(nodesize.Warning).Advise("Correct it, or add the family with a catalog file"))
+			l.Add(finding.NoInstanceTypes.At(family.At, "No known type is of the family %s", spelling.Quote(family.Value)).
+				As(finding.Warning).Advise("Correct it, or add the family with a catalog file"))
 		}
 	}
 }
@@ -164,8 +165,8 @@ func (p *pool) checkFamilies(l *model.Launch, candidates []model.Candidate) {
 func checkMinValues(l *model.Launch, requirements []requirement, types []*model.Candidate) {
 	for _, r := range requirements {
 		if r.minValues.Value > 1 && countValues(types, r.Key()) < r.minValues.Value {
-			l.Add(nodesize.FindingNoInstanceTypes.At(r.minValues.At, "minValues asks for %d values of %s, but the pool's types have %d, so by default it launches nothing",
-				r.minValues.Value, r.Key(), countValues(types, r.Key())).As(nodesize.Warning).Advise("Lower it, or allow more types"))
+			l.Add(finding.NoInstanceTypes.At(r.minValues.At, "minValues asks for %d values of %s, but the pool's types have %d, so by default it launches nothing",
+				r.minValues.Value, r.Key(), countValues(types, r.Key())).As(finding.Warning).Advise("Lower it, or allow more types"))
 		}
 	}
 }

@@ -3,7 +3,7 @@ package kubeletconfig
 import (
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
 )
@@ -22,7 +22,7 @@ func Fields() schema.Section {
 			Effect: "Decide whether the kubelet starts with the reservations",
 		},
 		{Path: "mergeDefaultEvictionSettings", Effect: "Changes no size: the kubelet reads it only in its main file, where the image sets both thresholds"},
-		{Path: "localStorageCapacityIsolation", Effect: noDisk, Reported: nodesize.Warning, When: "false"},
+		{Path: "localStorageCapacityIsolation", Effect: noDisk, Reported: finding.Warning, When: "false"},
 	}, Others: "qosReserved kubeletCgroups systemCgroups cpuManagerPolicyOptions memoryReservationPolicy evictionMaxPodGracePeriod"}
 }
 
@@ -34,11 +34,11 @@ var Flags = &schema.Table{Title: "The kubelet's flags", Sections: []schema.Secti
 }, reportedFlags...)}}}
 
 var reportedFlags = []schema.Field{
-	{Path: "--config --config-dir", Effect: "The kubelet takes its settings from files other than the image's", Reported: nodesize.Warning},
-	{Path: "--root-dir", Effect: "Pod storage is the file system of --root-dir", Reported: nodesize.Warning},
+	{Path: "--config --config-dir", Effect: "The kubelet takes its settings from files other than the image's", Reported: finding.Warning},
+	{Path: "--root-dir", Effect: "Pod storage is the file system of --root-dir", Reported: finding.Warning},
 	{
 		Path: "--experimental-allocatable-ignore-eviction", Effect: "The eviction thresholds do not come off allocatable",
-		Reported: nodesize.Warning, When: "true",
+		Reported: finding.Warning, When: "true",
 	},
-	{Path: "--local-storage-capacity-isolation", Effect: noDisk, Reported: nodesize.Warning, When: "false"},
+	{Path: "--local-storage-capacity-isolation", Effect: noDisk, Reported: finding.Warning, When: "false"},
 }

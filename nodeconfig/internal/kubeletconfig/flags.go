@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
@@ -16,13 +17,13 @@ import (
 // Word is one argument on the kubelet's command line.
 type Word struct {
 	Text string
-	At   nodesize.Location
+	At   finding.Location
 }
 
 var unquote = strings.NewReplacer(`"`, "", "'", "")
 
 // Split cuts a command line into words as systemd does, dropping quotes.
-func Split(line string, at nodesize.Location) []Word {
+func Split(line string, at finding.Location) []Word {
 	var words []Word
 	for text := range strings.FieldsSeq(unquote.Replace(line)) {
 		words = append(words, Word{text, at})
@@ -48,7 +49,7 @@ func ReadFlags(s *model.Scope, words []Word) []nodesize.Layer {
 		name, _, hasValue := strings.Cut(w.Text, "=")
 		if bare, ok := strings.CutPrefix(strings.ReplaceAll(name, "_", "-"), "--"); !ok || !slices.Contains(names, bare) {
 			if meant := spelling.SlipFor(name, names); meant != "" {
-				s.Add(nodesize.FindingUnknownKey.At(w.At, "The kubelet has no flag %s, and will not start", spelling.Quote(name)).Advise("Write --%s", meant))
+				s.Add(finding.UnknownKey.At(w.At, "The kubelet has no flag %s, and will not start", spelling.Quote(name)).Advise("Write --%s", meant))
 			}
 			reportFlag(s, words[i:])
 			continue

@@ -7,9 +7,10 @@ import (
 	"strconv"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -105,7 +106,7 @@ func (r *reader) readList(n document.Node, key kubelet.Key) {
 
 // reportRefusal says it on reading, so that it is said of a group that is not sized too.
 func reportRefusal(s *model.Scope, layer nodesize.Layer) {
-	s.Add(nodesize.FindingKubeletRefuses.At(layer.Location, "The kubelet will not start: %v", layer.Refusal))
+	s.Add(finding.KubeletRefuses.At(layer.Location, "The kubelet will not start: %v", layer.Refusal))
 }
 
 // typed returns a value as text, if it can be made out, and an error if it is not of its key's type.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/kubelet"
 )
 
@@ -34,12 +35,12 @@ func (l *Launch) applyBootstrap(s *Scripts) {
 		run = l.launchersRun(s.Launcher)
 	case run == nil:
 		if s.Launcher != nil && s.Launcher.SetsAnything() {
-			l.Add(nodesize.FindingScriptMayOverride.At(s.Launcher.At, "What this edit of bootstrap.sh does depends on a call that is not in the user data").
+			l.Add(finding.ScriptMayOverride.At(s.Launcher.At, "What this edit of bootstrap.sh does depends on a call that is not in the user data").
 				Advise("If a launcher makes the call, give it with --launcher"))
 		}
 		run = &Bootstrap{}
 	case l.launcherBoots() && !run.Uncertain:
-		l.Add(nodesize.FindingScriptMayOverride.At(run.At,
+		l.Add(finding.ScriptMayOverride.At(run.At,
 			"The script starts the kubelet before the launcher's own call does, so the size may change when the kubelet restarts").
 			Advise("Leave the call to the launcher, or name an image so that it makes none"))
 	}
@@ -47,7 +48,7 @@ func (l *Launch) applyBootstrap(s *Scripts) {
 	l.Settings.RAID0 = l.Settings.RAID0 || run.RAID0
 	layers := slices.Concat(run.Leading, l.Settings.Layers, l.survivingEdits(s, run), s.Restarted, run.Flags)
 	// What is not followed may well set max pods, and then the kubelet's default would be a false alarm.
-	isDoubt := func(f nodesize.Finding) bool { return f.ID == nodesize.FindingScriptMayOverride }
+	isDoubt := func(f finding.Finding) bool { return f.ID == finding.ScriptMayOverride }
 	if run.WritesNoMaxPods && !slices.ContainsFunc(layers, setsMaxPods) && !slices.ContainsFunc(l.Findings, isDoubt) {
 		layers = append(layers, WithoutKey(kubelet.MaxPods, run.At))
 	}
@@ -63,11 +64,11 @@ func (l *Launch) reportWrongSystem(run *Bootstrap) {
 	case l.Settings.OS != nodesize.AL2023 || run.OS != nodesize.AL2:
 		l.ignoreScript(run.At, "The script boots %s, but the node runs %s", Title(run.OS), Title(l.Settings.OS))
 	case l.launcherBoots() || l.Template.UserData.OS == nodesize.AL2023 || l.Template.Image.Origin == Custom:
-		l.Add(nodesize.FindingSettingIgnored.At(run.At, "On AL2023 bootstrap.sh only fails, so its arguments have no effect").
+		l.Add(finding.SettingIgnored.At(run.At, "On AL2023 bootstrap.sh only fails, so its arguments have no effect").
 			Advise("Put them into a NodeConfig"))
 	default:
-		l.Add(nodesize.FindingSettingIgnored.At(run.At, "On AL2023 bootstrap.sh only fails, and nothing else here joins the node to a cluster").
-			As(nodesize.Error).Advise("Replace it with a NodeConfig"))
+		l.Add(finding.SettingIgnored.At(run.At, "On AL2023 bootstrap.sh only fails, and nothing else here joins the node to a cluster").
+			As(finding.Error).Advise("Replace it with a NodeConfig"))
 	}
 }
 
@@ -96,7 +97,7 @@ func (l *Launch) launchersRun(edited *Bootstrap) *Bootstrap {
 // losesToEKS reports a maxPods that the flag in a managed group's own call beats.
 func (l *Launch) losesToEKS(layer nodesize.Layer) bool {
 	if setsMaxPods(layer) {
-		l.Add(nodesize.FindingSettingIgnored.At(layer.Location, "maxPods %d has no effect: EKS passes a --max-pods flag that beats it", *layer.Kubelet.MaxPods).
+		l.Add(finding.SettingIgnored.At(layer.Location, "maxPods %d has no effect: EKS passes a --max-pods flag that beats it", *layer.Kubelet.MaxPods).
 			Advise("Name an image in the launch template and call bootstrap.sh yourself, or move to AL2023"))
 	}
 	return setsMaxPods(layer)
@@ -121,7 +122,7 @@ func (l *Launch) survivingEdits(s *Scripts, run *Bootstrap) []nodesize.Layer {
 		default:
 			return false
 		}
-		f := nodesize.FindingSettingIgnored.At(layer.Location, "This edit has no effect: bootstrap.sh then overwrites %s", key).
+		f := finding.SettingIgnored.At(layer.Location, "This edit has no effect: bootstrap.sh then overwrites %s", key).
 			Advise("Pass --%s in --kubelet-extra-args", key.Flag())
 		if !slices.Contains(l.Findings, f) {
 			l.Add(f)

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
 )
@@ -51,7 +52,7 @@ func (c *Catalog) Candidates(os nodesize.OS, launcher nodesize.Launcher) []Candi
 	}
 	for info := range c.All() {
 		if n, err := sizer.Size(info); err == nil {
-			hasImage := n.Usable() || !slices.ContainsFunc(n.Findings(), func(f nodesize.Finding) bool { return f.ID == nodesize.FindingAMIMismatch })
+			hasImage := n.Usable() || !slices.ContainsFunc(n.Findings(), func(f finding.Finding) bool { return f.ID == finding.AMIMismatch })
 			set := n.Labels()
 			// To a requirement, bare metal has this label, with no value.
 			if info.BareMetal {

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 )
 
 // templates finds the template that a reference names.
@@ -85,33 +86,32 @@ func (t templates) lookUp(ref *TemplateRef, s *Scope) *LaunchTemplate {
 	case len(found) > 1 && ref.ID != "": // an id and a version name one content, however often it was saved
 		return found[0]
 	case len(found) > 1:
-		s.Stop(nodesize.FindingDuplicateName.At(ref.At, "The %s %s is in %d equally near places, such as %s and %s, so the group is not sized",
+		s.Stop(finding.DuplicateName.At(ref.At, "The %s %s is in %d equally near places, such as %s and %s, so the group is not sized",
 			ref.Kind, spelling.Quote(name), len(found), inFile(found[0].At), inFile(found[1].At)).
-			As(nodesize.Warning).Advise("Rename one, or keep each in a folder with the groups that use it"))
+			As(finding.Warning).Advise("Rename one, or keep each in a folder with the groups that use it"))
 	case ref.BuiltIn != nil:
 		return ref.BuiltIn
 	case ref.Kind != EC2Template && document.Placeholder(name) != "":
 		s.Unresolved(ref.At, document.Placeholder(name))
 	case ref.Kind == EC2Template:
-		missing := nodesize.FindingNotSized.At(ref.At, "Version %.20s of the launch template %s decides the size, and is in none of the files", version, spelling.Quote(name))
+		missing := finding.NotSized.At(ref.At, "Version %.20s of the launch template %s decides the size, and is in none of the files", version, spelling.Quote(name))
 		s.Stop(adviseCommand(missing, fetchCommand(ref, version)))
 	case ref.Kind == LaunchConfiguration:
-		missing := nodesize.FindingNotSized.At(ref.At, "The launch configuration %s decides the size, and is in none of the files", spelling.Quote(name))
+		missing := finding.NotSized.At(ref.At, "The launch configuration %s decides the size, and is in none of the files", spelling.Quote(name))
 		s.Stop(adviseCommand(missing, "aws autoscaling describe-launch-configurations --launch-configuration-names "+spelling.ShellWord(name)))
 	default:
-		s.Stop(nodesize.FindingNotSized.At(ref.At, "The %s %s decides the size, and is in none of the files", ref.Kind, spelling.Quote(name)).Advise("Add its file"))
+		s.Stop(finding.NotSized.At(ref.At, "The %s %s decides the size, and is in none of the files", ref.Kind, spelling.Quote(name)).Advise("Add its file"))
 	}
 	return nil
 }
 
 // adviseCommand ends the message with a command, and no full stop, so that it can be pasted.
-func adviseCommand(f nodesize.Finding, command string) nodesize.Finding {
+func adviseCommand(f finding.Finding, command string) finding.Finding {
 	f.Advice = "Add the output of: " + command + " --output json"
-	f.Message += " " + f.Advice
 	return f
 }
 
-func inFile(at nodesize.Location) string {
+func inFile(at finding.Location) string {
 	if at.Line > 0 {
 		at.Path = ""
 	}
@@ -175,7 +175,7 @@ func noteBorrowedClasses(launches []*Launch, from WorkingFolder) {
 	}
 	for l, count := range steps {
 		if count > max(1, fewest[l.Shared]) {
-			l.Add(nodesize.FindingNotVerified.At(l.TemplateRef.At,
+			l.Add(finding.NotVerified.At(l.TemplateRef.At,
 				"Not verified: that the %s at %s is this pool's too. It is the nearest, but is nearer to another pool", l.Shared.Kind, inFile(l.Shared.At)))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // clusters finds what the files say of a group's cluster.
@@ -85,14 +86,14 @@ func agreeing(found []*Cluster, g *Group, s *Scope) *Cluster {
 	first := new(*found[0])
 	for _, other := range found[1:] {
 		if other.CNI.Value.modes() != first.CNI.Value.modes() || other.IPv6.Value != first.IPv6.Value {
-			s.Add(nodesize.FindingNotSized.At(g.At, "%s and %s are equally near and give different CNI settings, so the figures assume the CNI's defaults",
+			s.Add(finding.NotSized.At(g.At, "%s and %s are equally near and give different CNI settings, so the figures assume the CNI's defaults",
 				inFile(first.At), inFile(other.At)).Advise("Keep each cluster's files in a folder of its own, or give the settings in .nodesize.yaml"))
 			return nil
 		}
 	}
 	if i := slices.IndexFunc(found, func(other *Cluster) bool { return other.CNI.Value.effective() != first.CNI.Value.effective() }); i >= 0 {
-		s.Add(nodesize.FindingNotSized.At(g.At, "%s and %s are equally near and give different warm targets, so subnets are not checked",
-			inFile(first.At), inFile(found[i].At)).As(nodesize.Info))
+		s.Add(finding.NotSized.At(g.At, "%s and %s are equally near and give different warm targets, so subnets are not checked",
+			inFile(first.At), inFile(found[i].At)).As(finding.Info))
 		first.CNI.Value.Targets.Unknown, first.CNI.Value.WindowsTargets.Unknown = true, true
 	}
 	if g.ClusterName == "" && slices.ContainsFunc(found, func(other *Cluster) bool { return other.Name != first.Name }) {
@@ -104,7 +105,7 @@ func agreeing(found []*Cluster, g *Group, s *Scope) *Cluster {
 // noteBorrowed says where a group's CNI comes from, if nothing but nearness ties the two.
 func noteBorrowed(from *Cluster, g *Group, s *Scope) {
 	if from.At.File != "" && from.At.File != g.At.File && from.CNI.Value.effective() != (CNI{}) && g.Launcher != nodesize.AutoMode {
-		s.Add(nodesize.FindingNotVerified.At(g.At, "Not verified: that %s, the nearest of the CNI's settings, is for this group's cluster", inFile(from.At)))
+		s.Add(finding.NotVerified.At(g.At, "Not verified: that %s, the nearest of the CNI's settings, is for this group's cluster", inFile(from.At)))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -25,11 +26,11 @@ const (
 type Value[T any] struct {
 	Value T
 	State State
-	At    nodesize.Location
+	At    finding.Location
 }
 
 // Given returns a value that is Set.
-func Given[T any](value T, at nodesize.Location) Value[T] { return Value[T]{value, Set, at} }
+func Given[T any](value T, at finding.Location) Value[T] { return Value[T]{value, Set, at} }
 
 // Or gives a value that is Unset its default.
 func (v Value[T]) Or(fallback T) Value[T] {
@@ -46,7 +47,7 @@ func (v Value[T]) Known() bool { return v.State == Set || v.State == Defaulted }
 type Cluster struct {
 	Scope
 	Name string
-	At   nodesize.Location
+	At   finding.Location
 	// Partial is true of an add-on or a chart's values, which tell of a cluster that is defined elsewhere.
 	Partial bool
 	// WindowsOnly is true of the ConfigMap that has the network of Windows nodes alone.
@@ -72,7 +73,7 @@ type CNI struct {
 type Group struct {
 	Scope
 	Name       string
-	At, NameAt nodesize.Location
+	At, NameAt finding.Location
 	Launcher   nodesize.Launcher
 	// NameOnNodes is the name in the nodes' label, if Name is not that.
 	NameOnNodes string
@@ -93,7 +94,7 @@ type Group struct {
 	Types       []Value[string]
 	DefaultType string
 	// TypesAt is the field that names or selects the types. A group without one leaves the type open.
-	TypesAt nodesize.Location
+	TypesAt finding.Location
 	// MaxTypes is the most types that the group's tool accepts, or 0.
 	MaxTypes int
 
@@ -148,7 +149,7 @@ func (c *Contents) Append(more *Contents) {
 }
 
 // AutoModePools is the finding for a cluster that has Auto Mode switched on.
-func AutoModePools(at nodesize.Location) nodesize.Finding {
-	return nodesize.FindingNotSized.At(at, "The cluster uses Auto Mode, whose built-in pools are in no file").As(nodesize.Info).
+func AutoModePools(at finding.Location) finding.Finding {
+	return finding.NotSized.At(at, "The cluster uses Auto Mode, whose built-in pools are in no file").As(finding.Info).
 		Advise("To size them, give the output of kubectl get nodepools,nodeclasses -o yaml, or a type with --launcher auto-mode")
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/warmpool"
 )
@@ -59,7 +59,7 @@ func (c CNI) modes() CNI {
 // Subnet is a subnet that nodes take their addresses from.
 type Subnet struct {
 	ID, Zone string
-	At       nodesize.Location
+	At       finding.Location
 	CIDR     netip.Prefix
 	// Available is how many addresses were free when the subnet was described.
 	Available Value[int]

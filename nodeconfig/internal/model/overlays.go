@@ -8,11 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // Overlay is one resource of a NodeOverlay, which changes what Karpenter expects and not the node.
 type Overlay struct {
-	At       nodesize.Location
+	At       finding.Location
 	Resource corev1.ResourceName
 	// Pool is "" unless the overlay is for one pool alone.
 	Pool string
@@ -52,7 +53,7 @@ func (l *Launch) applyOverlays(o overlays) {
 		}
 		if len(found) > 0 {
 			s.KarpenterOverlays = append(s.KarpenterOverlays, name)
-			l.Add(nodesize.FindingNotVerified.At(l.At, "Not verified: that the NodeOverlay at %s tells Karpenter the right %s for every type", inFile(found[0].At), name))
+			l.Add(finding.NotVerified.At(l.At, "Not verified: that the NodeOverlay at %s tells Karpenter the right %s for every type", inFile(found[0].At), name))
 		}
 	}
 }

@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 )
 
 // Reader translates one kind of file. It has Claims and ReadText, or ReadDocument.
@@ -34,7 +35,7 @@ type Reading struct {
 	// Found says that the file was met in a folder, and not asked for.
 	Found bool
 	// Reword, if a reader sets it, changes each finding of reading the file.
-	Reword func(nodesize.Finding) nodesize.Finding
+	Reword func(finding.Finding) finding.Finding
 	// Before asks a plan for the state before its changes.
 	Before bool
 	// ReadDocument offers a document to all readers, as when one format holds another's manifests.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/syntax"
@@ -68,7 +69,7 @@ func (c *Contents) Resolve(
 		launch(g)
 	}
 	// A file that could not be read may hold the real groups.
-	isDoubt := func(f nodesize.Finding) bool { return f.Severity.AtLeast(nodesize.Warning) }
+	isDoubt := func(f finding.Finding) bool { return f.Severity >= finding.Warning }
 	if len(c.Groups)+len(c.Templates) == 0 && !slices.ContainsFunc(c.Findings, isDoubt) {
 		for _, g := range stockNodes(c.Clusters) {
 			launch(g)
@@ -105,7 +106,7 @@ func (l *Launch) resolve() {
 	}
 	l.Matched = l.Catalog.share(l.Matched)
 	// A group's type may be in the very template that is not known, and then no type of the caller's would size it.
-	l.AnyType = len(l.Types) == 0 && l.TypesAt == nodesize.Location{} && (!l.Counted || !l.Unsized)
+	l.AnyType = len(l.Types) == 0 && l.TypesAt == finding.Location{} && (!l.Counted || !l.Unsized)
 
 	l.applyImage()
 	l.checkMerge()
@@ -152,7 +153,7 @@ func (l *Launch) osOfVersion() nodesize.OS {
 	}
 	os := l.DefaultOS(version.Value)
 	if version.State == Unknown {
-		l.Add(nodesize.FindingNotVerified.At(version.At, "The Kubernetes version chooses the OS and is not known here, so the figures assume %s", Title(os)).
+		l.Add(finding.NotVerified.At(version.At, "The Kubernetes version chooses the OS and is not known here, so the figures assume %s", Title(os)).
 			Advise("Give the group an AMI type"))
 	}
 	return os
@@ -170,12 +171,12 @@ func (l *Launch) applyImage() {
 	switch {
 	case l.Unsized:
 	case os == nil:
-		l.Stop(nodesize.FindingNotSized.At(cmp.Or(image.At, l.At), "The image decides the size, and neither it nor the user data shows its OS").
+		l.Stop(finding.NotSized.At(cmp.Or(image.At, l.At), "The image decides the size, and neither it nor the user data shows its OS").
 			Advise("Give the OS with --os or in .nodesize.yaml"))
 	case image.Origin == Custom:
-		l.Add(nodesize.FindingNotSized.At(image.At, "A custom image decides the size. "+assumption, os.Title))
+		l.Add(finding.NotSized.At(image.At, "A custom image decides the size. "+assumption, os.Title))
 	case image.Origin == Named:
-		l.Add(nodesize.FindingNotVerified.At(image.At, "The image is given by its id or name. "+assumption, os.Title))
+		l.Add(finding.NotVerified.At(image.At, "The image is given by its id or name. "+assumption, os.Title))
 	}
 }
 
@@ -188,12 +189,12 @@ func (l *Launch) checkMerge() {
 	}
 	const advice = "Make it a part of a multipart/mixed message"
 	if u.BareScript {
-		l.Add(nodesize.FindingInvalidSetting.At(u.At, "EKS refuses a script that is not in MIME, because the launch template names no image").
+		l.Add(finding.InvalidSetting.At(u.At, "EKS refuses a script that is not in MIME, because the launch template names no image").
 			Advise(advice))
 		return
 	}
-	l.Add(nodesize.FindingInvalidSetting.At(u.At, "EKS asks for MIME where the launch template names no image, and is likely to refuse this user data").
-		As(nodesize.Warning).Advise(advice))
+	l.Add(finding.InvalidSetting.At(u.At, "EKS asks for MIME where the launch template names no image, and is likely to refuse this user data").
+		As(finding.Warning).Advise(advice))
 }
 
 // Title names an OS within a sentence.
@@ -211,7 +212,7 @@ func (l *Launch) applyKubelet() {
 		l.Include(Scope{Findings: u.FatalToNodeadm})
 	}
 	if u.setsAnything() && u.OS != "" && u.OS != s.OS && !l.Unsized {
-		l.Add(nodesize.FindingSettingIgnored.At(u.At, "These settings are written for %s, but the node runs %s, which does not read them", Title(u.OS), Title(s.OS)).
+		l.Add(finding.SettingIgnored.At(u.At, "These settings are written for %s, but the node runs %s, which does not read them", Title(u.OS), Title(s.OS)).
 			Advise("Use that system's format"))
 		return
 	}
@@ -231,7 +232,7 @@ func (l *Launch) applyHardware() {
 	}
 	l.Settings.CPUs = t.CPUs.Value
 	if t.Enclave.Value {
-		l.Add(nodesize.FindingNotSized.At(t.Enclave.At, "The figures leave out the CPUs and memory that are set aside for Nitro Enclaves").
+		l.Add(finding.NotSized.At(t.Enclave.At, "The figures leave out the CPUs and memory that are set aside for Nitro Enclaves").
 			Advise("Give what remains with --cpus and --memory-capacity"))
 	}
 }

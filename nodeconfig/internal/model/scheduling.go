@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // Labels reads a map of labels. They change no size, so what is not a label is passed over.

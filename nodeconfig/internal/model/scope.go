@@ -7,14 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 )
 
 // Scope collects the findings about one thing, and reads its values into Go types.
 type Scope struct {
-	Findings []nodesize.Finding
+	Findings []finding.Finding
 	// Unsized is set once something that decides the size cannot be known.
 	Unsized bool
 }
@@ -23,20 +23,20 @@ type Scope struct {
 const MaxFindings = 200
 
 // Add keeps a finding.
-func (s *Scope) Add(f nodesize.Finding) {
+func (s *Scope) Add(f finding.Finding) {
 	switch {
 	case len(s.Findings) < MaxFindings:
 		s.Findings = append(s.Findings, f)
 	case len(s.Findings) == MaxFindings:
-		s.Findings = append(s.Findings, nodesize.FindingLimitExceeded.At(f.Location,
+		s.Findings = append(s.Findings, finding.LimitExceeded.At(f.Location,
 			"There are more than %d findings here, and the rest are left out", MaxFindings).As(f.Severity).Advise("Mend these first"))
-	case f.Severity.AtLeast(s.Findings[MaxFindings].Severity):
+	case f.Severity >= s.Findings[MaxFindings].Severity:
 		s.Findings[MaxFindings].Severity = f.Severity
 	}
 }
 
 // Stop keeps a finding after which nothing is sized.
-func (s *Scope) Stop(f nodesize.Finding) {
+func (s *Scope) Stop(f finding.Finding) {
 	s.Unsized = true
 	s.Add(f)
 }
@@ -51,12 +51,12 @@ func (s *Scope) Include(other Scope) {
 
 // Invalid reports a value that its consumer refuses.
 func (s *Scope) Invalid(n document.Node, format string, operands ...any) {
-	s.Add(nodesize.FindingInvalidSetting.At(n.Location(), format, operands...))
+	s.Add(finding.InvalidSetting.At(n.Location(), format, operands...))
 }
 
 // Unresolved reports a sizing value that is still a placeholder.
-func (s *Scope) Unresolved(at nodesize.Location, placeholder string) {
-	s.Stop(nodesize.FindingUnresolvedValue.At(at, "%.80s is still a template placeholder", placeholder).Advise("Render the template first"))
+func (s *Scope) Unresolved(at finding.Location, placeholder string) {
+	s.Stop(finding.UnresolvedValue.At(at, "%.80s is still a template placeholder", placeholder).Advise("Render the template first"))
 }
 
 // Unreadable reports why a text inside a document could not be parsed.
@@ -64,11 +64,11 @@ func (s *Scope) Unreadable(src document.Source, err error) {
 	if template, ok := errors.AsType[*document.TemplateError](err); ok {
 		s.Unresolved(template.At, "This line")
 	} else if _, ok := errors.AsType[document.LimitError](err); ok {
-		s.Stop(nodesize.FindingNotSized.At(src.Location(), "This text is not read: %v", err))
+		s.Stop(finding.NotSized.At(src.Location(), "This text is not read: %v", err))
 	} else if syntax, ok := errors.AsType[*document.SyntaxError](err); ok {
-		s.Stop(nodesize.FindingInvalidSetting.At(syntax.At, "This text does not parse: %v", err))
+		s.Stop(finding.InvalidSetting.At(syntax.At, "This text does not parse: %v", err))
 	} else {
-		s.Stop(nodesize.FindingInvalidSetting.At(src.Location(), "This text does not parse: %v", err))
+		s.Stop(finding.InvalidSetting.At(src.Location(), "This text does not parse: %v", err))
 	}
 }
 
@@ -78,12 +78,12 @@ func (s *Scope) expect(n document.Node, rightKind bool, wanted string) State {
 	case !n.Present():
 		return Unset
 	case n.Value().RevealedBy != "":
-		s.Stop(nodesize.FindingNotSized.At(n.Location(), "%.100s is not known here, and decides the size", cmp.Or(n.Value().Text, n.Key())).
+		s.Stop(finding.NotSized.At(n.Location(), "%.100s is not known here, and decides the size", cmp.Or(n.Value().Text, n.Key())).
 			Advise("%s", n.Value().RevealedBy))
 	case n.Placeholder() != "":
 		s.Unresolved(n.Location(), n.Placeholder())
 	case !rightKind:
-		s.Stop(nodesize.FindingInvalidSetting.At(n.Location(), "%.100s must be %s", n.Key(), wanted))
+		s.Stop(finding.InvalidSetting.At(n.Location(), "%.100s must be %s", n.Key(), wanted))
 	default:
 		return Set
 	}
@@ -134,7 +134,7 @@ func (s *Scope) Number(n document.Node) Value[int] {
 	var err error
 	if v.Value, err = ParseNumber(n); err != nil {
 		v.State = Unknown
-		s.Stop(nodesize.FindingInvalidSetting.At(v.At, "%.100s is %s, but must be a whole number up to %d", n.Key(), spelling.Quote(n.Text()), math.MaxInt32))
+		s.Stop(finding.InvalidSetting.At(v.At, "%.100s is %s, but must be a whole number up to %d", n.Key(), spelling.Quote(n.Text()), math.MaxInt32))
 	}
 	return v
 }
@@ -143,7 +143,7 @@ func (s *Scope) Number(n document.Node) Value[int] {
 func (s *Scope) Integer(n document.Node) Value[int] {
 	v := s.Number(n)
 	if v.State == Set && n.Kind() == document.String {
-		s.Add(nodesize.FindingInvalidSetting.At(v.At, "%.100s is refused as a string", n.Key()).Advise("Write %d without quotes", v.Value))
+		s.Add(finding.InvalidSetting.At(v.At, "%.100s is refused as a string", n.Key()).Advise("Write %d without quotes", v.Value))
 	}
 	return v
 }
@@ -193,7 +193,7 @@ func (s *Scope) GiB(size Value[int]) Value[int64] {
 		v.State = Unset
 	case v.Value < 0:
 		v.Value, v.State = 0, Unknown
-		s.Stop(nodesize.FindingInvalidSetting.At(v.At, "The volume's size is %d, but must not be negative", size.Value))
+		s.Stop(finding.InvalidSetting.At(v.At, "The volume's size is %d, but must not be negative", size.Value))
 	}
 	return v
 }

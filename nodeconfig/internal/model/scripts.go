@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/kubelet"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 )
 
 // Scripts is what the scripts of one user data do, before it is known what image and launcher they meet.
@@ -34,7 +35,7 @@ type Scripts struct {
 	RAID0     Value[bool]
 	Hugepages Value[[]nodesize.Hugepages]
 	// Unused reports the files that hold a setting, and that nothing was seen to read.
-	Unused []nodesize.Finding
+	Unused []finding.Finding
 }
 
 // Late is what waits for a restart of the kubelet.
@@ -75,7 +76,7 @@ type File struct {
 // Bootstrap is one run of AL2's bootstrap.sh, or of its counterpart on Windows.
 type Bootstrap struct {
 	Scope
-	At nodesize.Location
+	At finding.Location
 	OS nodesize.OS
 	// Uncertain is true of a call under a condition, which then sets nothing here.
 	Uncertain bool
@@ -89,8 +90,8 @@ type Bootstrap struct {
 }
 
 // MayOverride is the finding for what a script does that is not followed.
-func MayOverride(at nodesize.Location, format string, operands ...any) nodesize.Finding {
-	return nodesize.FindingScriptMayOverride.At(at, format+". The figures leave out what it does", operands...).
+func MayOverride(at finding.Location, format string, operands ...any) finding.Finding {
+	return finding.ScriptMayOverride.At(at, format+". The figures leave out what it does", operands...).
 		Advise("Move the setting into the node's configuration")
 }
 
@@ -104,7 +105,7 @@ func (l *Launch) applyScripts() {
 	l.applyBootstrap(s)
 	l.applyNodeadm(s)
 	if os == nodesize.Bottlerocket || os == nodesize.Windows {
-		if at := cmp.Or(s.RAID0.At, s.Hugepages.At); at != (nodesize.Location{}) {
+		if at := cmp.Or(s.RAID0.At, s.Hugepages.At); at != (finding.Location{}) {
 			l.ignoreScript(at, "The node runs %s, which runs no shell script", Title(os))
 		}
 		return
@@ -118,12 +119,12 @@ func (l *Launch) applyScripts() {
 	}
 }
 
-func (l *Launch) ignoreScript(at nodesize.Location, format string, operands ...any) {
-	l.Add(nodesize.FindingSettingIgnored.At(at, format, operands...).Advise("Use that system's format"))
+func (l *Launch) ignoreScript(at finding.Location, format string, operands ...any) {
+	l.Add(finding.SettingIgnored.At(at, format, operands...).Advise("Use that system's format"))
 }
 
-func (l *Launch) needsRestart(at nodesize.Location) {
-	l.Add(nodesize.FindingSettingIgnored.At(at, "The kubelet is already running, and does not see this until it restarts").
+func (l *Launch) needsRestart(at finding.Location) {
+	l.Add(finding.SettingIgnored.At(at, "The kubelet is already running, and does not see this until it restarts").
 		Advise("Add systemctl restart kubelet after it"))
 }
 
@@ -151,15 +152,15 @@ func (l *Launch) applyNodeadm(s *Scripts) {
 	}
 }
 
-func (l *Launch) leaveOutUserData(at nodesize.Location) {
+func (l *Launch) leaveOutUserData(at finding.Location) {
 	u := &l.Template.UserData
 	switch {
 	case l.launcherBoots():
-		l.Add(nodesize.FindingScriptMayOverride.At(at, "The script runs nodeadm init without the launcher's NodeConfig, which the figures include").
+		l.Add(finding.ScriptMayOverride.At(at, "The script runs nodeadm init without the launcher's NodeConfig, which the figures include").
 			Advise("Write the file to /etc/eks/nodeadm.d, and leave nodeadm to the image"))
 	case u.setsAnything():
 		l.Settings.Layers, l.Settings.RAID0 = slices.Clone(l.Template.Kubelet), l.Template.RAID0
-		l.Add(nodesize.FindingSettingIgnored.At(at, "nodeadm init reads only the sources that it is given, so the NodeConfig in the user data has no effect").
+		l.Add(finding.SettingIgnored.At(at, "nodeadm init reads only the sources that it is given, so the NodeConfig in the user data has no effect").
 			Advise("Add --config-source imds://user-data"))
 	}
 }
@@ -177,6 +178,6 @@ func (l *Launch) addAfterLauncher(layers []nodesize.Layer) {
 func setsMaxPods(layer nodesize.Layer) bool { return layer.Kubelet.MaxPods != nil }
 
 // WithoutKey is a layer that removes what the image wrote for a key.
-func WithoutKey(key kubelet.Key, at nodesize.Location) nodesize.Layer {
+func WithoutKey(key kubelet.Key, at finding.Location) nodesize.Layer {
 	return nodesize.Layer{Via: nodesize.ViaConfig, Location: at, Kubelet: kubelet.Config{Null: []kubelet.Key{key}}}
 }

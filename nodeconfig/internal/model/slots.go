@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/syntax"
 )
 
 // Slot returns a place that takes remedies, and that now holds these layers.
-func Slot(form syntax.Form, at nodesize.Location, layers ...nodesize.Layer) syntax.Slot {
+func Slot(form syntax.Form, at finding.Location, layers ...nodesize.Layer) syntax.Slot {
 	slot := syntax.Slot{Form: form, At: syntax.Place(at)}
 	for _, layer := range layers {
 		slot.Holds = append(slot.Holds, syntax.Place(layer.Location))

@@ -2,8 +2,9 @@ package model
 
 import (
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/syntax"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 )
 
 // TemplateKind is the kind of object that holds a launch template, as its users call it.
@@ -23,7 +24,7 @@ type LaunchTemplate struct {
 	Scope
 	Kind     TemplateKind
 	ID, Name string
-	At       nodesize.Location
+	At       finding.Location
 	// Versions holds what a reference may call this version of an EC2 template: its number, "$Default" and "$Latest".
 	Versions []string
 	// VersionNumber is set if the file does not say which version is "$Latest". The highest in all the files then is.
@@ -34,7 +35,7 @@ type LaunchTemplate struct {
 	Image        Image
 	InstanceType Value[string]
 	Volumes      []Volume
-	VolumesAt    nodesize.Location
+	VolumesAt    finding.Location
 	Interfaces   []Interface
 	// NitroOnly says that the launcher leaves out the types with another hypervisor, or none.
 	NitroOnly bool
@@ -64,7 +65,7 @@ type TemplateRef struct {
 	ID, Name string
 	// Version is one of [LaunchTemplate.Versions]. For an EC2 template, "" is "$Default".
 	Version string
-	At      nodesize.Location
+	At      finding.Location
 	// Written is the reference as the file has it, for a reader that links by more than names.
 	Written document.Node
 	// BuiltIn is the template that exists although no file holds it, if any.
@@ -89,7 +90,7 @@ const (
 type Image struct {
 	Origin ImageOrigin
 	OS     Value[nodesize.OS]
-	At     nodesize.Location
+	At     finding.Location
 	// Arm says that the image is known to be for Graviton.
 	Arm bool
 }
@@ -113,7 +114,7 @@ type Interface struct {
 // UserData is the settings in an instance's user data, in the order in which they apply.
 type UserData struct {
 	Scope
-	At nodesize.Location
+	At finding.Location
 	// OS is the one that the user data is written for, if that shows.
 	OS     nodesize.OS
 	Layers []nodesize.Layer
@@ -130,7 +131,7 @@ type UserData struct {
 	// Rewritten says, before it is read, that Karpenter will decode it and write it anew.
 	Rewritten bool
 	// FatalToNodeadm holds the findings that are true only on an OS that runs nodeadm.
-	FatalToNodeadm []nodesize.Finding
+	FatalToNodeadm []finding.Finding
 	Scripts        Scripts
 }
 

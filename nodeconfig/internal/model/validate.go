@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -85,7 +86,7 @@ func (c *Contents) validateCluster(from *Cluster, members []*Launch, catalog *in
 	places := placesOf(from, members)
 	for _, f := range findingsOf(cluster, from.Version) {
 		switch place, ok := places[f.Path]; {
-		case f.ID == nodesize.FindingNoGroups: // a control plane alone is a valid file
+		case f.ID == finding.NoGroups: // a control plane alone is a valid file
 		case ok && place.group != nil:
 			place.group.addAt(f, place.at)
 		default:
@@ -97,7 +98,7 @@ func (c *Contents) validateCluster(from *Cluster, members []*Launch, catalog *in
 }
 
 // findingsOf validates a cluster. What rests only on the version that its tool would default to is no error.
-func findingsOf(cluster nodegroup.Cluster, version Value[string]) []nodesize.Finding {
+func findingsOf(cluster nodegroup.Cluster, version Value[string]) []finding.Finding {
 	cluster.SkipSizing, cluster.Limits.TypesPerGroup = true, math.MaxInt
 	findings := cluster.Validate()
 	if version.State != Defaulted || len(findings) == 0 {
@@ -107,7 +108,7 @@ func findingsOf(cluster nodegroup.Cluster, version Value[string]) []nodesize.Fin
 	certain := cluster.Validate()
 	for i, f := range findings {
 		if !slices.Contains(certain, f) {
-			findings[i] = f.As(nodesize.Warning).Advise("This holds for a new cluster, which gets %s. If it has another version, give it. %s", version.Value, f.Advice)
+			findings[i] = f.As(finding.Warning).Advise("This holds for a new cluster, which gets %s. If it has another version, give it. %s", version.Value, f.Advice)
 		}
 	}
 	return findings
@@ -116,21 +117,21 @@ func findingsOf(cluster nodegroup.Cluster, version Value[string]) []nodesize.Fin
 func (l *Launch) checkTypeCount() {
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(l.Valid.InstanceTypes))))
 	if l.MaxTypes > 0 && distinct > l.MaxTypes {
-		l.addAt(nodesize.FindingLimitExceeded.At(l.TypesAt, "%d instance types are above the limit of %d for a group", distinct, l.MaxTypes).
-			As(nodesize.Error).Advise("Name or select fewer"), l.TypesAt)
+		l.addAt(finding.LimitExceeded.At(l.TypesAt, "%d instance types are above the limit of %d for a group", distinct, l.MaxTypes).
+			As(finding.Error).Advise("Name or select fewer"), l.TypesAt)
 	}
 }
 
 // place is where, in a file, the field at one of package nodegroup's paths stands.
 type place struct {
 	group *Launch
-	at    nodesize.Location
+	at    finding.Location
 }
 
 func placesOf(cluster *Cluster, members []*Launch) map[string]place {
 	places := map[string]place{"version": {at: cluster.Version.At}}
 	for i, l := range members {
-		for field, at := range map[string]nodesize.Location{
+		for field, at := range map[string]finding.Location{
 			"": l.At, ".managed": l.At, ".name": l.NameAt, ".minSize": l.Min.At, ".desiredSize": l.Desired.At, ".maxSize": l.Max.At,
 			".instanceTypes": l.TypesAt, ".amiType": l.OS.At, ".releaseVersion": l.ReleaseVersion.At, ".version": cmp.Or(l.Version.At, l.ReleaseVersion.At),
 		} {
@@ -140,13 +141,13 @@ func placesOf(cluster *Cluster, members []*Launch) map[string]place {
 	return places
 }
 
-func (l *Launch) addAt(f nodesize.Finding, at nodesize.Location) {
+func (l *Launch) addAt(f finding.Finding, at finding.Location) {
 	if f.Location = at; f.InstanceType != "" {
 		f.Location = cmp.Or(l.TypesAt, at)
 	}
 	// A region offers only a part of the catalog, so what a selector really matches is not known here.
 	if l.Selected && f.Location == l.TypesAt {
-		f = f.As(nodesize.Info).Advise("This holds only if the region offers all the types that the selector matches")
+		f = f.As(finding.Info).Advise("This holds only if the region offers all the types that the selector matches")
 	}
 	l.Add(f)
 }

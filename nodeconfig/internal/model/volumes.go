@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 )
 
@@ -22,7 +22,7 @@ func (l *Launch) applyVolumes() {
 	}
 	// rootVolume mounts nothing. It is believed where the image's root device is not known, or a script may mount it.
 	i := slices.IndexFunc(volumes, func(v Volume) bool { return v.Root && os.PodDevice == os.RootDevice })
-	mayMount := slices.ContainsFunc(l.Findings, func(f nodesize.Finding) bool { return f.ID == nodesize.FindingScriptMayOverride })
+	mayMount := slices.ContainsFunc(l.Findings, func(f finding.Finding) bool { return f.ID == finding.ScriptMayOverride })
 	if i < 0 || l.Template.Image.Origin == ByLauncher && !mayMount {
 		i = slices.IndexFunc(volumes, func(v Volume) bool { return v.IsDevice(os.PodDevice) })
 	}
@@ -33,11 +33,11 @@ func (l *Launch) applyVolumes() {
 	v := volumes[i]
 	l.Settings.VolumeBytes = v.Bytes.Value
 	if l.Template.Image.Origin == ByLauncher && !v.IsDevice(os.PodDevice) {
-		l.Add(nodesize.FindingNotVerified.At(l.Template.VolumesAt,
+		l.Add(finding.NotVerified.At(l.Template.VolumesAt,
 			"Not verified: that a script puts pod storage on the mapping with rootVolume. Without that, %s uses %s", os.Title, os.PodDevice))
 	}
 	if v.Bytes.State == Unset && v.Snapshot.State != Unset {
-		l.Add(nodesize.FindingNotSized.At(v.Snapshot.At, "The snapshot decides the volume's size, and the disk figures assume the default").
+		l.Add(finding.NotSized.At(v.Snapshot.At, "The snapshot decides the volume's size, and the disk figures assume the default").
 			Advise("Give the size too"))
 	}
 }
@@ -49,7 +49,7 @@ func (l *Launch) reportNoPodVolume(os *platform.OS) {
 		return
 	}
 	if rootIsUnknown := t.Image.Origin >= Named && os.PodDevice == os.RootDevice; rootIsUnknown {
-		f := nodesize.FindingNotSized.At(t.VolumesAt, "The image's root device is not known, and no mapping is for %s, so the disk figures assume the default size", os.RootDevice)
+		f := finding.NotSized.At(t.VolumesAt, "The image's root device is not known, and no mapping is for %s, so the disk figures assume the default size", os.RootDevice)
 		if t.Kind == EC2NodeClass {
 			l.Add(f.Advise("Mark the root device's mapping with rootVolume: true"))
 		} else {
@@ -57,11 +57,11 @@ func (l *Launch) reportNoPodVolume(os *platform.OS) {
 		}
 		return
 	}
-	f := nodesize.FindingSettingIgnored.At(t.VolumesAt, "No mapping is for %s, which holds pod storage on %s, so it keeps the image's size", os.PodDevice, os.Title).
+	f := finding.SettingIgnored.At(t.VolumesAt, "No mapping is for %s, which holds pod storage on %s, so it keeps the image's size", os.PodDevice, os.Title).
 		Advise("Add one")
 	// A volume on a device that is no system's root is plainly meant for something else.
 	if !slices.ContainsFunc(sized, func(v Volume) bool { return v.IsDevice("xvda") || v.IsDevice("sda1") }) && t.Kind != EC2NodeClass {
-		f = f.As(nodesize.Info)
+		f = f.As(finding.Info)
 	}
 	l.Add(f)
 }

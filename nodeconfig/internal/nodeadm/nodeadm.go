@@ -7,9 +7,10 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/internal/syntax"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
@@ -54,13 +55,13 @@ func ReadText(u *model.UserData, src document.Source) error {
 	for i, object := range objects {
 		switch {
 		case i > 0:
-			u.Add(nodesize.FindingSettingIgnored.At(object.Location(), "nodeadm reads only the first document here").Advise("Merge this one into it"))
+			u.Add(finding.SettingIgnored.At(object.Location(), "nodeadm reads only the first document here").Advise("Merge this one into it"))
 		case object.Placeholder() != "":
 			u.Unresolved(object.Location(), "The whole NodeConfig")
 		case u.Is(object, NodeConfig):
 			read(u, object)
 		default:
-			u.Stop(nodesize.FindingInvalidSetting.At(object.Location(), "nodeadm expects a NodeConfig of node.eks.aws/v1alpha1 here"))
+			u.Stop(finding.InvalidSetting.At(object.Location(), "nodeadm expects a NodeConfig of node.eks.aws/v1alpha1 here"))
 		}
 	}
 	return err
@@ -89,7 +90,7 @@ func readExpression(u *model.UserData, n document.Node) {
 		return
 	}
 	if n.Kind() != document.String {
-		u.Add(nodesize.FindingInvalidSetting.At(text.At, "maxPodsExpression is refused unless it is a string").Advise("Write %s", spelling.Quote(text.Value)))
+		u.Add(finding.InvalidSetting.At(text.At, "maxPodsExpression is refused unless it is a string").Advise("Write %s", spelling.Quote(text.Value)))
 	}
 	u.Layers = append(u.Layers, nodesize.Layer{
 		Via: nodesize.ViaConfig, Location: text.At, Expressions: nodesize.Expressions{MaxPods: expr.Lenient(expr.Nodeadm, text.Value)},
@@ -126,9 +127,9 @@ func readStorage(u *model.UserData, strategy model.Value[string]) {
 	switch u.RAID0 = name == "raid0"; name {
 	case "raid0", "mount", "none":
 	case "raid10":
-		u.Add(nodesize.FindingNotSized.At(strategy.At, "Pod storage on RAID10 is not predicted: the disk figures are those of the volume").
+		u.Add(finding.NotSized.At(strategy.At, "Pod storage on RAID10 is not predicted: the disk figures are those of the volume").
 			Advise("Choose types with at least four instance store disks, since nodeadm fails on one to three"))
 	default:
-		u.Add(nodesize.FindingInvalidSetting.At(strategy.At, "The strategy %s is not RAID0, RAID10 or Mount", spelling.Quote(strategy.Value)))
+		u.Add(finding.InvalidSetting.At(strategy.At, "The strategy %s is not RAID0, RAID10 or Mount", spelling.Quote(strategy.Value)))
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -97,7 +97,7 @@ func (c checker) check(n document.Node, k *key) {
 
 func (c checker) report(f document.Node, k *key) {
 	if line := f.ReplacedLine(); line > 0 {
-		c.Add(nodesize.FindingSettingOverridden.At(f.Location(), "%s is given twice, and this one replaces the whole of the one on line %d", f.Key(), line).
+		c.Add(finding.SettingOverridden.At(f.Location(), "%s is given twice, and this one replaces the whole of the one on line %d", f.Key(), line).
 			Advise("Merge them"))
 	}
 	if k.field != nil && k.field.reports(f) && !c.table.ReportsApart {
@@ -118,12 +118,12 @@ func (c checker) reportStray(f document.Node, parent *key) bool {
 	if anywhere != "" && !hasHome {
 		home = c.table.homes[spelling.Fold(anywhere)]
 	}
-	stray := nodesize.FindingUnknownKey.At(f.Location(), "%s is not a valid key here", spelling.Quote(name))
+	stray := finding.UnknownKey.At(f.Location(), "%s is not a valid key here", spelling.Quote(name))
 	if c.lenient || c.table.SkipsMiscased && strings.EqualFold(name, meant) {
-		stray = nodesize.FindingUnknownKey.At(f.Location(), "%s is not read here, so it has no effect", spelling.Quote(name)).As(nodesize.Warning)
+		stray = finding.UnknownKey.At(f.Location(), "%s is not read here, so it has no effect", spelling.Quote(name)).As(finding.Warning)
 	}
 	if c.lenient && !c.table.SkipsMiscased && strings.EqualFold(name, meant) { // the kubelet folds case in a drop-in, and only there
-		stray = nodesize.FindingUnknownKey.At(f.Location(), "%s is in the wrong case, so the figures leave it out", spelling.Quote(name)).As(nodesize.Warning)
+		stray = finding.UnknownKey.At(f.Location(), "%s is in the wrong case, so the figures leave it out", spelling.Quote(name)).As(finding.Warning)
 	}
 	switch {
 	case meant != "":

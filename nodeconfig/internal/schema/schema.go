@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // Field is a row of a table.
@@ -18,7 +18,7 @@ type Field struct {
 	// Effect says what the field does to the node, as a sentence without its full stop.
 	Effect string
 	// Reported, if set, means that the figures leave the effect out: a value that is not false, 0 or empty is a finding of this severity.
-	Reported nodesize.Severity
+	Reported finding.Severity
 	// When, if set, is the only value that is Reported.
 	When string
 	// Keys names what a map holds, where those names have dots in them.
@@ -26,13 +26,13 @@ type Field struct {
 }
 
 // Report returns the finding for a field that is Reported.
-func (f Field) Report(at nodesize.Location) nodesize.Finding {
-	return nodesize.FindingNotSized.At(at, "%s. The figures leave that out", f.Effect).As(f.Reported)
+func (f Field) Report(at finding.Location) finding.Finding {
+	return finding.NotSized.At(at, "%s. The figures leave that out", f.Effect).As(f.Reported)
 }
 
 func (f Field) reports(n document.Node) bool {
 	switch {
-	case f.Reported == "":
+	case f.Reported == 0:
 		return false
 	case f.When != "":
 		return n.Text() == f.When

@@ -8,7 +8,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -80,11 +81,11 @@ func (sh *shell) options(arguments []string) []option {
 			i++
 			options = append(options, option{section, arguments[i]})
 		case isOption(word) && mention(word) != "":
-			sh.report(nodesize.FindingSettingIgnored.At(sh.at(), "bootstrap.sh ignores this argument about %s: it is none of its options, which take no =", mention(word)).
+			sh.report(finding.SettingIgnored.At(sh.at(), "bootstrap.sh ignores this argument about %s: it is none of its options, which take no =", mention(word)).
 				Advise("Write the kubelet's flags as --kubelet-extra-args '--flag=value --flag=value'"))
 		case otherOption().MatchString(word):
 			if i++; hasNext && mention(arguments[i]) != "" {
-				sh.report(nodesize.FindingSettingIgnored.At(sh.at(), "bootstrap.sh takes the argument about %s for the value of %s", mention(arguments[i]), word).
+				sh.report(finding.SettingIgnored.At(sh.at(), "bootstrap.sh takes the argument about %s for the value of %s", mention(arguments[i]), word).
 					Advise("Give %s a value, or quote an empty one", word))
 			}
 		case isOption(word) && !strings.HasPrefix(word, "--$"): // which bootstrap.sh passes over
@@ -181,7 +182,7 @@ func (sh *shell) conclude(run *model.Bootstrap, inherited *variable) {
 		run.Leading, run.Flags = readFlags(&run.Scope, before, run.At), readFlags(&run.Scope, after, run.At)
 	}
 	if word := mention(inherited.text()); word != "" && !strings.Contains(flags, strings.TrimSpace(inherited.text())) {
-		run.Add(nodesize.FindingSettingIgnored.At(inherited.at,
+		run.Add(finding.SettingIgnored.At(inherited.at,
 			"%s in KUBELET_EXTRA_ARGS has no effect: bootstrap.sh is called with --kubelet-extra-args, which replaces the variable", word).
 			Advise("Pass it in that argument. In a managed group, name an image in the launch template and make the call yourself, or move to AL2023"))
 	}
@@ -201,7 +202,7 @@ func (sh *shell) reportRepeats(run *model.Bootstrap, options []option) {
 		for _, flag := range splitFlags(o.value) {
 			name, _, _ := strings.Cut(flag, "=")
 			if word := mention(name); word != "" && sh.spend(len(flags)) && !slices.Contains(flags, flag) {
-				run.Add(nodesize.FindingSettingIgnored.At(run.At, "%s has no effect: bootstrap.sh keeps only the last --kubelet-extra-args", word).
+				run.Add(finding.SettingIgnored.At(run.At, "%s has no effect: bootstrap.sh keeps only the last --kubelet-extra-args", word).
 					Advise("Put all of the kubelet's flags in one"))
 				return
 			}

@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 var actions = document.Pattern(`^(sudo )?(\S*/)?(mkdir|cd|jq|echo|printf|cp|mv|rm|chmod|chown|touch|sed|tee|yum|dnf|sleep|set|source|\.|sysctl` +

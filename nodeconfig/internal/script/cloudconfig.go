@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -16,7 +17,7 @@ func (sh *shell) readCloudConfig(src document.Source) {
 		if strings.Contains(src.Text, bootstrapPath) {
 			sh.u.OS = cmp.Or(sh.u.OS, nodesize.AL2)
 		}
-		sh.report(nodesize.FindingScriptMayOverride.At(src.Location(), "The cloud-config does not parse as YAML, so the figures leave out what it does").
+		sh.report(finding.ScriptMayOverride.At(src.Location(), "The cloud-config does not parse as YAML, so the figures leave out what it does").
 			Advise("Check its indentation, or render it if it is a template"))
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 const changesDiskMessage = "The script changes the disk that holds pods"

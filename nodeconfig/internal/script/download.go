@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // The contents of a download, and of one whose address shows that it installs an agent.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -140,7 +140,7 @@ func (sh *shell) reportUnusedFiles() {
 		}
 		switch word := mention(file.Text); {
 		case word != "" && (path.Dir(name) == profileFolder || name == "/etc/environment"):
-			sh.Unused = append(sh.Unused, nodesize.FindingSettingIgnored.At(file.Location(), "%s has no effect here: only a login reads this file, and booting is none", word).
+			sh.Unused = append(sh.Unused, finding.SettingIgnored.At(file.Location(), "%s has no effect here: only a login reads this file, and booting is none", word).
 				Advise("Pass it as an argument of bootstrap.sh, or in a NodeConfig"))
 		case word != "":
 			sh.Unused = append(sh.Unused, model.MayOverride(file.Location(), "A script writes a file that mentions %s", word))

@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -13,9 +14,9 @@ import (
 var configFlag = document.Pattern(`^--(config|config-dir|root-dir)(=|$)`)
 
 // readFlags reads the kubelet's flags, and reports the holes that could be or hold a sizing one.
-func readFlags(s *model.Scope, line string, at nodesize.Location) []nodesize.Layer {
+func readFlags(s *model.Scope, line string, at finding.Location) []nodesize.Layer {
 	var known []kubeletconfig.Word
-	var doubts []nodesize.Finding
+	var doubts []finding.Finding
 	words := kubeletconfig.Split(withPlainHoles(strings.ReplaceAll(line, ".}", "}")), at)
 	for i := 0; i < len(words); i++ {
 		flag := words[i : i+1]

@@ -3,7 +3,7 @@ package script
 import (
 	"strings"
 
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // What is not known stays in a value as a hole, spelt as a template's are.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/kubelet"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )

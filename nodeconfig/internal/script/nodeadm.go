@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/nodeadm"
 )
@@ -73,7 +74,7 @@ func (sh *shell) readNodeConfigs(names []string) *model.UserData {
 			all = &model.UserData{At: file.Location()}
 		}
 		if path.Dir(name) == dropInFolder && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
-			all.Add(nodesize.FindingSettingIgnored.At(file.Location(), "nodeadm skips this file, because of its name").Advise("End it with .yaml"))
+			all.Add(finding.SettingIgnored.At(file.Location(), "nodeadm skips this file, because of its name").Advise("End it with .yaml"))
 			continue
 		}
 		sh.u.OS = nodesize.AL2023
@@ -88,7 +89,7 @@ func addNodeConfig(all *model.UserData, file *model.File) {
 		one.Unreadable(file.Source, err)
 	}
 	// The shell fills in what is a placeholder here, so it is no mistake.
-	open := slices.IndexFunc(one.Findings, func(f nodesize.Finding) bool { return f.ID == nodesize.FindingUnresolvedValue })
+	open := slices.IndexFunc(one.Findings, func(f finding.Finding) bool { return f.ID == finding.UnresolvedValue })
 	switch {
 	case open >= 0:
 		all.Add(model.MayOverride(one.Findings[open].Location, "A part of this NodeConfig that may size the node is computed or not rendered"))

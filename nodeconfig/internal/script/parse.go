@@ -10,7 +10,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 var (
@@ -64,14 +65,14 @@ func (sh *shell) run(src document.Source) {
 		sh.line = int(mistake.Pos.Line())
 	}
 	sh.u.OS = cmp.Or(sh.u.OS, bootedOS(src.Text))
-	sh.report(nodesize.FindingScriptMayOverride.At(sh.at(), "The script does not parse as Bash, so the figures leave out what it does").
+	sh.report(finding.ScriptMayOverride.At(sh.at(), "The script does not parse as Bash, so the figures leave out what it does").
 		Advise("Check its quotes and here-documents, or render it if it is a template"))
 }
 
 func (sh *shell) reportDirective(src document.Source) {
 	if at := directive().FindStringIndex(src.Text); at != nil {
 		line := 1 + strings.Count(src.Text[:at[0]], "\n")
-		sh.report(nodesize.FindingScriptMayOverride.At(src.At(line), "The script has a template's condition or loop, and the figures take every branch").
+		sh.report(finding.ScriptMayOverride.At(src.At(line), "The script has a template's condition or loop, and the figures take every branch").
 			Advise("Render the template first"))
 	}
 }

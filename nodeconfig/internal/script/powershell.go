@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -45,7 +46,7 @@ func ReadPowerShell(u *model.UserData, src document.Source) {
 	u.JoinsNoCluster = u.Scripts.Own == nil && !strings.Contains(comment().ReplaceAllString(text, ""), windowsBootstrap)
 }
 
-func readWindowsCommand(u *model.UserData, command string, at nodesize.Location, inBlock bool) {
+func readWindowsCommand(u *model.UserData, command string, at finding.Location, inBlock bool) {
 	if windowsCall().MatchString(command) && u.Scripts.Own == nil {
 		run := &model.Bootstrap{At: at, OS: nodesize.Windows, Uncertain: inBlock}
 		u.Scripts.Own = run

@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 var (
@@ -71,7 +72,7 @@ func (sh *shell) editBootstrap(program string, isExtended bool) {
 		sh.u.OS = nodesize.AL2
 	}
 	if lostNewline().MatchString(program) {
-		sh.report(nodesize.FindingScriptMayOverride.At(sh.at(), `sed writes this \n as the letter n, so bootstrap.sh gets a line on which it may fail`).
+		sh.report(finding.ScriptMayOverride.At(sh.at(), `sed writes this \n as the letter n, so bootstrap.sh gets a line on which it may fail`).
 			Advise(`Write \\n, or leave it out`))
 		return
 	}
@@ -104,7 +105,7 @@ func (sh *shell) editBootstrap(program string, isExtended bool) {
 	}
 	switch {
 	case changed == 1 && sh.kubeletRuns() && mention(program) != "":
-		sh.report(nodesize.FindingSettingIgnored.At(sh.at(), "This edit has no effect: bootstrap.sh has already run").Advise("Move it before the call"))
+		sh.report(finding.SettingIgnored.At(sh.at(), "This edit has no effect: bootstrap.sh has already run").Advise("Move it before the call"))
 	case changed == 1:
 		if sh.Own != nil {
 			sh.doubtOrder()

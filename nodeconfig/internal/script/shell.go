@@ -8,7 +8,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -91,12 +92,12 @@ func (sh *shell) process(arguments []string) *shell {
 	return child
 }
 
-func (sh *shell) at() nodesize.Location { return sh.src.At(sh.line) }
+func (sh *shell) at() finding.Location { return sh.src.At(sh.line) }
 
 func (sh *shell) isUncertain() bool { return sh.uncertain || sh.mayHaveLeft }
 
-func (sh *shell) report(f nodesize.Finding) {
-	isSame := func(other nodesize.Finding) bool { return other.ID == f.ID && other.Location == f.Location }
+func (sh *shell) report(f finding.Finding) {
+	isSame := func(other finding.Finding) bool { return other.ID == f.ID && other.Location == f.Location }
 	if !slices.ContainsFunc(sh.findings.Findings, isSame) {
 		sh.findings.Add(f)
 	}

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -22,7 +23,7 @@ func (sh *shell) enter(stage model.Stage, text string) {
 // doubtOrder is for a step whose outcome depends on what the parts before it did.
 func (sh *shell) doubtOrder() {
 	if sh.early {
-		sh.report(nodesize.FindingScriptMayOverride.At(sh.at(), "cloud-init runs this part before an earlier one, but the figures take them as written").
+		sh.report(finding.ScriptMayOverride.At(sh.at(), "cloud-init runs this part before an earlier one, but the figures take them as written").
 			Advise("Order the parts as they run: boothooks, bootcmd and write_files, scripts, runcmd"))
 	}
 }

@@ -6,15 +6,15 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // variable is one assignment. A new one replaces it, so that shells can share it.
 type variable struct {
 	// values has one item, unless the variable is an array.
 	values         []string
-	at             nodesize.Location
+	at             finding.Location
 	exported, used bool
 }
 
@@ -164,7 +164,7 @@ func (sh *shell) reportUnusedVariables() {
 		if v == nil || v.used || sh.gaveUp || mention(v.text()) == "" && v.text() != "raid0" && v.text() != "false" {
 			continue
 		}
-		sh.report(nodesize.FindingSettingIgnored.At(v.at, "%s has no effect: bootstrap.sh sees it only if the same script exports it and then makes the call", name).
+		sh.report(finding.SettingIgnored.At(v.at, "%s has no effect: bootstrap.sh sees it only if the same script exports it and then makes the call", name).
 			Advise("Pass it as an argument of bootstrap.sh"))
 	}
 }

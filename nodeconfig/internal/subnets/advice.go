@@ -6,16 +6,17 @@ import (
 	"sort"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
 // advice names the mildest change that was tried and makes the groups fit. A setting
 // that leaves only an info in place of a warning is still easier than new subnets.
-func advice(groups []Group, severity nodesize.Severity) string {
+func advice(groups []Group, severity finding.Severity) string {
 	if setting := (trial{groups: groups}).mildest(); setting != "" {
 		return setting + ", and they fit"
 	}
-	if severity == nodesize.Warning {
+	if severity == finding.Warning {
 		if setting := (trial{groups: groups, allowsInfo: true}).mildest(); setting != "" {
 			return setting + ", and they fit until they are full at the maximum size"
 		}
@@ -85,7 +86,7 @@ func (t trial) fitsWith(change func(*Group, *nodesize.Settings)) ([]Group, bool)
 		}
 	}
 	failed := firstFailure(changed)
-	return changed, failed == nil || t.allowsInfo && failed.severity == nodesize.Info
+	return changed, failed == nil || t.allowsInfo && failed.severity == finding.Info
 }
 
 func highestMaxPods(groups []Group) (pods int) {

@@ -6,25 +6,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
 // test is a state that the subnets should hold.
 type test struct {
 	State
-	severity nodesize.Severity
+	severity finding.Severity
 	when     string
 }
 
 // tests has the gravest first. The nodes that run are already missing from a subnet's
 // free addresses, so only the growth is held against those.
 var tests = []test{
-	{State{Desired, true}, nodesize.Warning, "With full nodes at the desired size"},
-	{State{Max, false}, nodesize.Warning, "With empty nodes at the maximum size"},
-	{State{growth, false}, nodesize.Warning, "To grow from the desired size to the maximum with empty nodes"},
-	{State{Max, true}, nodesize.Info, "With full nodes at the maximum size"},
-	{State{growth, true}, nodesize.Info, "To grow from the desired size to the maximum with full nodes"},
+	{State{Desired, true}, finding.Warning, "With full nodes at the desired size"},
+	{State{Max, false}, finding.Warning, "With empty nodes at the maximum size"},
+	{State{growth, false}, finding.Warning, "To grow from the desired size to the maximum with empty nodes"},
+	{State{Max, true}, finding.Info, "With full nodes at the maximum size"},
+	{State{growth, true}, finding.Info, "To grow from the desired size to the maximum with full nodes"},
 }
 
 func (t test) place(groups []Group) placement {
@@ -44,10 +44,10 @@ func firstFailure(groups []Group) *test {
 
 // Check judges one set of groups that share subnets. It returns a finding at the group
 // that takes most from those that are short, and the first of them, which is nil if all fit.
-func Check(groups []Group) (nodesize.Finding, *model.Subnet) {
+func Check(groups []Group) (finding.Finding, *model.Subnet) {
 	failed := firstFailure(groups)
 	if failed == nil {
-		return nodesize.Finding{}, nil
+		return finding.Finding{}, nil
 	}
 	p := failed.place(groups)
 	short := slices.DeleteFunc(Of(groups), func(s *model.Subnet) bool { return !p.isShort(s) })
@@ -65,11 +65,11 @@ func Check(groups []Group) (nodesize.Finding, *model.Subnet) {
 	if failed.Size == growth {
 		supply = fmt.Sprintf("%s at most %d free", agree(len(short), "has", "have"), held)
 	}
-	f := nodesize.FindingSubnetTooSmall.At(takers[0].At, "%s, %s %s %d %s from %s, which %s",
+	f := finding.SubnetTooSmall.At(takers[0].At, "%s, %s %s %d %s from %s, which %s",
 		failed.when, list(takers, func(g Group) string { return g.Name }), agree(len(takers), "needs", "need"),
 		needed, unit, list(short, nameOf), supply).As(failed.severity)
 	if assumed := short[0].Assumed; assumed != "" {
-		f.Message += " " + assumed + "."
+		f.Summary += " " + assumed + "."
 	}
 	f.Group = takers[0].Name
 	return f.Advise("%s", advice(groups, failed.severity)), short[0]

@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodegroup"
@@ -15,7 +16,7 @@ type Group struct {
 	*nodegroup.Group
 	// Index is the caller's own number for it.
 	Index   int
-	At      nodesize.Location
+	At      finding.Location
 	Subnets []*model.Subnet
 	Catalog *instanceinfo.Catalog
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -64,7 +65,7 @@ func (t *translation) attachNetwork(network *model.Cluster, c *cluster) *cluster
 		c.CNI = network.CNI
 		c.Include(network.Scope)
 	case network.Name == "" && len(t.clusters) > 1:
-		t.Add(nodesize.FindingNotSized.At(network.At, "The file does not show which cluster these CNI settings are for, so the figures leave them out").
+		t.Add(finding.NotSized.At(network.At, "The file does not show which cluster these CNI settings are for, so the figures leave them out").
 			Advise("Give the settings in .nodesize.yaml"))
 	default:
 		t.Clusters = append(t.Clusters, network)
@@ -131,13 +132,13 @@ func (c *cluster) checkOrder(g *model.Group, r *resource) {
 		follows = follows || c.addOnFollows[m.parent.prefix()+"module."+m.name]
 	}
 	const risk = "EKS works out a group's max pods when it makes the group, so its nodes may keep the lower max pods of a cluster without prefixes"
-	var f nodesize.Finding
+	var f finding.Finding
 	switch {
 	case c.gainsPrefixes && !r.isCreated():
-		f = nodesize.FindingSettingIgnored.At(c.addOn.at(), "The plan switches prefix delegation on after this group was made. "+risk).
+		f = finding.SettingIgnored.At(c.addOn.at(), "The plan switches prefix delegation on after this group was made. "+risk).
 			Advise("Replace the group afterwards, or set max pods in its user data")
 	case follows && (c.gainsPrefixes || !r.isCreated()):
-		f = nodesize.FindingSettingIgnored.At(c.addOn.at(), "The add-on depends on this group, so prefix delegation is switched on after it. "+risk).
+		f = finding.SettingIgnored.At(c.addOn.at(), "The add-on depends on this group, so prefix delegation is switched on after it. "+risk).
 			Advise("Apply the add-on first, which in terraform-aws-modules/eks is before_compute = true")
 	default:
 		return

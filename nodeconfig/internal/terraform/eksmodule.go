@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/userdata"
 )
@@ -118,8 +119,8 @@ func isModulesOwnPart(t *model.LaunchTemplate, r *resource, part document.Node) 
 		return false
 	}
 	if !pathIsKnown || !enabledIsKnown {
-		t.UserData.Add(nodesize.FindingNotVerified.At(part.Location(), "This part is not known until apply, and is taken for the module's own, which names the cluster and sets no size").
-			As(nodesize.Info).Advise("If it is yours, or comes from user_data_template_path, give the state after apply"))
+		t.UserData.Add(finding.NotVerified.At(part.Location(), "This part is not known until apply, and is taken for the module's own, which names the cluster and sets no size").
+			As(finding.Info).Advise("If it is yours, or comes from user_data_template_path, give the state after apply"))
 	}
 	return true
 }
@@ -152,6 +153,6 @@ func rebuildUserData(t *model.LaunchTemplate, r *resource) bool {
 	}
 	u := &t.UserData
 	userdata.Read(u, document.NewSource(text, u.At))
-	u.Add(nodesize.FindingNotSized.At(u.At, "The user data is not known until apply, so the figures are from the module's arguments").As(nodesize.Info).Advise(afterApply))
+	u.Add(finding.NotSized.At(u.At, "The user data is not known until apply, so the figures are from the module's arguments").As(finding.Info).Advise(afterApply))
 	return true
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -43,7 +44,7 @@ func reportDroppedArguments(g *model.Group, r *resource, isManagedWithTemplate b
 		return
 	}
 	if isManagedWithTemplate && m.isGiven("disk_size") {
-		g.Add(nodesize.FindingSettingIgnored.At(r.get("disk_size").Location(), "The module drops disk_size, because the group has a launch template").
+		g.Add(finding.SettingIgnored.At(r.get("disk_size").Location(), "The module drops disk_size, because the group has a launch template").
 			Advise("Give the size in block_device_mappings"))
 	}
 	alsoPrepare(g, func(l *model.Launch) {
@@ -52,7 +53,7 @@ func reportDroppedArguments(g *model.Group, r *resource, isManagedWithTemplate b
 				continue
 			}
 			if why, advice := m.whyDropped(name, l.Settings.OS); why != "" {
-				l.Add(nodesize.FindingSettingIgnored.At(g.At, "The module drops %s %s", name, why).Advise("%s", advice))
+				l.Add(finding.SettingIgnored.At(g.At, "The module drops %s %s", name, why).Advise("%s", advice))
 			}
 		}
 	})

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/vpccni"
 )
@@ -57,8 +57,8 @@ func readCilium(network *model.Cluster, values document.Node) {
 	}
 }
 
-func assumesVPCCNI(at nodesize.Location, other string) nodesize.Finding {
-	return nodesize.FindingNotSized.At(at, "The release does not show whether %s gives pods their addresses, and the figures assume that the VPC CNI does", other).
+func assumesVPCCNI(at finding.Location, other string) finding.Finding {
+	return finding.NotSized.At(at, "The release does not show whether %s gives pods their addresses, and the figures assume that the VPC CNI does", other).
 		Advise("If it does not, give --cni")
 }
 

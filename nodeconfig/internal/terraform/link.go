@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -56,11 +56,11 @@ func (t *translation) link(group *resource, b pairedBlock, s *model.Scope) (*res
 		if template.earlier == nil {
 			template.earlier = t.translateTemplate(r.before())
 		}
-		s.Add(nodesize.FindingNotSized.At(version.Location(), "The plan changes the launch template, but the group stays on version %d, so the figures are those without the change", number).
+		s.Add(finding.NotSized.At(version.Location(), "The plan changes the launch template, but the group stays on version %d, so the figures are those without the change", number).
 			Advise("To use the change, set version to the template's latest_version"))
 		return r, template.earlier
 	case id == "" && name == "":
-		s.Stop(nodesize.FindingNotSized.At(version.Location(), "The group uses version %d of a launch template of which the plan holds version %d", number, template.latest).
+		s.Stop(finding.NotSized.At(version.Location(), "The group uses version %d of a launch template of which the plan holds version %d", number, template.latest).
 			Advise("Set version to the template's latest_version"))
 	}
 	return r, nil
@@ -104,8 +104,8 @@ func (t *translation) linkConfiguration(group *resource, g *model.Group) *resour
 	return r
 }
 
-func notLinked(at nodesize.Location, kind model.TemplateKind) nodesize.Finding {
-	return nodesize.FindingNotSized.At(at, "The %s decides the size, and the plan does not show which it is", kind).
+func notLinked(at finding.Location, kind model.TemplateKind) finding.Finding {
+	return finding.NotSized.At(at, "The %s decides the size, and the plan does not show which it is", kind).
 		Advise("Refer to it directly and not through a local, or give the state after apply")
 }
 

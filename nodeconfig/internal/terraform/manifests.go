@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -75,9 +75,9 @@ func (t *translation) objectsOf(r *resource, usesKarpenter bool) []document.Node
 	}
 	switch {
 	case n.Kind() == document.Unknown:
-		f := nodesize.FindingNotSized.At(n.Location(), "This manifest is not known until apply, so if it is a NodePool or a node class, it is not sized").Advise(afterApply)
+		f := finding.NotSized.At(n.Location(), "This manifest is not known until apply, so if it is a NodePool or a node class, it is not sized").Advise(afterApply)
 		if !usesKarpenter && !nodeWords().MatchString(r.address) {
-			f = f.As(nodesize.Info)
+			f = f.As(finding.Info)
 		}
 		t.Add(f)
 	case n.Kind() == document.Map:

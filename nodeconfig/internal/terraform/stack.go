@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // The types of resource that are translated.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -101,17 +101,17 @@ func read(r *model.Reading, src document.Source) error {
 	t.readManifests()
 	t.reportUnread()
 
-	at := nodesize.Location{File: src.File}
+	at := finding.Location{File: src.File}
 	switch hasNodes := isAboutNodes(&r.Contents); {
 	case r.Found && !hasNodes:
 		return fmt.Errorf("a Terraform plan or state, but %w", model.ErrUnrelated)
 	case r.Before:
 	case f.Errored:
-		r.Add(nodesize.FindingNotSized.At(at, "The plan failed, so resources and their changes may be missing from it").Advise("Mend its errors and plan again"))
+		r.Add(finding.NotSized.At(at, "The plan failed, so resources and their changes may be missing from it").Advise("Mend its errors and plan again"))
 	case hasNodes && f.Complete != nil && !*f.Complete:
-		r.Add(nodesize.FindingNotSized.At(at, "The plan is partial, as one made with -target is, so changes may be missing from it").As(nodesize.Info))
+		r.Add(finding.NotSized.At(at, "The plan is partial, as one made with -target is, so changes may be missing from it").As(finding.Info))
 	case !hasNodes:
-		r.Add(nodesize.FindingNotSized.At(at, "The file holds no cluster, node group, NodePool or autoscaling group of nodes").As(nodesize.Info))
+		r.Add(finding.NotSized.At(at, "The file holds no cluster, node group, NodePool or autoscaling group of nodes").As(finding.Info))
 	}
 	return nil
 }

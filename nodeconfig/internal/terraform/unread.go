@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
 )
 
@@ -76,7 +76,7 @@ func (t *translation) reportUnread() {
 		}
 		for _, s := range signs[r.kind] {
 			if i := slices.IndexFunc(s.words, has); i >= 0 {
-				t.Add(nodesize.FindingNotSized.At(r.at(), s.what, s.words[i]).Advise("%s", s.advice))
+				t.Add(finding.NotSized.At(r.at(), s.what, s.words[i]).Advise("%s", s.advice))
 			}
 		}
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/userdata"
 )
@@ -75,6 +76,6 @@ func readParts(t *model.LaunchTemplate, r, source *resource) {
 			u.Text(part.Get("content")) // reports it
 			return
 		}
-		u.Add(nodesize.FindingNotSized.At(part.Location(), "This part of the user data is not known until apply, and the figures leave it out").Advise(afterApply))
+		u.Add(finding.NotSized.At(part.Location(), "This part of the user data is not known until apply, and the figures leave it out").Advise(afterApply))
 	}
 }

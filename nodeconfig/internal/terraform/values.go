@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // attributes holds those that are read of each type. One with a ? is filled in by the provider
@@ -36,7 +36,7 @@ var attributes = map[string]string{
 
 const afterApply = "Give the state after apply, from terraform show -json"
 
-func (r *resource) at() nodesize.Location { return nodesize.Location{File: r.file, Path: r.address} }
+func (r *resource) at() finding.Location { return finding.Location{File: r.file, Path: r.address} }
 
 // get returns one of the resource's attributes.
 func (r *resource) get(name string) document.Node { return r.node().Get(name) }
@@ -154,9 +154,9 @@ func unknownValue(key, revealedBy string) document.Value {
 }
 
 // assumption is the finding for an attribute that was taken to be unset.
-func (r *resource) assumption(name, outcome string) nodesize.Finding {
-	return nodesize.FindingNotVerified.At(r.get(name).Location(), "The plan leaves %s unknown, as it does when it is not set, so the figures assume %s", name, outcome).
-		As(nodesize.Info).Advise("If it is set, give the state after apply")
+func (r *resource) assumption(name, outcome string) finding.Finding {
+	return finding.NotVerified.At(r.get(name).Location(), "The plan leaves %s unknown, as it does when it is not set, so the figures assume %s", name, outcome).
+		As(finding.Info).Advise("If it is set, give the state after apply")
 }
 
 func (r *resource) isAssumed(name string) bool {

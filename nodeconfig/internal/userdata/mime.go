@@ -10,8 +10,8 @@ import (
 	"net/textproto"
 	"strings"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/nodeadm"
 	"github.com/nodesize/nodesize/nodeconfig/internal/script"
@@ -79,8 +79,8 @@ func isForCloudInit(u *model.UserData, src document.Source) bool {
 	return !u.Rewritten && !nodeadm.NodeConfig.MentionedIn(src.Text)
 }
 
-func failsNodeadm(u *model.UserData, at nodesize.Location, fault, advice string) {
-	u.FatalToNodeadm = append(u.FatalToNodeadm, nodesize.FindingInvalidSetting.At(at, "nodeadm fails on %s", fault).Advise("%s", advice))
+func failsNodeadm(u *model.UserData, at finding.Location, fault, advice string) {
+	u.FatalToNodeadm = append(u.FatalToNodeadm, finding.InvalidSetting.At(at, "nodeadm fails on %s", fault).Advise("%s", advice))
 }
 
 // asCloudInitReads mends what cloud-init accepts and nodeadm does not: a header
@@ -135,7 +135,7 @@ func readPart(u *model.UserData, src document.Source, contentType string) error 
 	case mediaType == nodeConfigMediaType:
 		return nodeadm.ReadText(u, src)
 	case yamlStart().MatchString(src.FirstLine()) && !script.Is(src) && nodeadm.NodeConfig.MentionedIn(src.Text):
-		u.Add(nodesize.FindingSettingIgnored.At(src.Location(), "nodeadm skips this NodeConfig, because of its Content-Type").Advise("Make it %s", nodeConfigMediaType))
+		u.Add(finding.SettingIgnored.At(src.Location(), "nodeadm skips this NodeConfig, because of its Content-Type").Advise("Make it %s", nodeConfigMediaType))
 	case mediaType == "text/cloud-boothook":
 		script.ReadBoothook(u, src)
 	default:

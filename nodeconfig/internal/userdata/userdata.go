@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/bottlerocket"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/nodeadm"
 	"github.com/nodesize/nodesize/nodeconfig/internal/script"
@@ -79,7 +80,7 @@ func ReadField(u *model.UserData, n document.Node) {
 
 // Read adds user data, which may be wrapped in base64 or gzip, after what u already holds. What does not parse is a finding.
 func Read(u *model.UserData, src document.Source) {
-	if u.At == (nodesize.Location{}) {
+	if u.At == (finding.Location{}) {
 		u.At = src.Location()
 	}
 	u.Given = true

@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
 )
 
@@ -14,10 +15,10 @@ var CiliumFields = &schema.Table{Title: "Cilium's values", Sections: []schema.Se
 	{Path: "eni.enabled ipam.mode", Effect: "In ENI mode the ENIs limit the pods. The mode cluster-pool is an overlay, in which they do not"},
 	{Path: "cni.chainingMode", Effect: "With aws-cni, the VPC CNI still gives the addresses"},
 	{Path: "eni.awsEnablePrefixDelegation", Effect: "Each address slot holds 16 addresses"},
-	{Path: "eni.nodeSpec.firstInterfaceIndex", Effect: "The ENIs below firstInterfaceIndex carry no pods", Reported: nodesize.Warning},
-	{Path: "eni.nodeSpec.disablePrefixDelegation", Effect: "With disablePrefixDelegation, nodes take single addresses", Reported: nodesize.Warning},
-	{Path: "eni.nodeSpec.usePrimaryAddress", Effect: "With usePrimaryAddress, each ENI has one more address for pods", Reported: nodesize.Info},
-	{Path: "ipam.nodeSpec.ipamMaxAllocate", Effect: "A node takes no more addresses than ipamMaxAllocate", Reported: nodesize.Warning},
+	{Path: "eni.nodeSpec.firstInterfaceIndex", Effect: "The ENIs below firstInterfaceIndex carry no pods", Reported: finding.Warning},
+	{Path: "eni.nodeSpec.disablePrefixDelegation", Effect: "With disablePrefixDelegation, nodes take single addresses", Reported: finding.Warning},
+	{Path: "eni.nodeSpec.usePrimaryAddress", Effect: "With usePrimaryAddress, each ENI has one more address for pods", Reported: finding.Info},
+	{Path: "ipam.nodeSpec.ipamMaxAllocate", Effect: "A node takes no more addresses than ipamMaxAllocate", Reported: finding.Warning},
 	{Path: "ipam.nodeSpec.ipamPreAllocate ipam.nodeSpec.ipamMinAllocate", Effect: "How many spare addresses a node holds, and the least in all"},
 }}}}
 

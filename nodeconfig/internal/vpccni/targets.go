@@ -3,8 +3,8 @@ package vpccni
 import (
 	"strconv"
 
-	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -52,12 +52,12 @@ func target(s *model.Scope, t *model.Targets, n document.Node) model.Count {
 	switch {
 	case text.State == model.Unknown:
 		t.Unknown = true
-		s.Add(nodesize.FindingNotSized.At(text.At,
+		s.Add(finding.NotSized.At(text.At,
 			"%s is not known here, so addresses are counted with the CNI's default targets, and subnets are not checked", n.Key()).
-			As(nodesize.Info))
+			As(finding.Info))
 	case text.State == model.Unset:
 	case err != nil || number < 0:
-		s.Add(nodesize.FindingSettingIgnored.At(text.At, "The CNI ignores a %s of %.40q", n.Key(), text.Value).
+		s.Add(finding.SettingIgnored.At(text.At, "The CNI ignores a %s of %.40q", n.Key(), text.Value).
 			Advise("Write a whole number, 0 or more"))
 	default:
 		return model.Count{Value: min(number, highest), Given: true}

@@ -4,9 +4,9 @@ package vpccni
 import (
 	"strconv"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/nodeconfig/internal/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
 )
@@ -28,8 +28,8 @@ var Fields = &schema.Table{Title: "The VPC CNI's values", Sections: []schema.Sec
 		Effect: "The same for Windows nodes. The amazon-vpc-cni ConfigMap's keys are read likewise",
 	},
 	{Path: "extraEnv", Effect: "The same variables as a list, which beats env. The aws-node DaemonSet's list is read likewise"},
-	{Path: "env.ENABLE_MULTI_NIC", Effect: "With ENABLE_MULTI_NIC, nodes also hold addresses on their other network cards", Reported: nodesize.Info},
-	{Path: "env.ENABLE_IMDS_ONLY_MODE", Effect: "With ENABLE_IMDS_ONLY_MODE, pods have only the addresses that a node was launched with", Reported: nodesize.Warning},
+	{Path: "env.ENABLE_MULTI_NIC", Effect: "With ENABLE_MULTI_NIC, nodes also hold addresses on their other network cards", Reported: finding.Info},
+	{Path: "env.ENABLE_IMDS_ONLY_MODE", Effect: "With ENABLE_IMDS_ONLY_MODE, pods have only the addresses that a node was launched with", Reported: finding.Warning},
 }, Others: "env.ENABLE_IPv4 init.env.ENABLE_IPv6 init.env.ENABLE_IPv4 nodeAgent.enableIpv6"}}}
 
 // ReadAddOn gives a cluster the add-on's configuration values, which are JSON or YAML inside a string.
@@ -138,7 +138,7 @@ func (r *reader) isOn(n document.Node) bool {
 	}
 	on := new(model.Scope).Bool(n)
 	if on.State != model.Set {
-		r.Add(nodesize.FindingSettingIgnored.At(on.At, "%s is %s, which the CNI takes for false", n.Key(), spelling.Quote(n.Text())).
+		r.Add(finding.SettingIgnored.At(on.At, "%s is %s, which the CNI takes for false", n.Key(), spelling.Quote(n.Text())).
 			Advise("Write true or false"))
 	}
 	return on.Value
@@ -148,7 +148,7 @@ func (r *reader) count(n document.Node) int {
 	text := r.Text(n)
 	number, err := strconv.Atoi(text.Value)
 	if err != nil && text.State == model.Set {
-		r.Add(nodesize.FindingSettingIgnored.At(text.At, "The CNI ignores a %s of %.40q, which is not a number", n.Key(), text.Value))
+		r.Add(finding.SettingIgnored.At(text.At, "The CNI ignores a %s of %.40q, which is not a number", n.Key(), text.Value))
 		return 0
 	}
 	return number

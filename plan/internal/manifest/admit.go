@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 type runtimeClass struct {
@@ -44,7 +44,7 @@ func (r *Reader) reportGrownPods() {
 		for _, name := range slices.Sorted(maps.Keys(running)) {
 			if has, had := running[name], counted[name]; has.Cmp(had) > 0 {
 				reported[controller] = true
-				r.findings = append(r.findings, nodesize.FindingConstraintNotApplied.At(controller.at,
+				r.findings = append(r.findings, finding.ConstraintNotApplied.At(controller.at,
 					"%s is counted with %.100s %s, but its pod %.253s requests %s", controller.id, name, &had, w.name, &has).
 					Advise("If a webhook adds to its pods, plan from the pods alone"))
 				break

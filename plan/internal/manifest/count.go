@@ -7,13 +7,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // scaler is an autoscaler, with its range of replicas.
 type scaler struct {
 	id
-	at          nodesize.Location
+	at          finding.Location
 	target      id
 	least, most int
 }
@@ -77,9 +77,9 @@ func (r *Reader) reportPartialDaemons(workloads []Workload) {
 	for _, w := range workloads {
 		byPods := w.DaemonSet && r.byID[id{"DaemonSet", w.Namespace, w.Name}] == nil
 		if byPods && w.Replicas < most && len(w.Template.Spec.NodeSelector) == 0 {
-			r.findings = append(r.findings, nodesize.FindingConstraintNotApplied.At(w.Location,
+			r.findings = append(r.findings, finding.ConstraintNotApplied.At(w.Location,
 				"%.63s/%.253s runs on %d of at least %d nodes, but its pods do not say which, so it is counted on all",
-				w.Namespace, w.Name, w.Replicas, most).As(nodesize.Info).Advise("If it is a DaemonSet, give that too"))
+				w.Namespace, w.Name, w.Replicas, most).As(finding.Info).Advise("If it is a DaemonSet, give that too"))
 		}
 	}
 }
@@ -100,7 +100,7 @@ func (r *Reader) applyScalers(workloads []Workload, byController map[id][]int, s
 	for _, a := range slices.Backward(r.scalers) {
 		parts, found := byController[a.target]
 		if !found {
-			r.findings = append(r.findings, nodesize.FindingConstraintNotApplied.At(a.at,
+			r.findings = append(r.findings, finding.ConstraintNotApplied.At(a.at,
 				"%s is not applied, because %s is not in the input", a.id, a.target).
 				Advise("Give both, in one namespace"))
 			continue

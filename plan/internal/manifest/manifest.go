@@ -12,7 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // Workload is pods that are all alike. It has the fields of plan.Workload.
@@ -21,7 +21,7 @@ type Workload struct {
 	Replicas        int
 	DaemonSet       bool
 	Template        *corev1.PodTemplateSpec
-	Location        nodesize.Location
+	Location        finding.Location
 }
 
 const (
@@ -31,7 +31,7 @@ const (
 
 // Reader collects objects from any number of files. The zero value is ready.
 type Reader struct {
-	findings []nodesize.Finding
+	findings []finding.Finding
 	// templateFiles could not be parsed because they have not been rendered.
 	templateFiles []string
 
@@ -57,7 +57,7 @@ func (r *Reader) Read(name string, content io.Reader, found bool) error {
 		r.defaults, r.runtimeClasses = map[string][]corev1.ResourceList{}, map[string]runtimeClass{}
 	}
 	s := stream{visit: func(raw []byte, line int, listKind string) error {
-		return r.readObject(raw, nodesize.Location{File: name, Line: line}, listKind)
+		return r.readObject(raw, finding.Location{File: name, Line: line}, listKind)
 	}}
 	err := s.read(content)
 	_, isSyntax := errors.AsType[syntaxError](err)
@@ -67,18 +67,18 @@ func (r *Reader) Read(name string, content io.Reader, found bool) error {
 	case errors.Is(err, errTemplate):
 		r.templateFiles = append(r.templateFiles, name)
 	default:
-		r.findings = append(r.findings, nodesize.FindingUnreadableFile.At(nodesize.Location{File: name},
+		r.findings = append(r.findings, finding.UnreadableFile.At(finding.Location{File: name},
 			"The plan lacks any workload from this fault on: %v", err))
 	}
 	return nil
 }
 
 // Findings returns what was not counted, and why.
-func (r *Reader) Findings() []nodesize.Finding {
+func (r *Reader) Findings() []finding.Finding {
 	if len(r.templateFiles) == 0 {
 		return r.findings
 	}
-	return append(r.findings, nodesize.FindingUnreadableFile.At(nodesize.Location{File: r.templateFiles[0]},
+	return append(r.findings, finding.UnreadableFile.At(finding.Location{File: r.templateFiles[0]},
 		"The plan lacks the workloads of files that are templates, %d in all", len(r.templateFiles)).
 		Advise("Give the output of `helm template`"))
 }
@@ -101,7 +101,7 @@ func (o *object) isKnown() bool {
 	return false
 }
 
-func (r *Reader) readObject(raw []byte, at nodesize.Location, listKind string) error {
+func (r *Reader) readObject(raw []byte, at finding.Location, listKind string) error {
 	if r.objects++; r.objects > maxObjects {
 		return fmt.Errorf("more than the limit of %d objects", maxObjects)
 	}
@@ -145,7 +145,7 @@ func fieldPath(goPath string) string {
 	return strings.Join(names, ".")
 }
 
-func (r *Reader) add(o *object, self id, at nodesize.Location) error {
+func (r *Reader) add(o *object, self id, at finding.Location) error {
 	var p parser
 	switch s := &o.Spec; o.Kind {
 	case "LimitRange":
@@ -169,7 +169,7 @@ func (r *Reader) add(o *object, self id, at nodesize.Location) error {
 		return r.addScaler(s, scaler{id: self, at: at, least: least, most: most})
 	case "VerticalPodAutoscaler":
 		if mode := s.UpdatePolicy.UpdateMode; mode != "Off" && mode != "false" {
-			r.findings = append(r.findings, nodesize.FindingConstraintNotApplied.At(at,
+			r.findings = append(r.findings, finding.ConstraintNotApplied.At(at,
 				"%s may raise requests above those that the plan counts", self))
 		}
 	default:

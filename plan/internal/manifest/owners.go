@@ -10,13 +10,13 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // owner is an object that stands for pods: a controller, or a pod itself.
 type owner struct {
 	id
-	at nodesize.Location
+	at finding.Location
 	// above are the controllers that would count these pods, nearest first. The second is known only by its name.
 	above    []id
 	replicas int
@@ -25,7 +25,7 @@ type owner struct {
 	template *corev1.PodTemplateSpec
 }
 
-func (r *Reader) addOwner(o *object, self id, at nodesize.Location) error {
+func (r *Reader) addOwner(o *object, self id, at finding.Location) error {
 	w := &owner{id: self, at: at, above: controllers(o, self.namespace)}
 	t, s := o.Spec.Template, &o.Spec
 	switch o.Kind {
@@ -49,7 +49,7 @@ func (r *Reader) addOwner(o *object, self id, at nodesize.Location) error {
 	case w.replicas < 0:
 		return errors.New("the number of pods is negative")
 	case t == nil || len(t.Spec.Containers) == 0:
-		r.findings = append(r.findings, nodesize.FindingConstraintNotApplied.At(at,
+		r.findings = append(r.findings, finding.ConstraintNotApplied.At(at,
 			"%s has no containers, so it is not counted", self).
 			Advise("If it is a patch, give the output of `kustomize build`"))
 		return nil
@@ -153,8 +153,8 @@ func (r *Reader) keep(w *owner, named bool) {
 		other, *earlier = earlier.at, *w
 	}
 	if differs {
-		r.findings = append(r.findings, nodesize.FindingDuplicateName.At(other,
-			"%s is also at %s, and only that one is counted", w.id, earlier.at.Where()).As(nodesize.Warning).
+		r.findings = append(r.findings, finding.DuplicateName.At(other,
+			"%s is also at %s, and only that one is counted", w.id, earlier.at.Where()).As(finding.Warning).
 			Advise("Give one environment at a time, or the output of `kustomize build`"))
 	}
 }

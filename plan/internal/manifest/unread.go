@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
 
 // reportUnknown speaks up for an object that looks as if an operator makes pods of it.
-func (r *Reader) reportUnknown(raw []byte, o *object, self id, at nodesize.Location) {
+func (r *Reader) reportUnknown(raw []byte, o *object, self id, at finding.Location) {
 	makesNodes := o.Kind == "NodePool" || strings.Contains(o.APIVersion, "cluster.x-k8s.io/")
 	// These describe pods or other objects, and make none.
 	describes := strings.HasSuffix(o.Kind, "Policy") || slices.Contains([]string{"CustomResourceDefinition", "Composition", "KafkaTopic"}, o.Kind)
 	var anyShape struct{ Spec any }
 	if !makesNodes && !describes && json.Unmarshal(raw, &anyShape) == nil && hasPods(anyShape.Spec) {
-		r.findings = append(r.findings, nodesize.FindingConstraintNotApplied.At(at,
+		r.findings = append(r.findings, finding.ConstraintNotApplied.At(at,
 			"The pods of %s are not counted, because that kind of %s is not read", self, spelling.Quote(o.APIVersion)).
 			Advise("Give its running pods, or a Deployment like it"))
 	}
@@ -51,7 +51,7 @@ var cniDefaults = map[string]scalar{
 }
 
 // reportCNI speaks up for the settings in the VPC CNI's DaemonSet, since manifests give only pods.
-func (r *Reader) reportCNI(raw []byte, at nodesize.Location) {
+func (r *Reader) reportCNI(raw []byte, at finding.Location) {
 	type container struct {
 		Env []struct{ Name, Value scalar }
 	}
@@ -72,7 +72,7 @@ func (r *Reader) reportCNI(raw []byte, at nodesize.Location) {
 		}
 	}
 	if changed = slices.Compact(slices.Sorted(slices.Values(changed))); len(changed) > 0 {
-		r.findings = append(r.findings, nodesize.FindingSettingIgnored.At(at,
+		r.findings = append(r.findings, finding.SettingIgnored.At(at,
 			"The aws-node DaemonSet sets %s, but among the manifests it counts only as a pod", strings.Join(changed, ", ")).
 			Advise("Give it as a node file too, or give the nodes its settings"))
 	}

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // SyntaxError is text that does not parse. It quotes none of it, since user data holds secrets.
 type SyntaxError struct {
-	At     nodesize.Location
+	At     finding.Location
 	Format string
 	// Line counts within the text, which may be packed into one line of the file. It is 0 if it is not known.
 	Line   int
@@ -24,7 +24,7 @@ func (e *SyntaxError) Error() string {
 }
 
 // TemplateError is text that does not parse because it is still a template.
-type TemplateError struct{ At nodesize.Location }
+type TemplateError struct{ At finding.Location }
 
 func (*TemplateError) Error() string { return "the text is a template that has not been rendered" }
 

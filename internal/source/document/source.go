@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/text"
 )
 
@@ -26,7 +26,7 @@ type Source struct {
 }
 
 // NewSource returns a text that has no lines in its file, and limits of its own.
-func NewSource(content string, at nodesize.Location) Source {
+func NewSource(content string, at finding.Location) Source {
 	return Source{Text: content, File: at.File, Path: at.Path, line: at.Line, packed: true, budget: newBudget()}
 }
 
@@ -48,8 +48,8 @@ func Open(name string, content io.Reader) (Source, error) {
 }
 
 // At returns the place of one of the text's lines, which count from 1.
-func (s Source) At(line int) nodesize.Location {
-	at := nodesize.Location{File: s.File, Path: s.Path, Line: s.line}
+func (s Source) At(line int) finding.Location {
+	at := finding.Location{File: s.File, Path: s.Path, Line: s.line}
 	if !s.packed && line > 0 {
 		at.Line += line - 1
 	}
@@ -57,7 +57,7 @@ func (s Source) At(line int) nodesize.Location {
 }
 
 // Location returns where the text starts.
-func (s Source) Location() nodesize.Location { return s.At(1) }
+func (s Source) Location() finding.Location { return s.At(1) }
 
 // Part returns content as a source that starts on a line of this one. With line 0 it has no lines of its own.
 func (s Source) Part(content string, line int) Source {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 )
 
 // Kind is the type of a value.
@@ -84,9 +84,9 @@ func (n Node) Text() string {
 }
 
 // Location returns the place for findings.
-func (n Node) Location() nodesize.Location {
+func (n Node) Location() finding.Location {
 	if n.src == nil {
-		return nodesize.Location{}
+		return finding.Location{}
 	}
 	at := n.src.At(n.value.Line)
 	at.Path = n.path
