@@ -100,7 +100,7 @@ func TestImportRules(t *testing.T) {
 func TestGoModAsksForNothingNewerThanItsImportersUse(t *testing.T) {
 	text, err := os.ReadFile(filepath.Join(top, "go.mod"))
 	require.NoError(t, err)
-	for _, line := range []string{"go 1.26.0", "github.com/google/cel-go v0.26.1", "service/ec2 v1.275.1", "k8s.io/api v0.34.1", "k8s.io/apimachinery v0.34.1"} {
+	for _, line := range []string{"go 1.26.0", "github.com/google/cel-go v0.26.1", "service/ec2 v1.275.1", "k8s.io/api v0.33.0", "k8s.io/apimachinery v0.33.0"} {
 		assert.Contains(t, string(text), line+"\n")
 	}
 	assert.NotContains(t, string(text), "replace")
