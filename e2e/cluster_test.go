@@ -97,7 +97,7 @@ func schedule(t *testing.T, set string, count int, requests string) (placed int,
 			if pod.Spec.NodeName != "" {
 				placed++
 			} else if c := pod.Status.Conditions; len(c) > 0 && c[0].Reason == corev1.PodReasonUnschedulable && pod.Status.Phase == corev1.PodPending {
-				reasons = append(reasons, c[0].Message())
+				reasons = append(reasons, c[0].Message)
 			}
 		}
 	}
