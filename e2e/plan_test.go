@@ -182,7 +182,7 @@ func (r *trial) submit(pods []corev1.Pod, earlier int) (reasons []string) {
 			if pod.Spec.NodeName != "" {
 				placed++
 			} else if c := pod.Status.Conditions; len(c) > 0 && c[0].Reason == corev1.PodReasonUnschedulable {
-				reasons = append(reasons, pod.Name+": "+c[0].Message())
+				reasons = append(reasons, pod.Name+": "+c[0].Message)
 			}
 		}
 	}
