@@ -73,6 +73,9 @@ func (n *Node) applySchedule() error {
 	online := n.Instance
 	online.VCPUs = n.cpus()
 	r := n.sizer.settings.Schedule(online, n.MaxPods)
+	if r.Err != nil && n.Instance.Complete() { // of an incomplete type, the node says so itself
+		return fmt.Errorf("%s: the schedule: %w", n.Instance.InstanceType, r.Err)
+	}
 	cpu, memory, disk := int64(r.CPU), int64(r.Memory), int64(r.EphemeralStorage)
 	if min(cpu, memory, disk) < 0 || max(cpu, memory, disk) > quantity.MaxWhole>>20 {
 		return fmt.Errorf("%s: the schedule gives a negative or overflowing amount: %v", n.Instance.InstanceType, r.Map())

@@ -91,10 +91,10 @@ func karpenterReads(c kubelet.Config) kubelet.Config {
 			thresholds[signal] = "0%"
 		}
 	}
-	return kubelet.Config{
-		MaxPods: c.MaxPods, PodsPerCore: c.PodsPerCore,
-		KubeReserved: c.KubeReserved, SystemReserved: c.SystemReserved, EvictionHard: thresholds,
-	}
+	read := kubelet.Merge(kubelet.Linux).Config // merged, so that Parse adds no default
+	read.MaxPods, read.PodsPerCore = c.MaxPods, c.PodsPerCore
+	read.KubeReserved, read.SystemReserved, read.EvictionHard = c.KubeReserved, c.SystemReserved, thresholds
+	return read
 }
 
 // finishAsKarpenter clamps nothing, and keeps the figures of a node whose kubelet would not start.

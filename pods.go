@@ -49,7 +49,7 @@ func (n *Node) groupPodsInCNIMode() (pods int, assumed bool) {
 	options := maxpods.Options{CNI: n.sizer.settings.CNI}
 	options.HostNetworkPods = nil // EKS always allows for two
 	r, err := maxpods.Compute(n.Instance, options)
-	if err != nil {
+	if err != nil && !errors.Is(err, maxpods.ErrNoENILeft) {
 		// The type has no prefixes, or may not have them. The findings say which.
 		options.PrefixDelegation, options.IPv6 = false, false
 		r, _ = maxpods.Compute(n.Instance, options)
@@ -155,6 +155,9 @@ func (n *Node) addressesWith(modes maxpods.CNI) (maxpods.Result, error) {
 	r, err := maxpods.Compute(n.Instance, maxpods.Options{
 		CNI: modes, ReservedENIs: s.settings.EFAOnlyENIs, Windows: s.os.AdvertisesAddresses,
 	})
+	if errors.Is(err, maxpods.ErrNoENILeft) {
+		err = nil // zero addresses say it
+	}
 	own := min(s.cni.OwnAddresses, r.Addresses)
 	r.Addresses, r.Addressable, r.Pods = r.Addresses-own, r.Addressable-own, r.Pods-own
 	return r, err

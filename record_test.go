@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/reserved"
 )
 
@@ -35,7 +36,6 @@ func TestNodesAndRecordsSurviveJSON(t *testing.T) {
 	assert.Len(t, throughJSON(t, size(t, "g5.xlarge", settings{Hugepages: pages})).AllocatableList(), 6)
 }
 
-//nolint:staticcheck // SA1026 does not know that omitzero leaves out a nil function
 func TestSettingsAreJSONUnlessTheyHoldCode(t *testing.T) {
 	s := settings{OS: al2, CNI: prefixes, Kubelet: flags(t, "--max-pods=20"), Layers: viaUserData(flags(t, "--pods-per-core=2"))}
 	assert.Equal(t, s, throughJSON(t, s))
@@ -44,8 +44,15 @@ func TestSettingsAreJSONUnlessTheyHoldCode(t *testing.T) {
 	text, err := json.Marshal(settings{Expressions: podsExpression("", "max_pods - 1")})
 	require.NoError(t, err)
 	assert.Contains(t, string(text), "max_pods - 1")
-	_, err = json.Marshal(settings{Schedule: reserved.GKE})
-	require.Error(t, err, "a schedule must not vanish")
+	require.Error(t, json.Unmarshal(text, new(settings)), "an expression must not vanish")
+
+	// Google's cluster-autoscaler reserves this of 8 GiB.
+	assert.EqualValues(t, 1819<<20, size(t, "m5.large", throughJSON(t, settings{Schedule: reserved.GKE})).KubeReserved.MemoryBytes)
+}
+
+func TestANullSurvivesJSON(t *testing.T) {
+	s := settings{Layers: viaUserData(kubelet.Config{Null: []kubelet.Key{"kubeReserved.memory"}})}
+	assert.Zero(t, size(t, "m5.large", throughJSON(t, s)).KubeReserved.MemoryBytes)
 }
 
 func TestAnExpressionIsReadInTheNodesDialect(t *testing.T) {

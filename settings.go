@@ -91,7 +91,7 @@ type Settings struct {
 	// Layers are further settings, weakest first, as users' files hold them.
 	Layers []Layer
 	// Schedule replaces the OS's kubeReserved. It receives the node's final max pods.
-	// Settings that have one cannot be written as JSON.
+	// In JSON it is its name, so one of your own cannot be written.
 	Schedule reserved.Schedule `json:",omitzero"`
 
 	// ReservedENIs is Karpenter's RESERVED_ENIS.

@@ -143,6 +143,9 @@ func (e *Expression) MaxPods(info instanceinfo.InstanceInfo, defaultPods int) (i
 // is [maxpods.Standard]. Unlike nodeadm, which only logs it, it returns the error too.
 func (e *Expression) MaxPodsOrStandard(info instanceinfo.InstanceInfo) (int, error) {
 	standard := maxpods.Standard(info)
+	if standard == 0 {
+		return 0, info.Validate()
+	}
 	pods, err := e.MaxPods(info, standard)
 	if err != nil {
 		return standard, err

@@ -149,3 +149,8 @@ func ExampleExpression_MaxPodsOrStandard() {
 	// 29
 	// nodeadm expression "max_pods - 30": the result -1 is not a pod count from 1 to 2147483647
 }
+
+func TestATypeWithoutLimitsHasNoStandardCount(t *testing.T) {
+	_, err := expr.Lenient(expr.Nodeadm, "max_pods + 2").MaxPodsOrStandard(instanceinfo.InstanceInfo{InstanceType: "z9.large"})
+	require.ErrorAs(t, err, new(*instanceinfo.InvalidError))
+}

@@ -71,7 +71,11 @@ type Config struct {
 	EnforceNodeAllocatable []string            `json:"enforceNodeAllocatable,omitzero"`
 
 	// Null lists the settings and entries that a drop-in sets to null, which deletes them.
-	Null []Key `json:"-"`
+	// Its JSON key is not the kubelet's.
+	Null []Key `json:"null,omitempty"`
+
+	// merged says that the kubelet's defaults have been applied, so that what is absent was removed.
+	merged bool
 }
 
 // Clone returns a copy that shares nothing with c.

@@ -112,6 +112,18 @@ func TestWindowsStartsWithAnyReservation(t *testing.T) {
 	assert.EqualValues(t, 500<<20, a.EvictionThreshold.MemoryBytes)
 }
 
+// The figures are the kubelet's documented defaults.
+func TestAConfigThatWasNeverMergedGetsTheDefaults(t *testing.T) {
+	for _, c := range []kubelet.Config{{}, {MaxPods: new(int32(0))}} {
+		s, err := kubelet.Parse(kubelet.Linux, c)
+		require.NoError(t, err)
+		a, err := s.Allocate(kubelet.Machine{Capacity: kubelet.Resources{CPUMilli: 2000, MemoryBytes: 1 << 30}})
+		require.NoError(t, err)
+		assert.Equal(t, 110, a.Pods)
+		assert.EqualValues(t, 924<<20, a.Allocatable.MemoryBytes)
+	}
+}
+
 func TestRefusalsNameTheFieldAndTheValue(t *testing.T) {
 	for _, v := range []kubelet.Value{
 		{Key: "kubeReserved.memory", Text: "500MB"},

@@ -176,7 +176,7 @@ func (m *merger) remove(layer int, target Key, keep map[string]string) {
 }
 
 func (m *merger) outcome() Merged {
-	merged := Merged{History: m.history}
+	merged := Merged{Config: Config{merged: true}, History: m.history}
 	for key, history := range m.history {
 		if winner := history[len(history)-1]; !winner.Removed && !winner.Deferred {
 			_ = merged.Config.Set(key, winner.Text) // Set takes whatever Values gave

@@ -34,10 +34,13 @@ func (k Key) Entries() []string {
 	}
 }
 
-// Parse validates a merged configuration and turns it into numbers. It adds no
-// defaults, which is [Merge]'s job. The error joins a [*RefusalError] for each
-// setting that the kubelet would refuse on any machine.
+// Parse validates a configuration and turns it into numbers. One that did not come from [Merge]
+// is taken for the kubelet's only file, and gets the kubelet's defaults. The error joins a
+// [*RefusalError] for each setting that the kubelet would refuse on any machine.
 func Parse(platform Platform, c Config) (Settings, error) {
+	if !c.merged {
+		c = Merge(platform, Layer{Kind: BaseFile, Config: c}).Config
+	}
 	p := parser{config: c, settings: Settings{Platform: platform}}
 	var problems []error
 	for _, v := range c.Values() {

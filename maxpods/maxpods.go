@@ -25,6 +25,8 @@ var (
 	ErrIncomplete = errors.New("the type's data is incomplete")
 	// ErrIPv6Unsupported means that the CNI will not start in IPv6 mode on the type.
 	ErrIPv6Unsupported = errors.New("IPv6 needs prefix delegation, which needs a Nitro or bare-metal type and a recent CNI")
+	// ErrNoENILeft means that the options set every ENI aside, so that no pod gets an address.
+	ErrNoENILeft = errors.New("no ENI is left for pods")
 )
 
 // Standard returns ENIs × (addresses − 1) + 2, the figure of eni-max-pods.txt and
@@ -106,6 +108,7 @@ func (o Options) Validate() error {
 
 // Compute applies the options to a type. With no option that concerns them,
 // it agrees with [Standard] and with AWS's max-pods-calculator.sh.
+// Beside [ErrNoENILeft] it returns the script's figure, which counts only host-network pods.
 func Compute(info instanceinfo.InstanceInfo, o Options) (Result, error) {
 	if err := o.Validate(); err != nil {
 		return Result{}, err
@@ -133,6 +136,9 @@ func Compute(info instanceinfo.InstanceInfo, o Options) (Result, error) {
 		default:
 			r.Pods = min(r.Pods, Ceiling(info.VCPUs))
 		}
+	}
+	if r.ENIs == 0 {
+		return r, fmt.Errorf("%s: %w", info.InstanceType, ErrNoENILeft)
 	}
 	return r, nil
 }

@@ -44,7 +44,6 @@ func TestCompute(t *testing.T) {
 		{"m5.large", options{CNI: cni{IPv6: true}}, 434},
 		{"m5.large", options{CNI: cni{HostNetworkPods: new(0)}}, 27},
 		{"m5.large", options{ReservedENIs: 1}, 20},
-		{"m5.large", options{ReservedENIs: 7}, 2},
 		{"m5.large", options{Windows: true}, 9},
 		{"m5.large", options{Windows: true, CNI: prefix}, 144},
 		{"m5.8xlarge", options{Windows: true, CNI: prefix, Ceiling: true}, 110},
@@ -55,13 +54,23 @@ func TestCompute(t *testing.T) {
 		{"m5.8xlarge", options{CNI: prefix, Ceiling: true}, 250},
 		{"m5.metal", options{CNI: prefix}, 15*49*16 + 2},
 		{"m5.metal", options{CNI: cni{PrefixDelegation: true, Version: maxpods.CNIVersion{Major: 1, Minor: 10}}}, 737},
-		{"hpc6id.32xlarge", options{CNI: cni{CustomNetworking: true}}, 2},
 	} {
 		result, err := maxpods.Compute(testkit.Type(t, c.name), c.options)
 		require.NoError(t, err)
 		assert.Equal(t, c.want, result.Pods, "%s %+v", c.name, c.options)
 	}
 	assert.Equal(t, []int{110, 250}, []int{maxpods.Ceiling(30), maxpods.Ceiling(31)})
+}
+
+func TestNoENILeftIsAnError(t *testing.T) {
+	for name, o := range map[string]options{
+		"m5.large":        {ReservedENIs: 7},
+		"hpc6id.32xlarge": {CNI: cni{CustomNetworking: true}},
+	} {
+		result, err := maxpods.Compute(testkit.Type(t, name), o)
+		require.ErrorIs(t, err, maxpods.ErrNoENILeft, name)
+		assert.Equal(t, 2, result.Pods, "the script's figure")
+	}
 }
 
 func TestComputeNeverGuesses(t *testing.T) {

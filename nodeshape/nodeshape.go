@@ -21,7 +21,7 @@ import (
 // Options says what to expect of nodes. With the zero value, each is held
 // against a stock node of the type, OS and launcher that it shows.
 type Options struct {
-	// MinPercent is the least share of an expected amount that passes. It defaults to 90.
+	// MinPercent is the least share of an expected amount that passes, above 1 and up to 100. It defaults to 90.
 	MinPercent float64
 	// Catalog defaults to the embedded one.
 	Catalog *instanceinfo.Catalog
@@ -58,8 +58,8 @@ type Report struct {
 // Check holds each node against what is expected of it. The error is for invalid options.
 func Check(nodes []corev1.Node, options Options) (Report, error) {
 	options.MinPercent = cmp.Or(options.MinPercent, 90)
-	if !(options.MinPercent > 0 && options.MinPercent <= 100) {
-		return Report{}, fmt.Errorf("the threshold %v%% must be above 0%% and at most 100%%", options.MinPercent)
+	if !(options.MinPercent > 1 && options.MinPercent <= 100) {
+		return Report{}, fmt.Errorf("the threshold %v%% must be above 1%% and at most 100%%; nine tenths is 90", options.MinPercent)
 	}
 	report := Report{Skipped: map[SkipReason]int{}}
 	predictor := newPredictor(&options, nodes)

@@ -149,3 +149,10 @@ status:
 	fmt.Println(report.Findings[0].Node, report.Findings[0].ID, report.Findings[0].Path)
 	// Output: gpu-1 resource-missing status.capacity.nvidia.com/gpu
 }
+
+func TestAShareIsNotTakenForAPercentage(t *testing.T) {
+	for _, share := range []float64{0.9, 1} {
+		_, err := nodeshape.Check(nil, options{MinPercent: share})
+		require.ErrorContains(t, err, "nine tenths is 90")
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/maxpods"
 )
 
 // Millicores is an amount of CPU. It prints as the kubelet reads it: "70m".
@@ -27,16 +28,22 @@ func (m MiB) String() string {
 // Storage is the ephemeral storage that every schedule here reserves. It is EKS's figure.
 const Storage MiB = 1024
 
-// Resources is one node's kubeReserved. An amount that rests on an unknown fact is zero.
+// Resources is one node's kubeReserved.
 type Resources struct {
 	CPU              Millicores
 	Memory           MiB
 	EphemeralStorage MiB
+	// Err is [maxpods.ErrIncomplete] if the schedule lacked the type's vCPUs or memory. What rests on them is then zero.
+	Err error
 }
 
 // Map returns the kubelet's kubeReserved setting, without the amounts that are zero.
+// An amount that is not known is "unknown", which the kubelet refuses, so that no node runs without its reservation.
 func (r Resources) Map() map[string]string {
 	m := make(map[string]string, 3)
+	if r.Err != nil {
+		m["cpu"], m["memory"] = "unknown", "unknown"
+	}
 	if r.CPU != 0 {
 		m["cpu"] = r.CPU.String()
 	}
@@ -55,7 +62,7 @@ type Schedule func(info instanceinfo.InstanceInfo, maxPods int) Resources
 
 // EKS is the schedule of nodeadm, AL2's bootstrap script, Bottlerocket and Karpenter.
 func EKS(info instanceinfo.InstanceInfo, maxPods int) Resources {
-	return Resources{CPU(info.VCPUs), EKSMemory(maxPods), Storage}
+	return scheduled(CPU(info.VCPUs), EKSMemory(maxPods))
 }
 
 // GKE is GKE's classic schedule, which adds 400m to [CPU] above 110 pods.
@@ -64,17 +71,26 @@ func GKE(info instanceinfo.InstanceInfo, maxPods int) Resources {
 	if maxPods > 110 && cpu > 0 {
 		cpu += 400
 	}
-	return Resources{cpu, GKEMemory(info.MemoryMiB), Storage}
+	return scheduled(cpu, GKEMemory(info.MemoryMiB))
 }
 
 // AKS is AKS's schedule from Kubernetes 1.29.
 func AKS(info instanceinfo.InstanceInfo, maxPods int) Resources {
-	return Resources{AKSCPU(info.VCPUs), AKSMemory(info.MemoryMiB, maxPods), Storage}
+	return scheduled(AKSCPU(info.VCPUs), AKSMemory(info.MemoryMiB, maxPods))
 }
 
 // OlderAKS is AKS's schedule before Kubernetes 1.29.
 func OlderAKS(info instanceinfo.InstanceInfo, _ int) Resources {
-	return Resources{AKSCPU(info.VCPUs), OlderAKSMemory(info.MemoryMiB), Storage}
+	return scheduled(AKSCPU(info.VCPUs), OlderAKSMemory(info.MemoryMiB))
+}
+
+// scheduled relies on every schedule here reserving something of a CPU or a memory that it knows.
+func scheduled(cpu Millicores, memory MiB) Resources {
+	r := Resources{CPU: cpu, Memory: memory, EphemeralStorage: Storage}
+	if cpu == 0 || memory == 0 {
+		r.Err = maxpods.ErrIncomplete
+	}
+	return r
 }
 
 var (

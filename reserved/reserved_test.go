@@ -13,6 +13,7 @@ import (
 
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/testkit"
+	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/reserved"
 )
 
@@ -47,8 +48,33 @@ func TestSchedules(t *testing.T) {
 	assert.EqualValues(t, 70, reserved.GKE(m5, 110).CPU)
 	assert.Equal(t, reserved.Resources{CPU: 100, Memory: 650, EphemeralStorage: 1024}, reserved.AKS(m5, 30))
 	assert.Equal(t, reserved.Resources{CPU: 100, Memory: 1843, EphemeralStorage: 1024}, reserved.OlderAKS(m5, 30))
-	assert.Equal(t, map[string]string{"memory": "2829Mi", "ephemeral-storage": "1Gi"}, reserved.EKS(testkit.Type(t, "cr1.8xlarge"), 234).Map(),
-		"unknown vCPUs give no cpu entry")
+}
+
+func TestAnUnknownFactIsNotAZeroReservation(t *testing.T) {
+	limitsOnly := instanceinfo.InstanceInfo{InstanceType: "z9.large", DefaultMaxENIs: 3, IPv4AddressesPerInterface: 10}
+	for _, schedule := range []reserved.Schedule{reserved.EKS, reserved.GKE, reserved.AKS, reserved.OlderAKS} {
+		require.ErrorIs(t, schedule(limitsOnly, 29).Err, maxpods.ErrIncomplete)
+	}
+	want := map[string]string{"cpu": "unknown", "memory": "574Mi", "ephemeral-storage": "1Gi"}
+	assert.Equal(t, want, reserved.EKS(limitsOnly, 29).Map())
+
+	limitsOnly.VCPUs = 2
+	require.NoError(t, reserved.EKS(limitsOnly, 29).Err, "EKS needs no memory")
+	assert.Equal(t, "unknown", reserved.GKE(limitsOnly, 29).Map()["memory"])
+}
+
+func TestAScheduleComesBackFromItsName(t *testing.T) {
+	m5 := testkit.Type(t, "m5.large")
+	for _, schedule := range []reserved.Schedule{reserved.EKS, reserved.GKE, reserved.AKS, reserved.OlderAKS} {
+		name, err := schedule.MarshalText()
+		require.NoError(t, err)
+		var again reserved.Schedule
+		require.NoError(t, again.UnmarshalText(name))
+		assert.Equal(t, schedule(m5, 30), again(m5, 30), "%s", name)
+	}
+	_, err := reserved.Schedule(func(instanceinfo.InstanceInfo, int) (r reserved.Resources) { return r }).MarshalText()
+	require.ErrorContains(t, err, "of your own")
+	require.ErrorContains(t, new(reserved.Schedule).UnmarshalText([]byte("oke")), `"oke"`)
 }
 
 func TestNewProgressionRejects(t *testing.T) {

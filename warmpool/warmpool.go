@@ -7,6 +7,7 @@ package warmpool
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -96,7 +97,7 @@ func Compute(info instanceinfo.InstanceInfo, o Options, pods int) (Result, error
 		return Result{}, fmt.Errorf("the addresses of the CNI %s are not known", spelling.Quote(string(o.Kind)))
 	}
 	limits, err := maxpods.Compute(info, maxpods.Options{CNI: o.CNI, ReservedENIs: o.ReservedENIs, Windows: o.Windows})
-	if err != nil {
+	if err != nil && !errors.Is(err, maxpods.ErrNoENILeft) {
 		return Result{}, err
 	}
 	n := newNode(&info, &o, limits.Prefixes)

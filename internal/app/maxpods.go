@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/nodesize/nodesize"
@@ -40,6 +41,10 @@ func MaxPods(r Request, c Calculation) (int, error) {
 	if c.Expression == nil {
 		options := maxpods.Options{CNI: s.CNI, ReservedENIs: s.ReservedENIs, Windows: windows, Ceiling: !c.Uncapped}
 		result, err := maxpods.Compute(info, options)
+		if errors.Is(err, maxpods.ErrNoENILeft) {
+			r.note("No ENI is left for pods, so only those on the host's network can run.")
+			err = nil
+		}
 		return result.Pods, err
 	}
 

@@ -110,7 +110,8 @@ func (d *draft) recommend(c *choice, node *nodesize.Node) {
 		if d.Settings.CNI.CustomNetworking { // which is what RESERVED_ENIS is set for
 			options.ReservedENIs--
 		}
-		if fewer, err := maxpods.Compute(c.InstanceInfo, options); err == nil && fewer.Addressable < c.addresses.Addressable {
+		fewer, err := maxpods.Compute(c.InstanceInfo, options)
+		if (err == nil || errors.Is(err, maxpods.ErrNoENILeft)) && fewer.Addressable < c.addresses.Addressable {
 			c.addresses, c.pods = &fewer, min(c.pods, fewer.Addressable)
 		}
 	}
