@@ -23,7 +23,7 @@ type Step struct {
 	Beats []string `json:"beats,omitempty"`
 }
 
-// Explain returns the steps from the instance type to allocatable: for pods, memory, CPU, storage and devices.
+// Explain returns the steps from the instance type to allocatable: for pods, memory, CPU, storage, volumes and devices.
 func (n Node) Explain() []Step {
 	if n.sizer == nil {
 		return nil
@@ -33,6 +33,7 @@ func (n Node) Explain() []Step {
 	e.explainMemory()
 	e.explainCPU()
 	e.explainStorage()
+	e.explainVolumes()
 	for _, d := range n.Devices.named() {
 		if e.resource = d.name; d.count > 0 {
 			e.step("allocatable", strconv.Itoa(d.count), "from the type's data, once the plugin or controller that advertises it runs")

@@ -12,6 +12,9 @@ type Record struct {
 	OS       OS       `json:"os"`
 	Launcher Launcher `json:"launcher"`
 	MaxPods  *int     `json:"maxPods,omitempty"`
+	// MaxVolumes is how many EBS volumes pods can attach with one ENI, and MaxVolumesFloor with all of them.
+	MaxVolumes      int `json:"maxVolumes,omitempty"`
+	MaxVolumesFloor int `json:"maxVolumesFloor,omitempty"`
 
 	KubeReserved      corev1.ResourceList `json:"kubeReserved"`
 	SystemReserved    corev1.ResourceList `json:"systemReserved"`
@@ -40,6 +43,8 @@ func (n Node) Record() Record {
 		Labels:            n.Labels(),
 		Findings:          append([]Finding{}, n.Findings()...),
 	}
+	r.MaxVolumes, _ = n.MaxVolumes(1)
+	r.MaxVolumesFloor, _ = n.MaxVolumesFloor()
 	if n.Basis.Pods != Unknown {
 		r.MaxPods = new(n.MaxPods)
 	}

@@ -24,6 +24,9 @@ func (c *Catalog) Complete(info InstanceInfo) InstanceInfo {
 	inherit(&info.PreviousGeneration, base.PreviousGeneration)
 	inherit(&info.EncryptionInTransit, base.EncryptionInTransit)
 	inherit(&info.NonNVMeStorage, base.NonNVMeStorage)
+	if info.EBSAttachments == 0 {
+		info.EBSAttachments, info.DedicatedAttachments = base.EBSAttachments, base.DedicatedAttachments
+	}
 	inherit(&info.InstanceStorageGB, base.InstanceStorageGB)
 	inherit(&info.GPUs, base.GPUs)
 	inherit(&info.GPUManufacturer, base.GPUManufacturer)

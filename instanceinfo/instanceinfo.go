@@ -94,6 +94,10 @@ type InstanceInfo struct {
 	EncryptionInTransit Support `json:"encryptionInTransit,omitempty"`
 	// NonNVMeStorage is true if the local disks are known not to be NVMe devices.
 	NonNVMeStorage bool `json:"nonNVMeStorage,omitempty"`
+	// DedicatedAttachments is true if EBSAttachments is for volumes alone, and false if ENIs share it.
+	DedicatedAttachments bool `json:"dedicatedAttachments,omitempty"`
+	// EBSAttachments is the limit from which the EBS CSI driver starts. It includes the root volume.
+	EBSAttachments int `json:"ebsAttachments,omitempty"`
 	// InstanceStorageGB is the total of all local disks, in units of 10^9 bytes.
 	InstanceStorageGB int64 `json:"instanceStorageGB,omitempty"`
 

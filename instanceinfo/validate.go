@@ -66,6 +66,7 @@ func (i *InstanceInfo) validate(leastLimit int64) error {
 	within("vcpus", int64(i.VCPUs), 0, maxVCPUs)
 	within("memoryMiB", i.MemoryMiB, 0, maxMemoryMiB)
 	within("instanceStorageGB", i.InstanceStorageGB, 0, maxStorageGB)
+	within("ebsAttachments", int64(i.EBSAttachments), 0, maxCount)
 	within("gpus", int64(i.GPUs), 0, maxCount)
 	within("neuronDevices", int64(i.NeuronDevices), 0, maxCount)
 	within("neuronCores", int64(i.NeuronCores), 0, maxCount)

@@ -100,7 +100,7 @@ func TestSizeInEveryFormat(t *testing.T) {
 
 // The capacities and the allocatable memory and storage are a real node's. Scripts depend on these keys.
 func TestSizeJSON(t *testing.T) {
-	assert.JSONEq(t, `[{"instanceType": "c6a.large", "os": "al2023", "launcher": "managed", "maxPods": 29,
+	assert.JSONEq(t, `[{"instanceType": "c6a.large", "os": "al2023", "launcher": "managed", "maxPods": 29, "maxVolumes": 26, "maxVolumesFloor": 24,
 		"kubeReserved": {"cpu": "70m", "memory": "574Mi", "ephemeral-storage": "1Gi"}, "systemReserved": {},
 		"evictionThreshold": {"memory": "100Mi", "ephemeral-storage": "3213254294"},
 		"capacity": {"cpu": "2", "memory": "3876456Ki", "ephemeral-storage": "31379436Ki", "pods": "29"},

@@ -51,7 +51,23 @@ func Convert(t types.InstanceTypeInfo) instanceinfo.InstanceInfo {
 		}
 	}
 	addAccelerators(&info, &t)
+	info.EBSAttachments, info.DedicatedAttachments = attachmentLimit(&t)
 	return info
+}
+
+// attachmentLimit corrects EC2's reply as kubernetes-sigs/aws-ebs-csi-driver does, whose count the scheduler goes by.
+func attachmentLimit(t *types.InstanceTypeInfo) (limit int, dedicated bool) {
+	// Bare metal that really shares its limit has 31 at most. EC2 calls the larger limits shared too.
+	const xenLimit, sharedMetalLimit = 39, 31
+	ebs := orZero(t.EbsInfo)
+	limit = count(ebs.MaximumEbsAttachments)
+	switch {
+	case t.Hypervisor == types.InstanceTypeHypervisorXen && limit >= xenLimit:
+		return xenLimit, true
+	case aws.ToBool(t.BareMetal) && limit > sharedMetalLimit:
+		return limit, true
+	}
+	return limit, ebs.AttachmentLimitType == types.AttachmentLimitTypeDedicated
 }
 
 // defaultCardENIs never takes the total of several cards, with which p5.48xlarge would get 3138 pods and not 100.

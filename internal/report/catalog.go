@@ -35,6 +35,7 @@ func Catalog(catalog *instanceinfo.Catalog, infos []instanceinfo.InstanceInfo) L
 	})
 	add("EFA", "efaInterfaces", func(i *row) string { return CountOrNone(i.EFAInterfaces) })
 	add("BRANCH-ENIS", "branchENIs", func(i *row) string { return CountOrNone(i.BranchENIs) })
+	add("EBS-LIMIT", "ebsAttachments", func(i *row) string { return CountOrNone(i.EBSAttachments) })
 	add("MEASURED", "measuredMemory", func(i *row) string {
 		if i.MeasuredMemoryKiB == 0 {
 			return ""

@@ -129,7 +129,16 @@ func nodeCSV() []Column[app.Node] {
 				ids = append(ids, string(f.ID))
 			}
 			return strings.Join(ids, " ")
-		}})
+		}},
+		Column[node]{Title: "maxVolumes", Cell: func(n *node) string { return volumesCell(n.MaxVolumes(1)) }},
+		Column[node]{Title: "maxVolumesFloor", Cell: func(n *node) string { return volumesCell(n.MaxVolumesFloor()) }})
+}
+
+func volumesCell(volumes int, known bool) string {
+	if !known {
+		return ""
+	}
+	return strconv.Itoa(volumes)
 }
 
 func extendedResources(n *app.Node) string {

@@ -13,10 +13,15 @@ import (
 // full table of that name in the folder NODESIZE_REFERENCE_DATA, or else the sample at a path.
 func ReferenceTable(t *testing.T, name, sample string) []map[string]string {
 	t.Helper()
-	path := sample
 	if dir := os.Getenv("NODESIZE_REFERENCE_DATA"); dir != "" {
-		path = filepath.Join(dir, name)
+		return Table(t, filepath.Join(dir, name))
 	}
+	return Table(t, sample)
+}
+
+// Table returns the rows of a CSV file, each by its columns' titles.
+func Table(t *testing.T, path string) []map[string]string {
+	t.Helper()
 	file, err := os.Open(path)
 	require.NoError(t, err)
 	defer file.Close()
