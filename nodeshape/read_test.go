@@ -75,11 +75,11 @@ func TestUnreadableNodes(t *testing.T) {
 	for want, input := range map[string]io.Reader{
 		"no Node and no List": strings.NewReader(""),
 		`but a "Pod"`:         strings.NewReader(`{"kind": "List", "items": [{"kind": "Pod"}]}`),
-		"unexpected EOF":      strings.NewReader(`{"items": [{"kind": "Node"},`),
+		"JSON is cut short":   strings.NewReader(`{"items": [{"kind": "Node"},`),
 		"not the YAML":        strings.NewReader("NAME STATUS\nnode-1 Ready\n"),
 		"exponent":            strings.NewReader(`{"kind": "Node", "status": {"capacity": {"memory": "1e-999999999"}}}`),
 		"limit of 4 MiB":      io.MultiReader(strings.NewReader(`{"kind": "`), testkit.Endless("x")),
-		"one object":          testkit.Endless("# comment\n"),
+		"one document":        testkit.Endless("# comment\n"),
 		"100000 nodes":        testkit.Endless(`{"kind": "Node"}`),
 	} {
 		_, err := nodeshape.ReadNodes(input)

@@ -5,16 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/internal/text"
 )
 
 // ProjectFile is the name under which a repository says what its files cannot.
@@ -47,65 +44,29 @@ type Rules struct {
 	Skip bool
 }
 
-type rulesText struct {
-	Settings map[string]yaml.Node
-	Types    words
-	Ignore   words
-}
-
-type projectText struct {
-	Rules   rulesText `yaml:",inline"`
-	Paths   []yaml.Node
-	Unknown map[string]yaml.Node `yaml:",inline"`
-}
-
-type entryText struct {
-	Path    string
-	Skip    bool
-	Rules   rulesText            `yaml:",inline"`
-	Unknown map[string]yaml.Node `yaml:",inline"`
-}
-
-// words is a list, which may be written as its only item.
-type words []string
-
-func (w *words) UnmarshalYAML(n *yaml.Node) error {
-	if n.Kind == yaml.ScalarNode {
-		*w = words{n.Value}
-		return nil
-	}
-	if n.Decode((*[]string)(w)) != nil {
-		return fmt.Errorf("line %d: must be a value, written as its flag takes it, or a list of such", n.Line)
-	}
-	if len(*w) > maxListItems {
-		return fmt.Errorf("line %d: more than the limit of %d items", n.Line, maxListItems)
-	}
-	return nil
-}
-
 // ReadProject reads a [ProjectFile], whose types must be in the catalog.
 func ReadProject(r io.Reader, catalog *instanceinfo.Catalog) (*Project, error) {
-	content, err := io.ReadAll(io.LimitReader(text.NewReader(r), maxProjectBytes+1))
+	top, err := parseProject(r)
 	if err != nil {
 		return nil, err
 	}
-	if len(content) > maxProjectBytes {
-		return nil, fmt.Errorf("larger than the limit of %d KiB", maxProjectBytes>>10)
+	if err := checkKeys(top, []string{"settings", "types", "ignore", "paths"}); err != nil {
+		return nil, err
 	}
-	written, err := decodeProject(string(content))
+	all, err := readRules(top, catalog)
 	if err != nil {
 		return nil, err
 	}
-	if len(written.Paths) > maxListItems {
-		return nil, fmt.Errorf("paths has more than the limit of %d items", maxListItems)
-	}
-	all, err := written.Rules.read(catalog)
-	if err != nil {
-		return nil, err
+	paths := top.Get("paths")
+	switch {
+	case paths.Present() && paths.Kind() != document.List:
+		return nil, errorAt(paths, "paths must be a list")
+	case len(paths.Items()) > maxListItems:
+		return nil, errorAt(paths, "paths has more than the limit of %d items", maxListItems)
 	}
 	project := &Project{[]projectEntry{{Rules: all}}}
-	for _, n := range written.Paths {
-		entry, err := readEntry(&n, catalog)
+	for _, n := range paths.Items() {
+		entry, err := readEntry(n, catalog)
 		if err != nil {
 			return nil, err
 		}
@@ -114,90 +75,126 @@ func ReadProject(r io.Reader, catalog *instanceinfo.Catalog) (*Project, error) {
 	return project, nil
 }
 
-func decodeProject(content string) (projectText, error) {
-	var written projectText
-	var first, second yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(content))
-	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
-		return written, nil
-	} else if err != nil {
-		return written, err
+func parseProject(r io.Reader) (top document.Node, err error) {
+	src, err := document.Open(ProjectFile, r)
+	if err != nil {
+		return top, err
 	}
-	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != "!!null") {
-		return written, errors.New("holds more than one YAML document")
+	if len(src.Text) > maxProjectBytes {
+		return top, fmt.Errorf("larger than the limit of %d KiB", maxProjectBytes>>10)
 	}
-	if top := first.Content[0]; top.Kind != yaml.MappingNode && top.Tag != "!!null" {
-		return written, errors.New("must be a map with the keys settings, types, ignore and paths")
+	switch documents, err := document.Parse(src); {
+	case err != nil || len(documents) == 0:
+		return top, err
+	case len(documents) > 1:
+		return top, errors.New("holds more than one YAML document")
+	case documents[0].Kind() != document.Map:
+		return top, errors.New("must be a map with the keys settings, types, ignore and paths")
+	default:
+		return documents[0], nil
 	}
-	if err := first.Decode(&written); err != nil {
-		return written, err
-	}
-	return written, refuseUnknown(written.Unknown, []string{"settings", "types", "ignore", "paths"})
 }
 
-func refuseUnknown(values map[string]yaml.Node, known []string) error {
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if slices.Contains(known, key) {
+func errorAt(n document.Node, format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", n.Location().Line, fmt.Errorf(format, args...))
+}
+
+// checkKeys refuses a key that is unknown or repeated.
+func checkKeys(n document.Node, known []string) error {
+	for _, field := range n.Fields() {
+		key := spelling.Quote(field.Key())
+		if earlier := field.ReplacedLine(); earlier > 0 {
+			return errorAt(field, "key %s is already defined at line %d", key, earlier)
+		}
+		if slices.Contains(known, field.Key()) {
 			continue
 		}
-		hint := "the keys are " + strings.Join(known, ", ")
-		if meant := spelling.SlipFor(key, known); meant != "" {
-			hint = "did you mean " + meant + "?"
+		if meant := spelling.SlipFor(field.Key(), known); meant != "" {
+			return errorAt(field, "unknown key %s; did you mean %s?", key, meant)
 		}
-		return fmt.Errorf("line %d: unknown key %s; %s", values[key].Line, spelling.Quote(key), hint)
+		return errorAt(field, "unknown key %s; the keys are %s", key, strings.Join(known, ", "))
 	}
 	return nil
 }
 
-func readEntry(n *yaml.Node, catalog *instanceinfo.Catalog) (projectEntry, error) {
-	var written entryText
-	if n.Kind == yaml.MappingNode || n.Kind == yaml.AliasNode {
-		if err := n.Decode(&written); err != nil {
-			return projectEntry{}, err
+// readWords reads a list, which may be written as its only item.
+func readWords(n document.Node) ([]string, error) {
+	items := n.Items()
+	if n.Present() && n.Kind() != document.List {
+		items = []document.Node{n}
+	}
+	if len(items) > maxListItems {
+		return nil, errorAt(n, "more than the limit of %d items", maxListItems)
+	}
+	var words []string
+	for _, item := range items {
+		if item.IsScalar() {
+			words = append(words, item.Text())
+		} else if item.Present() {
+			return nil, errorAt(item, "must be a value, written as its flag takes it, or a list of such")
 		}
 	}
-	if err := refuseUnknown(written.Unknown, []string{"path", "settings", "types", "ignore", "skip"}); err != nil {
-		return projectEntry{}, err
-	}
-	pattern, err := parsePattern(written.Path)
-	if err != nil {
-		return projectEntry{}, fmt.Errorf("line %d: %w", n.Line, err)
-	}
-	rules, err := written.Rules.read(catalog)
-	rules.Skip = written.Skip
-	return projectEntry{pattern, rules}, err
+	return words, nil
 }
 
-func (t *rulesText) read(catalog *instanceinfo.Catalog) (Rules, error) {
-	rules := Rules{Types: t.Types, Ignore: t.Ignore}
-	var names []string
-	for _, s := range Settings() {
-		names = append(names, s.Name)
-		n, given := t.Settings[s.Name]
-		if !given {
-			continue
-		}
-		var values words
-		if err := n.Decode(&values); err != nil {
-			return rules, err
-		}
-		if len(values) == 0 {
-			return rules, fmt.Errorf("line %d: %s has no value", n.Line, s.Name)
-		}
-		for _, value := range values {
-			if err := rules.Overrides.Set(s, value); err != nil {
-				return rules, fmt.Errorf("line %d: %s %s: %w", n.Line, s.Name, spelling.Quote(value), err)
-			}
-		}
+func readEntry(n document.Node, catalog *instanceinfo.Catalog) (entry projectEntry, err error) {
+	if err := checkKeys(n, []string{"path", "settings", "types", "ignore", "skip"}); err != nil {
+		return entry, err
 	}
-	if err := refuseUnknown(t.Settings, names); err != nil {
+	if entry.pattern, err = parsePattern(n.Get("path").Text()); err != nil {
+		return entry, errorAt(n, "%w", err)
+	}
+	if entry.Rules, err = readRules(n, catalog); err != nil {
+		return entry, err
+	}
+	skip := n.Get("skip")
+	word := strings.ToLower(skip.Text())
+	entry.Skip = slices.Contains([]string{"true", "yes", "y", "on"}, word)
+	if skip.Present() && !entry.Skip && !slices.Contains([]string{"false", "no", "n", "off"}, word) {
+		return entry, errorAt(skip, "skip must be true or false")
+	}
+	return entry, nil
+}
+
+func readRules(n document.Node, catalog *instanceinfo.Catalog) (rules Rules, err error) {
+	if rules.Types, err = readWords(n.Get("types")); err != nil {
+		return rules, err
+	}
+	if rules.Ignore, err = readWords(n.Get("ignore")); err != nil {
+		return rules, err
+	}
+	if rules.Overrides, err = readOverrides(n.Get("settings")); err != nil {
 		return rules, err
 	}
 	// The files decide the launcher, and so the dialect of an expression.
 	if err := rules.Overrides.validate(nodesize.Karpenter); err != nil && rules.Overrides.validate("") != nil {
 		return rules, err
 	}
-	return rules, checkTypes(catalog, t.Types)
+	return rules, checkTypes(catalog, rules.Types)
+}
+
+func readOverrides(settings document.Node) (overrides Overrides, err error) {
+	if settings.Present() && settings.Kind() != document.Map {
+		return overrides, errorAt(settings, "settings must be a map")
+	}
+	var names []string
+	for _, s := range Settings() {
+		names = append(names, s.Name)
+		n := settings.Get(s.Name)
+		values, err := readWords(n)
+		if err != nil {
+			return overrides, err
+		}
+		if len(values) == 0 && n.Kind() != document.Absent {
+			return overrides, errorAt(n, "%s has no value", s.Name)
+		}
+		for _, value := range values {
+			if err := overrides.Set(s, value); err != nil {
+				return overrides, errorAt(n, "%s %s: %w", s.Name, spelling.Quote(value), err)
+			}
+		}
+	}
+	return overrides, checkKeys(settings, names)
 }
 
 // Everywhere returns the rules that hold for every file.

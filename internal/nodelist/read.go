@@ -2,26 +2,19 @@
 package nodelist
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/internal/text"
 )
 
-const (
-	maxNodes = 100_000
-	// maxNodeBytes is well above what etcd stores for one object.
-	maxNodeBytes = 4 << 20
-)
-
-var errNodeTooLarge = fmt.Errorf("one object is larger than the limit of %d MiB", maxNodeBytes>>20)
+const maxNodes = 100_000
 
 // ErrIncomplete is in the error of input that was cut short, or is a page with more to come.
 var ErrIncomplete = errors.New("the list of nodes is incomplete")
@@ -39,19 +32,22 @@ func (c *collector) read(r io.Reader) ([]corev1.Node, error) {
 	if r == nil {
 		return nil, errors.New("nothing to read")
 	}
-	input := bufio.NewReaderSize(text.NewReader(r), 64<<10)
-	start, _ := input.Peek(4096) // a read error comes up again below
-	var err error
-	if start = bytes.TrimSpace(start); len(start) > 0 && (start[0] == '{' || start[0] == '[') {
-		err = c.readJSON(input)
-	} else {
-		err = c.readYAML(input)
+	for d, err := range document.Read("", r, document.Options{Unused: []string{"images", "managedFields"}}) {
+		if err == nil {
+			err = c.add(d)
+		}
+		switch incomplete, is := errors.AsType[*document.IncompleteError](err); {
+		case is && incomplete.Cause == document.MorePages && c.cutShort == nil:
+			return c.nodes, fmt.Errorf("%w: %w", ErrIncomplete, err)
+		case is:
+			return nil, fmt.Errorf("%w: %w", ErrIncomplete, err)
+		case err != nil:
+			return nil, err
+		}
 	}
 	switch {
-	case err != nil:
-		return nil, err
-	case c.morePages:
-		return c.nodes, fmt.Errorf("%w: it is a page with a continue token; give the later pages after it", ErrIncomplete)
+	case c.cutShort != nil && (c.sawList || len(c.nodes) > 0):
+		return nil, c.cutShort
 	case len(c.nodes) == 0 && c.otherKind != "":
 		return nil, fmt.Errorf("the input holds no Node, but a %s", spelling.Quote(c.otherKind))
 	case len(c.nodes) == 0 && !c.sawList:
@@ -66,38 +62,51 @@ type collector struct {
 	shared    *sharedMaps
 	sawList   bool
 	otherKind string
-	// morePages says that the last List had a continue token.
-	morePages bool
+	// cutShort is the error if the input ends with the latest object.
+	cutShort error
 }
 
-func (c *collector) add(o *object) error {
-	switch {
-	case o.isList():
-		c.sawList = true
-		for i := range o.Items {
-			if err := c.add(&o.Items[i]); err != nil {
-				return err
-			}
-		}
-		c.morePages = o.Metadata.Continue != ""
-	case o.isNode():
-		if len(c.nodes) == maxNodes {
-			return fmt.Errorf("more than the limit of %d nodes", maxNodes)
-		}
-		node, err := o.node()
-		if err != nil {
-			return fmt.Errorf("node %s: %w", spelling.Quote(o.Metadata.Name), err)
-		}
-		if c.shared != nil {
-			c.shared.compact(&node, o.Status)
-		}
-		// Growing later would hold two copies of a long list at once.
-		if len(c.nodes) == maxNodes/4 {
-			c.nodes = slices.Grow(c.nodes, maxNodes-len(c.nodes))
-		}
-		c.nodes = append(c.nodes, node)
-	case o.Kind != "":
-		c.otherKind = o.Kind
+func (c *collector) add(d *document.Document) error {
+	if d.Closed {
+		c.cutShort = nil
 	}
+	if d.Role == document.ListEnd {
+		c.sawList = true
+		return nil
+	}
+	var o object
+	if err := d.Decode(&o); err != nil {
+		return fmt.Errorf("not the YAML or JSON of nodes, or cut short: from line %d: %w", d.Location().Line, err)
+	}
+	if !d.Closed {
+		c.cutShort = checkLastObject(&o)
+	}
+	if o.isNode() {
+		return c.addNode(&o)
+	}
+	if strings.HasSuffix(string(o.Kind), "List") { // with null for its items
+		c.sawList = true
+	} else if o.Kind != "" {
+		c.otherKind = string(o.Kind)
+	}
+	return nil
+}
+
+func (c *collector) addNode(o *object) error {
+	if len(c.nodes) == maxNodes {
+		return fmt.Errorf("more than the limit of %d nodes", maxNodes)
+	}
+	node, err := o.node()
+	if err != nil {
+		return fmt.Errorf("node %s: %w", spelling.Quote(node.Name), err)
+	}
+	if c.shared != nil {
+		c.shared.compact(&node, o.Status)
+	}
+	// Growing later would hold two copies of a long list at once.
+	if len(c.nodes) == maxNodes/4 {
+		c.nodes = slices.Grow(c.nodes, maxNodes-len(c.nodes))
+	}
+	c.nodes = append(c.nodes, node)
 	return nil
 }

@@ -1,58 +1,38 @@
 package document
 
 import (
+	"bytes"
 	"encoding/json"
-	"errors"
-	"io"
 	"strconv"
-	"strings"
 )
-
-// isJSON is true of JSON objects or arrays, one after another. What only starts like them may be YAML.
-func isJSON(content string) bool {
-	if start := strings.TrimSpace(content); !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") {
-		return false
-	}
-	for decoder := json.NewDecoder(strings.NewReader(content)); ; {
-		if err := decoder.Decode(new(json.RawMessage)); err != nil {
-			return errors.Is(err, io.EOF)
-		}
-	}
-}
 
 // jsonParser goes token by token, which keeps the order, the lines and repeated keys.
 type jsonParser struct {
 	*json.Decoder
-	src Source
+	text   []byte
+	budget *budget
 	// line is that of the byte at counted.
 	line, counted int
 }
 
-func parseJSON(src Source) ([]Value, error) {
-	p := jsonParser{Decoder: json.NewDecoder(strings.NewReader(src.Text)), src: src, line: 1}
+// parseJSON takes one valid value, which starts on the given line.
+func parseJSON(text []byte, line int, b *budget) (Value, error) {
+	p := jsonParser{Decoder: json.NewDecoder(bytes.NewReader(text)), text: text, budget: b, line: line}
 	p.UseNumber()
-	var values []Value
-	for p.More() {
-		value, err := p.value(0)
-		if err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-	}
-	return values, nil
+	return p.value(0)
 }
 
 func (p *jsonParser) next() json.Token {
-	token, _ := p.Token() // isJSON has found the text valid
+	token, _ := p.Token() // the text is valid
 	offset := int(p.InputOffset())
-	p.line, p.counted = p.line+strings.Count(p.src.Text[p.counted:offset], "\n"), offset
+	p.line, p.counted = p.line+bytes.Count(p.text[p.counted:offset], []byte("\n")), offset
 	return token
 }
 
 func (p *jsonParser) value(depth int) (Value, error) {
 	token := p.next()
 	value := Value{Kind: Null, Line: p.line}
-	err := p.src.budget.spend(0, depth)
+	err := p.budget.spend(0, depth)
 	switch token := token.(type) {
 	case string:
 		value.Kind, value.Text, value.quoted = String, token, true
@@ -69,7 +49,7 @@ func (p *jsonParser) value(depth int) (Value, error) {
 }
 
 func (p *jsonParser) children(parent *Value, isObject bool, depth int) error {
-	var object entries
+	object := entries{limit: p.budget.keys}
 	for parent.Kind = List; p.More(); {
 		var key string
 		if isObject {

@@ -1,5 +1,5 @@
 // Package document turns users' bytes into one kind of tree with positions,
-// whether they hold YAML, JSON or TOML, and keeps them within limits.
+// whether they hold YAML, JSON or TOML, and keeps them within limits. [Read] streams a file of any length.
 package document
 
 import (
@@ -127,10 +127,14 @@ func (n Node) field(value Value) Node {
 	if len(path) > maxKeyLength {
 		path = strings.ToValidUTF8(path[:maxKeyLength], "") + "..."
 	}
-	if n.path != "" {
-		path = n.path + "." + path
+	return Node{value, n.src, join(n.path, path)}
+}
+
+func join(path, key string) string {
+	if path == "" {
+		return key
 	}
-	return Node{value, n.src, path}
+	return path + "." + key
 }
 
 // Without returns the node as if its key were not there.

@@ -33,7 +33,7 @@ func tomlError(src Source, err error) error {
 	if strings.Contains(err.Error(), "already") {
 		reason = "a key or a table is defined twice"
 	}
-	return syntaxError(src, "toml", line, reason)
+	return syntaxError(src, src.Text, 0, "toml", line, reason)
 }
 
 // keyLines holds the line on which each key first stands, which the decoder does not give.

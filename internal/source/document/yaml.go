@@ -2,56 +2,14 @@ package document
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// Parse returns the documents of a text in JSON or YAML, without those that are empty.
-// The error is a [*SyntaxError], a [*TemplateError] or a [LimitError].
-func Parse(src Source) ([]Node, error) {
-	// Parsing two million values takes longer than a refusal should, so count their separators first.
-	if strings.Count(src.Text, ",")+strings.Count(src.Text, "\n")+strings.Count(src.Text, "- ") > 2*maxValues {
-		return nil, LimitError(fmt.Sprintf("above the limit of %d lines, commas and list items", 2*maxValues))
-	}
-	parse := parseYAML
-	if isJSON(src.Text) {
-		parse = parseJSON
-	}
-	values, err := parse(src)
-	var documents []Node
-	for _, value := range values {
-		if root := Root(value, src); root.Present() {
-			documents = append(documents, root)
-		}
-	}
-	return documents, err
-}
-
-func parseYAML(src Source) ([]Value, error) {
-	var values []Value
-	for decoder := yaml.NewDecoder(strings.NewReader(src.Text)); ; {
-		var tree yaml.Node
-		if err := decoder.Decode(&tree); errors.Is(err, io.EOF) {
-			return values, nil
-		} else if err != nil {
-			return nil, yamlError(src, err)
-		}
-		for _, content := range tree.Content {
-			value, err := src.budget.fromYAML(content, 0)
-			if err != nil {
-				return nil, err
-			}
-			values = append(values, value)
-		}
-	}
-}
-
-func yamlError(src Source, err error) error {
+func yamlError(src Source, text string, offset int, err error) error {
 	var line int
 	reason := strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, err := fmt.Sscanf(reason, "line %d:", &line); err == nil { // the parser gives the line in no other way
@@ -60,7 +18,7 @@ func yamlError(src Source, err error) error {
 	if strings.Contains(reason, "anchor '") { // its name may be a password that starts with *
 		reason = "an alias has no anchor; quote a value that starts with *"
 	}
-	return syntaxError(src, "yaml", line, reason)
+	return syntaxError(src, text, offset, "yaml", line, reason)
 }
 
 func dealias(n *yaml.Node) *yaml.Node {
@@ -105,12 +63,13 @@ func (b *budget) fromYAML(n *yaml.Node, depth int) (Value, error) {
 
 // yamlEntries returns a mapping's own entries, and then those of its merge keys.
 func (b *budget) yamlEntries(n *yaml.Node, depth int) ([]Value, error) {
-	var own entries
+	own := entries{values: make([]Value, 0, len(n.Content)/2), limit: b.keys}
 	var bases []Value
 	for pair := range slices.Chunk(n.Content, 2) {
 		key := dealias(pair[0])
 		value, err := b.fromYAML(pair[1], depth+1)
 		value.Key, value.Line = key.Value, pair[0].Line
+		b.textBytes -= len(key.Value)
 		switch merges := key.ShortTag() == "!!merge"; {
 		case err != nil:
 		case merges && value.Kind == List:
@@ -126,7 +85,7 @@ func (b *budget) yamlEntries(n *yaml.Node, depth int) ([]Value, error) {
 	}
 	for _, base := range bases {
 		for _, value := range base.Children {
-			if _, overridden := own.index[value.Key]; overridden || base.Kind != Map {
+			if own.find(value.Key) >= 0 || base.Kind != Map {
 				continue
 			}
 			if err := own.set(value); err != nil {
