@@ -28,3 +28,20 @@ func BenchmarkSize(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkKubernetes is our side of catalog-kubernetes in bench/run, for one node.
+func BenchmarkKubernetes(b *testing.B) {
+	types := slices.Collect(instanceinfo.Embedded().All())
+	sizer, err := nodesize.New(nodesize.Settings{Estimate: nodesize.EstimateKarpenter})
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		node, err := sizer.Size(types[i%len(types)])
+		if err != nil {
+			b.Fatal(err)
+		}
+		_, _, _ = node.CapacityList(), node.AllocatableList(), node.Labels()
+	}
+}

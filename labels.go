@@ -1,8 +1,11 @@
 package nodesize
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
+	"sync"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -14,73 +17,114 @@ import (
 // the karpenter.k8s.aws/instance-* labels, and under [AutoMode] the same as eks.amazonaws.com/instance-*.
 // A fact that is unknown has no label.
 func (n Node) Labels() map[string]string {
-	os, launcher := platform.OSNamed(string(n.OS())), platform.LauncherNamed(string(n.Launcher()))
-	if n.sizer == nil || os == nil || launcher == nil {
+	s := n.sizer
+	if s == nil {
 		return nil
 	}
 	var labels map[string]string
-	if launcher.LabelPrefix == "" {
-		labels = map[string]string{}
+	if keys := labelKeysByPrefix()[s.launcher.LabelPrefix]; keys != nil {
+		labels = keys.labels(&n.Instance)
 	} else {
-		labels = instanceLabels(launcher.LabelPrefix, &n.Instance)
+		labels = map[string]string{}
 	}
 	labels[corev1.LabelInstanceTypeStable] = n.Instance.InstanceType
-	labels[corev1.LabelOSStable] = os.Label
+	labels[corev1.LabelOSStable] = s.os.Label
 	if arch := n.Instance.Architecture.Kubernetes(); arch != "" {
 		labels[corev1.LabelArchStable] = arch
 	}
 	return labels
 }
 
-// instanceLabels follows computeRequirements in karpenter-provider-aws.
-func instanceLabels(prefix string, info *instanceinfo.InstanceInfo) map[string]string {
-	const usualCount, usualKeyBytes = 20, 704
+// labelKeys is the keys of one launcher's labels about the type, built once for all nodes.
+type labelKeys struct {
+	category, generation, family, size, flex                   string
+	cpu, cpuManufacturer, clockSpeed, memory, hypervisor       string
+	ebsBandwidth, networkBandwidth, encryption, localNVMe      string
+	gpuCount, gpuManufacturer, gpuName, gpuMemory              string
+	acceleratorCount, acceleratorManufacturer, acceleratorName string
+}
+
+var labelKeysByPrefix = sync.OnceValue(func() map[string]*labelKeys {
+	all := map[string]*labelKeys{}
+	for _, name := range platform.LauncherNames() {
+		if prefix := platform.LauncherNamed(name).LabelPrefix; prefix != "" {
+			all[prefix] = newLabelKeys(prefix + "instance-")
+		}
+	}
+	return all
+})
+
+func newLabelKeys(p string) *labelKeys {
+	return &labelKeys{
+		category: p + "category", generation: p + "generation", family: p + "family", size: p + "size",
+		flex: p + "capability-flex", memory: p + "memory", hypervisor: p + "hypervisor", localNVMe: p + "local-nvme",
+		cpu: p + "cpu", cpuManufacturer: p + "cpu-manufacturer", clockSpeed: p + "cpu-sustained-clock-speed-mhz",
+		ebsBandwidth: p + "ebs-bandwidth", networkBandwidth: p + "network-bandwidth",
+		encryption: p + "encryption-in-transit-supported",
+		gpuCount:   p + "gpu-count", gpuManufacturer: p + "gpu-manufacturer", gpuName: p + "gpu-name", gpuMemory: p + "gpu-memory",
+		acceleratorCount: p + "accelerator-count", acceleratorName: p + "accelerator-name",
+		acceleratorManufacturer: p + "accelerator-manufacturer",
+	}
+}
+
+// labels follows computeRequirements in karpenter-provider-aws.
+func (k *labelKeys) labels(info *instanceinfo.InstanceInfo) map[string]string {
+	const usualCount, usualBytes = 20, 32
 	labels := make(map[string]string, usualCount)
-	// The keys share one allocation.
-	var keys strings.Builder
-	keys.Grow(usualKeyBytes)
-	set := func(name, value string) {
+	set := func(key, value string) {
 		if value != "" {
-			start := keys.Len()
-			keys.WriteString(prefix)
-			keys.WriteString(name)
-			labels[keys.String()[start:]] = value
+			labels[key] = value
+		}
+	}
+	// The values that must be built share one allocation.
+	var values strings.Builder
+	values.Grow(usualBytes)
+	var scratch [maxLabelLength]byte
+	setBytes := func(key string, value []byte) {
+		values.Write(value)
+		set(key, values.String()[values.Len()-len(value):])
+	}
+	setText := func(key, text string) { setBytes(key, labelValue(scratch[:0], text)) }
+	setNumber := func(key string, n int64) {
+		if n != 0 { // unknown, or none
+			setBytes(key, strconv.AppendInt(scratch[:0], n, 10))
 		}
 	}
 
-	category, generation := categoryAndGeneration(info.Family())
-	set("instance-category", category)
-	set("instance-generation", generation)
-	set("instance-family", info.Family())
-	set("instance-size", info.Size())
-	set("instance-capability-flex", strconv.FormatBool(strings.Contains(info.Family(), "-flex")))
-	set("instance-cpu", labelNumber(info.VCPUs))
-	set("instance-cpu-manufacturer", labelValue(info.CPUManufacturer))
-	set("instance-memory", labelNumber(info.MemoryMiB))
-	set("instance-hypervisor", string(info.Hypervisor))
-	set("instance-ebs-bandwidth", labelNumber(info.EBSMbps))
-	set("instance-network-bandwidth", labelNumber(info.NetworkMbps))
+	family := info.Family()
+	category, generation := categoryAndGeneration(family)
+	set(k.category, category)
+	set(k.generation, generation)
+	set(k.family, family)
+	set(k.size, info.Size())
+	set(k.flex, strconv.FormatBool(strings.Contains(family, "-flex")))
+	set(k.hypervisor, string(info.Hypervisor))
+	setText(k.cpuManufacturer, info.CPUManufacturer)
+	setNumber(k.cpu, int64(info.VCPUs))
+	setNumber(k.memory, info.MemoryMiB)
+	setNumber(k.ebsBandwidth, int64(info.EBSMbps))
+	setNumber(k.networkBandwidth, int64(info.NetworkMbps))
+	setNumber(k.clockSpeed, int64(info.ClockMHz))
 	// Only a type that EC2 described has this fact. Where EC2 gave it no speed, Karpenter writes 0.
-	described := info.EncryptionInTransit != 0
-	if described {
-		set("instance-encryption-in-transit-supported", strconv.FormatBool(info.EncryptionInTransit == instanceinfo.Supported))
-	}
-	if described || info.ClockMHz > 0 {
-		set("instance-cpu-sustained-clock-speed-mhz", strconv.Itoa(int(info.ClockMHz)))
+	if info.EncryptionInTransit != 0 {
+		set(k.encryption, strconv.FormatBool(info.EncryptionInTransit == instanceinfo.Supported))
+		if info.ClockMHz == 0 {
+			set(k.clockSpeed, "0")
+		}
 	}
 	if !info.NonNVMeStorage {
-		set("instance-local-nvme", labelNumber(info.InstanceStorageGB))
+		setNumber(k.localNVMe, info.InstanceStorageGB)
 	}
 	if info.GPUManufacturer != "" {
-		set("instance-gpu-count", strconv.Itoa(info.GPUs)) // 0 for a share of one
-		set("instance-gpu-manufacturer", labelValue(info.GPUManufacturer))
-		set("instance-gpu-name", labelValue(info.AcceleratorName))
-		set("instance-gpu-memory", labelNumber(info.GPUMemoryMiB))
+		set(k.gpuCount, strconv.Itoa(info.GPUs)) // 0 for a share of one
+		setText(k.gpuManufacturer, info.GPUManufacturer)
+		setText(k.gpuName, info.AcceleratorName)
+		setNumber(k.gpuMemory, int64(info.GPUMemoryMiB))
 	}
 	if count, maker := inferenceChips(info); maker != "" {
-		set("instance-accelerator-count", labelNumber(count))
-		set("instance-accelerator-manufacturer", labelValue(maker))
-		set("instance-accelerator-name", labelValue(info.AcceleratorName))
+		setNumber(k.acceleratorCount, int64(count))
+		setText(k.acceleratorManufacturer, maker)
+		setText(k.acceleratorName, info.AcceleratorName)
 	}
 	return labels
 }
@@ -93,14 +137,6 @@ func inferenceChips(info *instanceinfo.InstanceInfo) (count int, maker string) {
 	return info.OtherAccelerators, info.InferenceManufacturer
 }
 
-// labelNumber returns "" for 0, which is unknown or none.
-func labelNumber[N int | int32 | int64](n N) string {
-	if n == 0 {
-		return ""
-	}
-	return strconv.FormatInt(int64(n), 10)
-}
-
 // categoryAndGeneration reads a family as Karpenter does: im4gn is im and 4, and u-6tb1 is u and 1.
 func categoryAndGeneration(family string) (category, generation string) {
 	rest := strings.TrimLeftFunc(family, func(r rune) bool { return r >= 'a' && r <= 'z' })
@@ -108,21 +144,24 @@ func categoryAndGeneration(family string) (category, generation string) {
 	if _, afterSize, ok := strings.Cut(rest, "tb"); ok && strings.HasPrefix(rest, "-") {
 		rest = afterSize
 	}
-	generation = rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
+	generation = rest[:len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsDigit))]
 	if generation == "" {
 		return "", ""
 	}
 	return category, generation
 }
 
-// labelValue writes a catalog's free text in lower case with dashes.
-func labelValue(text string) string {
-	const maxLength = 63
-	value := strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
-			return r
+const maxLabelLength = 63
+
+// labelValue writes a catalog's free text into an empty buffer, in lower case with dashes.
+func labelValue(value []byte, text string) []byte {
+	for _, r := range text {
+		if r = unicode.ToLower(r); (r < 'a' || r > 'z') && (r < '0' || r > '9') {
+			r = '-'
 		}
-		return '-'
-	}, strings.ToLower(text))
-	return strings.Trim(value[:min(len(value), maxLength)], "-")
+		if len(value) < maxLabelLength {
+			value = append(value, byte(r))
+		}
+	}
+	return bytes.Trim(value, "-")
 }
