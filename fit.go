@@ -37,7 +37,8 @@ type Fit struct {
 	Node Node
 	// Pods is how many of the workload's pods are safe to count on.
 	Pods int
-	// LimitedBy is the resource that runs out first. It is empty if the node is not [Node.Usable], and then Pods is 0.
+	// LimitedBy is the resource that runs out first, or "pod addresses".
+	// It is empty if the node does not come up, and then Pods is 0.
 	LimitedBy corev1.ResourceName
 	// Idle is what is left of the allocatable floor.
 	Idle Request
@@ -45,26 +46,23 @@ type Fit struct {
 	Waste float64
 }
 
-// Fit counts the workload's pods against the node's allocatable floor, so the scheduler places at least as many.
-// Like the scheduler, it does not know whether the CNI can address them: see [Node.Findings].
+// Fit counts the workload's pods that the node runs: within its allocatable floor, and no more than
+// its CNI serves. The pods on the host's network are among those, so count them in DaemonPods.
+// With [EstimateKarpenter], the pods must fit both the estimate and the real node.
+//
+// The error is for an invalid workload, a node whose size or addresses are unknown, and one that no [Sizer] made.
 func (n Node) Fit(w Workload) (Fit, error) {
 	w.GPUResource = cmp.Or(w.GPUResource, resourceNVIDIA)
 	if err := w.validate(); err != nil {
 		return Fit{}, err
 	}
-	f := Fit{Node: n, Waste: 1}
-	if !n.Usable() {
-		return f, nil
+	room, err := n.room(w.GPUResource)
+	if err != nil {
+		return Fit{}, err
 	}
-	floor := Request{n.AllocatableFloor.CPUMilli, n.AllocatableFloor.MemoryBytes, n.AllocatableFloor.EphemeralStorageBytes, 0}
-	for _, d := range n.Devices.named() {
-		if d.name == w.GPUResource {
-			floor.GPUs = int64(d.count)
-		}
-	}
-
-	pods := int64(max(0, n.MaxPods-w.DaemonPods))
-	f.LimitedBy = corev1.ResourcePods
+	f := Fit{Node: n, Waste: 1, LimitedBy: room.podsLimitedBy}
+	floor := room.Request
+	pods := int64(max(0, room.pods-w.DaemonPods))
 	limit := func(name corev1.ResourceName, offered, daemons, each int64) {
 		// If the DaemonSets alone do not fit, nothing is promised.
 		if daemons > 0 && daemons > offered && pods > 0 {
@@ -78,9 +76,6 @@ func (n Node) Fit(w Workload) (Fit, error) {
 	limit(corev1.ResourceCPU, floor.CPUMilli, w.Daemons.CPUMilli, w.Pod.CPUMilli)
 	limit(corev1.ResourceMemory, floor.MemoryBytes, w.Daemons.MemoryBytes, w.Pod.MemoryBytes)
 	limit(corev1.ResourceEphemeralStorage, floor.EphemeralStorageBytes, w.Daemons.EphemeralStorageBytes, w.Pod.EphemeralStorageBytes)
-	if n.sizer.advertisesAddresses() {
-		limit(resourceWindowsAddresses, int64(n.Devices.WindowsAddresses), int64(w.DaemonPods), 1)
-	}
 
 	f.Pods = int(pods)
 	f.Idle = Request{
@@ -107,14 +102,19 @@ func (f *Fit) waste(floor Request) float64 {
 	return sum / 2
 }
 
-// Holds reports whether the pods, together, are safe to schedule on the node. Their GPUs are NVIDIA's.
+// Holds reports whether the node runs all these pods together, by the rules of [Node.Fit]. Their GPUs are NVIDIA's.
+// It is false where Fit returns an error.
 func (n Node) Holds(pods ...Request) bool {
-	if !n.Usable() || len(pods) > n.MaxPods || n.sizer.advertisesAddresses() && len(pods) > n.Devices.WindowsAddresses {
+	room, err := n.room(resourceNVIDIA)
+	if err != nil || room.podsLimitedBy == "" || len(pods) > room.pods {
 		return false
 	}
-	left := Request{n.AllocatableFloor.CPUMilli, n.AllocatableFloor.MemoryBytes, n.AllocatableFloor.EphemeralStorageBytes, int64(n.Devices.NVIDIAGPUs)}
+	left := room.Request
 	for _, pod := range pods {
-		left = Request{left.CPUMilli - pod.CPUMilli, left.MemoryBytes - pod.MemoryBytes, left.EphemeralStorageBytes - pod.EphemeralStorageBytes, left.GPUs - pod.GPUs}
+		left.CPUMilli -= pod.CPUMilli
+		left.MemoryBytes -= pod.MemoryBytes
+		left.EphemeralStorageBytes -= pod.EphemeralStorageBytes
+		left.GPUs -= pod.GPUs
 		if pod.least() < 0 || left.least() < 0 {
 			return false
 		}
@@ -123,16 +123,18 @@ func (n Node) Holds(pods ...Request) bool {
 }
 
 // Rank fits the workload to each node and sorts by least waste, then by name.
-// It leaves out the nodes whose size is unknown.
+// It leaves out the nodes whose size or addresses are unknown.
 func Rank(nodes []Node, w Workload) ([]Fit, error) {
 	if err := w.validate(); err != nil {
 		return nil, err
 	}
 	fits := make([]Fit, 0, len(nodes))
 	for i := range nodes {
-		if nodes[i].known() {
-			f, _ := nodes[i].Fit(w) // the workload is valid
+		switch f, err := nodes[i].Fit(w); {
+		case err == nil:
 			fits = append(fits, f)
+		case errors.Is(err, errNotSized):
+			return nil, err
 		}
 	}
 	slices.SortFunc(fits, func(a, b Fit) int {

@@ -7,6 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/maxpods"
+	"github.com/nodesize/nodesize/warmpool"
 )
 
 func TestFitNamesWhatRunsOutFirst(t *testing.T) {
@@ -53,4 +56,54 @@ func TestRankPutsTheLeastWasteFirst(t *testing.T) {
 	}
 	assert.Equal(t, []string{"m5.xlarge", "r5.xlarge", "g4dn.xlarge", "t3.nano"}, names)
 	assert.EqualValues(t, 3920-4*950, fits[0].Idle.CPUMilli)
+}
+
+// An m5.large has 3 ENIs of 10 addresses, and two pods need none.
+func TestFitAndHoldsTakeNoMorePodsThanTheCNIServes(t *testing.T) {
+	for served, s := range map[int]settings{
+		29: {Kubelet: flags(t, "--max-pods=110")},
+		20: {CNI: maxpods.CNI{CustomNetworking: true}},
+		27: {CNIKind: nodesize.CiliumENI},
+		12: {WarmTargets: warmpool.Targets{MinimumIPs: 10}},
+		11: {CNI: maxpods.CNI{MaxENI: 1}, Estimate: nodesize.EstimateKarpenter},
+	} {
+		node := size(t, "m5.large", s)
+		fit, err := node.Fit(nodesize.Workload{Pod: nodesize.Request{CPUMilli: 1}, DaemonPods: 2})
+		require.NoError(t, err)
+		assert.Equal(t, served-2, fit.Pods)
+		assert.EqualValues(t, "pod addresses", fit.LimitedBy)
+		assert.True(t, node.Holds(make([]nodesize.Request, served)...), served)
+		assert.False(t, node.Holds(make([]nodesize.Request, served+1)...), served)
+	}
+	onOverlay := size(t, "m5.large", settings{CNIKind: nodesize.Overlay, Kubelet: flags(t, "--max-pods=110")})
+	assert.True(t, onOverlay.Holds(make([]nodesize.Request, 110)...))
+}
+
+func TestKarpentersEstimateHoldsNoPodThatTheRealNodeDoesNot(t *testing.T) {
+	overestimated := 0
+	for info := range instanceinfo.Embedded().All() {
+		estimate := size(t, info.InstanceType, settings{Estimate: nodesize.EstimateKarpenter})
+		booted := size(t, info.InstanceType, settings{Launcher: karpenter})
+		if estimate.Allocatable.MemoryBytes <= booted.Allocatable.MemoryBytes || booted.Err() != nil {
+			continue
+		}
+		overestimated++
+		pod := nodesize.Request{MemoryBytes: estimate.Allocatable.MemoryBytes}
+		assert.False(t, estimate.Holds(pod), info.InstanceType)
+		fit, err := estimate.Fit(nodesize.Workload{Pod: pod})
+		require.NoError(t, err)
+		assert.Zero(t, fit.Pods, info.InstanceType)
+		assert.True(t, estimate.Holds(nodesize.Request{MemoryBytes: booted.AllocatableFloor.MemoryBytes}), info.InstanceType)
+	}
+	assert.NotZero(t, overestimated)
+}
+
+func TestFitFailsWhereItDoesNotKnow(t *testing.T) {
+	stored := throughJSON(t, size(t, "m5.large", settings{}))
+	_, err := stored.Fit(nodesize.Workload{})
+	require.ErrorContains(t, err, "did not come from a Sizer")
+	_, err = nodesize.Rank([]nodesize.Node{stored}, nodesize.Workload{})
+	require.ErrorContains(t, err, "did not come from a Sizer")
+	_, err = size(t, "cr1.8xlarge", settings{}).Fit(nodesize.Workload{})
+	require.ErrorIs(t, err, maxpods.ErrIncomplete)
 }

@@ -27,6 +27,7 @@ type Node struct {
 	// Allocatable is zero if the kubelet would not start, except with EstimateKarpenter.
 	Allocatable Resources
 	// AllocatableFloor is Allocatable at the lowest capacity to be expected. Schedule against this.
+	// With EstimateKarpenter it is Allocatable, as Karpenter has no floor.
 	AllocatableFloor Resources
 	Devices          Devices
 	Hugepages        HugepageSet `json:",omitzero"`
@@ -97,6 +98,8 @@ type trace struct {
 	refusal, floorRefusal error
 }
 
+var errNotSized = errors.New("the Node did not come from a Sizer")
+
 // Usable reports whether the node can be launched and scheduled against: the OS
 // runs on the type, the kubelet and the CNI start, and every figure is known.
 // It builds no messages; [Node.Err] gives the reason.
@@ -113,7 +116,7 @@ func (n Node) Err() error {
 	name := n.Instance.InstanceType
 	switch {
 	case n.sizer == nil:
-		return errors.New("the Node did not come from a Sizer")
+		return errNotSized
 	case n.trace.rejection != nil:
 		return fmt.Errorf("%s: %w", name, n.trace.rejection)
 	case n.trace.refusal != nil:

@@ -42,6 +42,8 @@ type Sizer struct {
 	// the Sizer that has it, if Karpenter launches these nodes.
 	asKarpenter bool
 	expectation *Sizer
+	// reality is, with asKarpenter, the Sizer of the nodes that really boot.
+	reality *Sizer
 
 	findings []Finding
 }
@@ -64,7 +66,7 @@ func New(settings Settings) (*Sizer, error) {
 	s.given = settings.clone()
 	prepare := s.prepareAsNode
 	if settings.Estimate == EstimateKarpenter {
-		prepare = s.prepareAsKarpenter
+		prepare, s.reality = s.prepareAsKarpenter, realityOf(settings)
 	}
 	if err := prepare(); err != nil {
 		return nil, err
@@ -85,6 +87,15 @@ func newSizer(settings Settings) *Sizer {
 	s.volumeBytes = cmp.Or(settings.VolumeBytes, s.launcher.VolumeBytes, s.os.VolumeBytes)
 	if settings.MemoryOverhead != nil {
 		s.memoryOverhead = *settings.MemoryOverhead
+	}
+	return s
+}
+
+func realityOf(settings Settings) *Sizer {
+	s := newSizer(settings)
+	s.merge()
+	if err := s.parse(s.stack.literals); err != nil {
+		s.refusal = err
 	}
 	return s
 }
