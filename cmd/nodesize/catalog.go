@@ -85,7 +85,7 @@ func (p *program) calibrateCommand() *cobra.Command {
 		Example: "  kubectl get nodes -o json | nodesize catalog calibrate --out measured.jsonl\n  nodesize size m5.large --catalog measured.jsonl",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	out := addOutFlag(cmd)
+	out := p.addCatalogOutput(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		nodes, err := p.readNodes(args)
 		if err != nil {
@@ -97,7 +97,7 @@ func (p *program) calibrateCommand() *cobra.Command {
 			return fmt.Errorf("none of the %d nodes is a Linux node with a known instance type and a memory capacity", len(nodes))
 		}
 		from := instanceinfo.Provenance{Sources: []string{"memory capacity of real nodes"}, Date: today()}
-		return cmp.Or(p.writeCatalog(*out, from, measured), verdict)
+		return cmp.Or(out.write(from, measured), verdict)
 	}
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,11 +37,10 @@ func serveTypesAndPrices(t *testing.T) {
 	})
 }
 
-func TestRefreshUpdatesAFileThatIsAlsoACatalog(t *testing.T) {
+func TestRefreshUpdatesACatalog(t *testing.T) {
 	serveTypesAndPrices(t)
 	name := writeTeamCatalog(t)
-	samePlace := filepath.Dir(name) + "/./catalog.jsonl"
-	o := cli("catalog refresh --region eu-west-1 --prices eu-west-1 --catalog", samePlace, "--out", name)
+	o := cli("catalog refresh --region eu-west-1 --prices eu-west-1 --out", name)
 	require.Zero(t, o.status, o.stderr)
 	assert.Contains(t, o.stderr, "Left out the prices of 1 types")
 	assert.Contains(t, o.stderr, "keeps the 3 types that it held, with 1 values replaced")
@@ -57,11 +57,52 @@ func TestRefreshUpdatesAFileThatIsAlsoACatalog(t *testing.T) {
 	assert.Equal(t, []string{"0.03 your own prices", "0.107" + refreshed, "0.5" + refreshed, embedded, " "}, prices)
 }
 
-func TestRefreshSaysWhatAReplacedFileLoses(t *testing.T) {
-	serveTypesAndPrices(t)
-	o := cli("catalog refresh --region eu-west-1 --out", writeTeamCatalog(t))
+func measuredNode(instanceType string) string {
+	return `{"kind": "Node", "metadata": {"name": "a", "labels": {"node.kubernetes.io/instance-type": "` + instanceType + `"}},
+		"status": {"capacity": {"memory": "3800000Ki"}}}`
+}
+
+func TestReplacingACatalogNeedsItsFlag(t *testing.T) {
+	name := writeTeamCatalog(t)
+	o := piped(measuredNode("c5.large"), "catalog", "calibrate", "--replace", "--out", name)
 	require.Zero(t, o.status, o.stderr)
-	assert.Contains(t, o.stderr, "loses 2 types, and some keys of 1 more")
+	assert.Contains(t, o.stderr, "The 3 types that it held are dropped")
+	assert.NotContains(t, contentOf(t, name), "team")
+}
+
+func TestAFileThatIsNoCatalogIsLeftAlone(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "file")
+	const twice = `{"instanceType":"m5.large","zone":"a"}` + "\n" + `{"instanceType":"m5.large","zone":"b"}`
+	for _, content := range []string{"# Notes\n", measuredNode("c5.large"), `{"kind":"List"}`, twice, `{"formatVersion":2}`} {
+		require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
+		for _, replace := range []string{"--replace=false", "--replace"} {
+			o := piped(measuredNode("c5.large"), "catalog", "calibrate", replace, "--out", name)
+			assert.Equal(t, 2, o.status, content)
+			assert.Contains(t, o.stderr, "is not a catalog")
+			assert.Equal(t, content, contentOf(t, name))
+		}
+	}
+}
+
+func TestUpdatesAtOnceAreAllKept(t *testing.T) {
+	// A long file keeps each update between its read and its rename for long enough to meet the others.
+	name := filepath.Join(t.TempDir(), "catalog.jsonl")
+	require.NoError(t, os.WriteFile(name, []byte(cli("catalog show m6* -o jsonl").stdout), 0o600))
+	types := []string{"c5.large", "c5a.large", "c6i.large", "c6a.large", "c7i.large", "c7a.large"}
+	var updates sync.WaitGroup
+	for _, instanceType := range types {
+		updates.Go(func() {
+			o := piped(measuredNode(instanceType), "catalog", "calibrate", "--out", name)
+			assert.Zero(t, o.status, o.stderr)
+		})
+	}
+	updates.Wait()
+	for _, instanceType := range append(types, "m6i.large") {
+		assert.True(t, strings.Contains(contentOf(t, name), `"`+instanceType+`"`), instanceType)
+	}
+	left, err := os.ReadDir(filepath.Dir(name))
+	require.NoError(t, err)
+	assert.Len(t, left, 1)
 }
 
 func TestRefreshNeverWritesAnEmptyOrForeignCatalog(t *testing.T) {
@@ -92,11 +133,9 @@ func TestRefreshTakesSavedPrices(t *testing.T) {
 		"\n"+`{"instanceType":"m5.large","usdPerHour":0.107}`+"\n")
 }
 
-func TestCalibrateUpdatesAFileThatIsAlsoACatalog(t *testing.T) {
-	const node = `{"kind": "Node", "metadata": {"name": "a", "labels": {"node.kubernetes.io/instance-type": "c5.large"}},
-		"status": {"capacity": {"memory": "3800000Ki"}}}`
+func TestCalibrateUpdatesACatalog(t *testing.T) {
 	name := writeTeamCatalog(t)
-	require.Zero(t, piped(node, "catalog", "calibrate", "--catalog", name, "--out", name).status)
+	require.Zero(t, piped(measuredNode("c5.large"), "catalog", "calibrate", "--out", name).status)
 	assert.Contains(t, contentOf(t, name), `"branchENIs":0,"team":"web","usdPerHour":0.03,"measuredMemoryKiB":3800000`)
 	assert.Contains(t, contentOf(t, name), "own.large")
 }

@@ -40,7 +40,7 @@ func (p *program) refreshCommand() *cobra.Command {
 	pricesRegion := cmd.Flags().String("prices", "", "the `region` whose on-demand Linux prices to ask for")
 	timeout := cmd.Flags().Duration("timeout", 5*time.Minute, "how long to give each region")
 	cmd.MarkFlagsOneRequired("from", "region", "prices")
-	out := addOutFlag(cmd)
+	out := p.addCatalogOutput(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h := harvest{prices: new(pricelist.Prices)}
@@ -80,7 +80,7 @@ func (p *program) refreshCommand() *cobra.Command {
 				p.note("Left out the prices of %d types that no source or catalog describes.", unknown)
 			}
 		}
-		return p.writeCatalog(*out, h.from, infos)
+		return out.write(h.from, infos)
 	}
 	return cmd
 }

@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	maxBytes = 32 << 20 // the catalog's own limit
-
 	priceKey       = "usdPerHour"
 	priceSourceKey = "prices"
 	measuredKey    = "measuredMemoryKiB"
@@ -35,7 +33,7 @@ func New(from instanceinfo.Provenance, infos []instanceinfo.InstanceInfo) (*File
 	if err := instanceinfo.Write(&text, from, infos); err != nil {
 		return nil, err
 	}
-	return Read(&text)
+	return parse(text.Bytes())
 }
 
 // Excerpt returns a file of some of a catalog's types, in which each price keeps its source.
@@ -58,15 +56,16 @@ func Excerpt(catalog *instanceinfo.Catalog, infos []instanceinfo.InstanceInfo) (
 	return f, nil
 }
 
-// Read reads a file's lines, and does not check their values.
-func Read(r io.Reader) (*File, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
-	if err != nil {
+// Read reads a file that is a valid overlay on a catalog.
+func Read(r io.Reader, beneath *instanceinfo.Catalog) (*File, error) {
+	var text bytes.Buffer
+	if _, err := beneath.Overlay(io.TeeReader(r, &text)); err != nil {
 		return nil, err
 	}
-	if len(text) > maxBytes {
-		return nil, fmt.Errorf("larger than the limit of %d MiB", maxBytes>>20)
-	}
+	return parse(bytes.TrimPrefix(text.Bytes(), []byte("\uFEFF")))
+}
+
+func parse(text []byte) (*File, error) {
 	f := &File{types: map[string]object{}}
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -76,7 +75,7 @@ func Read(r io.Reader) (*File, error) {
 		}
 		o, err := parseObject(line)
 		if err != nil {
-			return nil, &instanceinfo.LineError{Line: number, Err: err}
+			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
 		switch name := strings.ToLower(strings.TrimSpace(valueOf[string](o, "instanceType"))); {
 		case name != "":
@@ -101,19 +100,6 @@ func (f *File) Bytes() []byte {
 		f.types[name].writeTo(&text)
 	}
 	return text.Bytes()
-}
-
-// LostIn counts the types that a replacement lacks, and those of which it lacks some keys.
-func (f *File) LostIn(replacement *File) (whole, inPart int) {
-	for name, line := range f.types {
-		newer, kept := replacement.types[name]
-		if !kept {
-			whole++
-		} else if slices.ContainsFunc(line, func(m member) bool { return newer.get(m.key) == nil }) {
-			inPart++
-		}
-	}
-	return whole, inPart
 }
 
 // Merge lays a newer file over this one, key by key, and returns how many values it replaced.

@@ -15,7 +15,7 @@ import (
 
 func read(t *testing.T, text string) *catalogfile.File {
 	t.Helper()
-	f, err := catalogfile.Read(strings.NewReader(text))
+	f, err := catalogfile.Read(strings.NewReader(text), instanceinfo.Embedded())
 	require.NoError(t, err)
 	return f
 }
@@ -26,12 +26,12 @@ func TestMergeKeepsAllThatIsNotReplaced(t *testing.T) {
 {"instanceType":"M5.large", "VCPUs":4, "efaInterfaces":0, "note":{"id":12345678901234567890}, "usdPerHour":0.05}
 {"instanceType":"c5.large","usdPerHour":0.04,"branchENIs":0}
 {"instanceType":"r5.large","measuredMemoryKiB":100,"lowestMeasuredMemoryKiB":90}
-{"instanceType":"z9.large","memoryMiB":8,"measuredMemoryKiB":8000}`)
+{"instanceType":"t3.large","memoryMiB":8,"measuredMemoryKiB":8000}`)
 	replaced := f.Merge(read(t, `{"formatVersion":1,"sources":["EC2","our fleet"],"date":"2026-08-01","prices":{"region":"eu-west-1"}}
 {"instanceType":"a1.large","vcpus":2}
 {"instanceType":"m5.large","vcpus":2,"efaInterfaces":1,"gpus":1,"usdPerHour":0.1}
 {"instanceType":"r5.large","measuredMemoryKiB":95,"lowestMeasuredMemoryKiB":95}
-{"instanceType":"z9.large","memoryMiB":4}`))
+{"instanceType":"t3.large","memoryMiB":4}`))
 
 	assert.Equal(t, 4, replaced)
 	want := []string{
@@ -40,16 +40,10 @@ func TestMergeKeepsAllThatIsNotReplaced(t *testing.T) {
 		`{"instanceType":"c5.large","usdPerHour":0.04,"branchENIs":0,"prices":{}}`,
 		`{"instanceType":"M5.large","VCPUs":2,"efaInterfaces":0,"note":{"id":12345678901234567890},"usdPerHour":0.1,"gpus":1}`,
 		`{"instanceType":"r5.large","measuredMemoryKiB":95,"lowestMeasuredMemoryKiB":90}`,
-		`{"instanceType":"z9.large","memoryMiB":4}`,
+		`{"instanceType":"t3.large","memoryMiB":4}`,
 		"",
 	}
 	assert.Equal(t, want, strings.Split(string(f.Bytes()), "\n"))
-}
-
-func TestLostIn(t *testing.T) {
-	old := read(t, `{"instanceType":"a","gpus":0}`+"\n"+`{"instanceType":"b"}`+"\n"+`{"instanceType":"c"}`+"\n"+`{"instanceType":"d","vcpus":1}`)
-	whole, inPart := old.LostIn(read(t, `{"instanceType":"a"}`+"\n"+`{"instanceType":"d","vcpus":2}`))
-	assert.Equal(t, []int{2, 1}, []int{whole, inPart})
 }
 
 func TestAnExcerptKeepsEachPricesSource(t *testing.T) {
@@ -67,7 +61,7 @@ func TestAnExcerptKeepsEachPricesSource(t *testing.T) {
 func FuzzAFileThatOpensSurvivesAnEmptyMerge(f *testing.F) {
 	f.Add(`{"formatVersion":1,"date":"x"}` + "\n" + `{"instanceType":"m5.large","vcpus":0,"VCPUS":null,"x":[{}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		file, err := catalogfile.Read(strings.NewReader(text))
+		file, err := catalogfile.Read(strings.NewReader(text), instanceinfo.Embedded())
 		before, openErr := instanceinfo.Embedded().Overlay(strings.NewReader(text))
 		if err != nil || openErr != nil {
 			return
