@@ -3,6 +3,7 @@ package nodesize
 import (
 	"fmt"
 
+	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/reserved"
@@ -10,22 +11,22 @@ import (
 
 // resolve works out a value that differs by type: a count, millicores or bytes.
 // It is the one step between the merged layers and a node's numbers.
-func (n *Node) resolve(v *value) int64 {
+func (n *Node) resolve(v *layers.Value) int64 {
 	t := &n.trace
-	switch v.rule {
-	case imagePods:
+	switch v.Rule {
+	case layers.ImagePods:
 		return int64(t.imagePods)
-	case launcherPods:
+	case layers.LauncherPods:
 		return int64(t.launcherPods)
-	case podsExpression:
+	case layers.PodsExpression:
 		return int64(t.specPods)
-	case imageReservation:
-		return amountOf(&t.imageReserves, v.resource)
-	case scheduleReservation:
-		return amountOf(&t.scheduleReserves, v.resource)
-	case reservationExpression:
+	case layers.ImageReservation:
+		return amountOf(&t.imageReserves, v.Resource)
+	case layers.ScheduleReservation:
+		return amountOf(&t.scheduleReserves, v.Resource)
+	case layers.ReservationExpression:
 		return n.evaluateReservation(v)
-	case literal:
+	case layers.Literal:
 	}
 	return 0
 }
@@ -57,7 +58,7 @@ func (n *Node) reserve(settings *kubelet.Settings) error {
 		if c.system {
 			into = &settings.SystemReserved
 		}
-		switch amount := n.resolve(c.value); c.resource {
+		switch amount := n.resolve(c.Value); c.Resource {
 		case "cpu":
 			into.CPUMilli = amount
 		case "memory":
@@ -84,12 +85,12 @@ func (n *Node) applySchedule() error {
 	return nil
 }
 
-func (n *Node) evaluateReservation(v *value) int64 {
+func (n *Node) evaluateReservation(v *layers.Value) int64 {
 	pods := n.MaxPods
-	if n.sizer.stack.writesSpec() {
+	if n.sizer.stack.WritesSpec() {
 		pods = n.trace.specPods
 	}
-	amount, err := v.reservation.Reservation(n.Instance, pods, v.resource)
+	amount, err := v.Reservation.Reservation(n.Instance, pods, v.Resource)
 	if err == nil && (amount < 0 || amount > quantity.MaxWhole) {
 		err = fmt.Errorf("the result %d is negative or above 1Ei", amount)
 	}
@@ -101,16 +102,17 @@ func (n *Node) evaluateReservation(v *value) int64 {
 }
 
 // reject records the first expression without which the node cannot be sized.
-func (n *Node) reject(v *value, err error) {
+func (n *Node) reject(v *layers.Value, err error) {
 	if n.trace.rejection == nil {
-		n.trace.rejection = &SettingError{Field: string(v.key), Location: v.location, Err: err}
+		n.trace.rejected = v
+		n.trace.rejection = &SettingError{Field: string(v.Key), Location: v.Location, Err: err}
 	}
 }
 
 // finishAsNode works out what the real node will report.
 func (n *Node) finishAsNode() error {
 	s, t := n.sizer, &n.trace
-	if t.configuredPods == 0 && s.pods.kind != kubelet.Flags {
+	if t.configuredPods == 0 && s.pods.Kind != kubelet.Flags {
 		n.admit(kubelet.DefaultMaxPods)
 	} else {
 		n.admit(t.configuredPods)

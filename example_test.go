@@ -40,9 +40,9 @@ func ExampleNode_Findings() {
 		log.Fatal(err)
 	}
 	for _, f := range node.Findings() {
-		fmt.Println(f.ID, f.Remedy)
+		fmt.Println(f.ID, f.Advice)
 	}
-	// Output: reserved-memory-lags kubelet: {config: {kubeReserved: {memory: "1465Mi"}}}
+	// Output: reserved-memory-lags Reserve more memory, or admit fewer pods.
 }
 
 func ExampleNode_Labels() {
@@ -102,7 +102,7 @@ func ExampleGPUSharing() {
 
 func ExampleFindingKinds() {
 	fmt.Println(nodesize.FindingKinds()[0].ID)
-	// Output: kubelet-refuses
+	// Output: ami-mismatch
 }
 
 func ExampleNew() {

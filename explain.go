@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/internal/layers"
+	"github.com/nodesize/nodesize/internal/measure"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -56,15 +58,15 @@ func (e *explanation) step(name, value, format string, operands ...any) *Step {
 // losers describes the values of a key that did not win, strongest first.
 func (e *explanation) losers(key kubelet.Key) []string {
 	stack := e.sizer.stack
-	history, winner := stack.history[key], stack.last(key)
+	history, winner := stack.History[key], stack.Last(key)
 	var lost []string
 	for _, v := range slices.Backward(history[:len(history)-1]) {
 		switch {
-		case v.removed, v.author == byKubelet && !winner.isUsers(), v.author == byCaller && winner.author == byCaller:
-		case v.rule == literal || v.isUsers():
-			lost = append(lost, v.written()+" from "+stack.name(v.origin))
+		case v.Removed, v.Author == layers.ByKubelet && !winner.IsUsers(), v.Author == layers.ByCaller && winner.Author == layers.ByCaller:
+		case v.Rule == layers.Literal || v.IsUsers():
+			lost = append(lost, v.Written()+" from "+stack.Describe(v.Origin))
 		default:
-			lost = append(lost, e.resolveText(&v)+" from "+stack.name(v.origin))
+			lost = append(lost, e.resolveText(&v)+" from "+stack.Describe(v.Origin))
 		}
 	}
 	return lost
@@ -91,7 +93,7 @@ func (e *explanation) explainMemory() {
 		schedule += fmt.Sprintf(" (not the %d that the node admits)", e.MaxPods)
 	}
 	e.explainResource(resourceStory{
-		measure: memoryMeasure, basis: e.Basis.Memory,
+		Measure: measure.Memory, basis: e.Basis.Memory,
 		capacity: reason, schedule: schedule,
 		hugepagesBytes: s.hugepagesBytes, efaBytes: e.efaHugepagesBytes(),
 	})
@@ -100,7 +102,7 @@ func (e *explanation) explainMemory() {
 func (e *explanation) explainCPU() {
 	e.resource = corev1.ResourceCPU
 	e.explainResource(resourceStory{
-		measure: cpuMeasure, basis: e.Basis.CPU,
+		Measure: measure.CPU, basis: e.Basis.CPU,
 		capacity: fmt.Sprintf("%d vCPUs%s", e.cpus(), because(e.cpus() != e.Instance.VCPUs, " online, as given")),
 		schedule: "6% of core 1, 1% of core 2, 0.5% of cores 3-4, 0.25% of the rest",
 	})
@@ -120,21 +122,21 @@ func (e *explanation) explainStorage() {
 		reason += " − " + quantity.Rounded(d.OverheadKiB<<10) + " for the filesystem, estimated" + because(!d.Certain, " roughly")
 	}
 	e.explainResource(resourceStory{
-		measure: diskMeasure, basis: e.Basis.EphemeralStorage,
+		Measure: measure.Disk, basis: e.Basis.EphemeralStorage,
 		capacity: reason, schedule: "a constant",
 	})
 }
 
 // resourceStory is what differs between the explanations of CPU, memory and storage.
 type resourceStory struct {
-	measure
+	measure.Measure
 	basis                    Basis
 	capacity, schedule       string
 	hugepagesBytes, efaBytes int64
 }
 
 func (e *explanation) explainResource(story resourceStory) {
-	show := func(r Resources) string { return story.format(story.of(r)) }
+	show := func(r Resources) string { return story.Format(story.Of(r)) }
 	if story.basis == Unknown {
 		e.step("capacity", "unknown", "only the type's network limits are known")
 		return
@@ -153,40 +155,40 @@ func (e *explanation) explainResource(story resourceStory) {
 		subtract("kubeReserved", kubelet.KubeReserved.Entry(string(e.resource)), e.KubeReserved)
 		subtract("systemReserved", kubelet.SystemReserved.Entry(string(e.resource)), e.SystemReserved)
 	}
-	if story.signal != "" {
-		subtract("eviction", kubelet.EvictionHard.Entry(story.signal), e.EvictionThreshold)
+	if story.Signal != "" {
+		subtract("eviction", kubelet.EvictionHard.Entry(story.Signal), e.EvictionThreshold)
 	}
 	if story.hugepagesBytes > 0 {
-		e.step("hugepages", story.format(story.hugepagesBytes), "offered as a resource of their own")
-		sum += " − " + story.format(story.hugepagesBytes)
+		e.step("hugepages", story.Format(story.hugepagesBytes), "offered as a resource of their own")
+		sum += " − " + story.Format(story.hugepagesBytes)
 	}
 
 	if e.offersNothing() {
 		sum = "the node never joins"
 	}
 	e.step("allocatable", show(e.Allocatable), "%s", sum)
-	if story.of(e.AllocatableFloor) != story.of(e.Allocatable) {
+	if story.Of(e.AllocatableFloor) != story.Of(e.Allocatable) {
 		e.step("floor", show(e.AllocatableFloor), "the same at the lowest capacity to be expected, %s%s", show(e.trace.floorCapacity),
-			because(story.efaBytes > 0, ", less "+story.format(story.efaBytes)+" of hugepages for EFA"))
+			because(story.efaBytes > 0, ", less "+story.Format(story.efaBytes)+" of hugepages for EFA"))
 	}
 }
 
 // reasonFor says where a key's value came from, or "" if nothing ever set it.
 func (e *explanation) reasonFor(key kubelet.Key, schedule string) string {
 	stack := e.sizer.stack
-	last := stack.last(key)
+	last := stack.Last(key)
 	setting, entry := key.Split()
 	switch {
 	case last == nil:
 		return ""
-	case last.removed:
-		return "removed by " + stack.name(last.origin)
-	case last.rule == scheduleReservation:
+	case last.Removed:
+		return "removed by " + stack.Describe(last.Origin)
+	case last.Rule == layers.ScheduleReservation:
 		return "from your schedule"
-	case last.rule == imageReservation:
+	case last.Rule == layers.ImageReservation:
 		return schedule
 	case setting == kubelet.EvictionHard:
-		return fmt.Sprintf("%s < %s, set by %s", entry, last.text, stack.name(last.origin))
+		return fmt.Sprintf("%s < %s, set by %s", entry, last.Text, stack.Describe(last.Origin))
 	}
-	return last.written() + ", set by " + stack.name(last.origin)
+	return last.Written() + ", set by " + stack.Describe(last.Origin)
 }

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
@@ -19,18 +20,18 @@ func (e *explanation) explainPods() {
 			info.DefaultMaxENIs, info.IPv4AddressesPerInterface)
 	}
 	e.explainAddresses()
-	if v := s.stack.nodeadm; v != nil {
+	if v := s.stack.Nodeadm; v != nil {
 		e.step("expression", strconv.Itoa(t.imagePods), "%s%s",
-			v.written(), because(t.fallback != nil, " fails, so nodeadm uses the ENI limit"))
+			v.Written(), because(t.fallback != nil, " fails, so nodeadm uses the ENI limit"))
 	}
 	e.explainLauncherPods()
 	if e.Basis.Pods == Unknown {
 		e.step("maxPods", "unknown", "its expression is rejected")
 		return
 	}
-	reason := "set by " + s.stack.name(s.pods.origin)
-	if s.pods.rule == podsExpression {
-		reason = fmt.Sprintf("%s with max_pods = %d, %s", s.pods.written(), t.launcherPods, reason)
+	reason := "set by " + s.stack.Describe(s.pods.Origin)
+	if s.pods.Rule == layers.PodsExpression {
+		reason = fmt.Sprintf("%s with max_pods = %d, %s", s.pods.Written(), t.launcherPods, reason)
 	}
 	e.step("maxPods", strconv.Itoa(t.configuredPods), "%s", reason).Beats = e.losers(kubelet.MaxPods)
 	switch {
@@ -45,7 +46,7 @@ func (e *explanation) explainPods() {
 
 func (e *explanation) explainLauncherPods() {
 	s, t, info := e.sizer, &e.trace, &e.Instance
-	switch s.stack.podRule {
+	switch s.stack.PodRule {
 	case platform.LeftToImage:
 	case platform.LowestOfGroup:
 		e.step("group's value", strconv.Itoa(t.launcherPods), "the lesser of %d addressable and the ceiling of %d%s",

@@ -71,10 +71,3 @@ func because(condition bool, reason string) string {
 	}
 	return ""
 }
-
-func inParentheses(l Location) string {
-	if where := l.Where(); where != "" {
-		return " (" + where + ")"
-	}
-	return ""
-}

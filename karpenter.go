@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
@@ -33,18 +34,18 @@ func karpentersExpectation(settings Settings) *Sizer {
 func (s *Sizer) prepareAsKarpenter() error {
 	s.asKarpenter = true
 	s.os = karpentersImage(*s.os, s.settings.CustomImage && s.launcher.HasKubeletSpec)
-	s.stack.os = s.os
+	s.stack.OS = s.os
 	s.keepWhatKarpenterReads()
 	s.merge()
 	s.needsENIs = true
 
 	// Karpenter computes a node that the kubelet would refuse for a setting that it does not read.
-	refusal := s.parse(s.stack.literals)
-	if err := s.parse(karpenterReads(s.stack.literals)); err != nil {
+	refusal := s.parse(s.stack.Literals)
+	if err := s.parse(karpenterReads(s.stack.Literals)); err != nil {
 		return err
 	}
 	if refusal != nil {
-		s.refusal, s.findings = refusal, append(s.findings, FindingsOf(refusal)...)
+		s.refusal, s.findings = refusal, FindingsOf(refusal)
 	}
 	return nil
 }
@@ -66,7 +67,7 @@ func (s *Sizer) keepWhatKarpenterReads() {
 	settings.Layers = slices.DeleteFunc(slices.Clone(settings.Layers), func(l Layer) bool {
 		unread := l.Via != ViaLauncher && s.launcher.HasKubeletSpec
 		if unread {
-			s.stack.ignore(s.stack.userLayer(byFile, l), Info, "is in the user data, which Karpenter's arithmetic does not read")
+			s.stack.Ignore(s.userLayer(layers.ByFile, l), Info, "is in the user data, which Karpenter's arithmetic does not read")
 		}
 		return unread
 	})
@@ -74,7 +75,7 @@ func (s *Sizer) keepWhatKarpenterReads() {
 		settings.Layers[i].Via = ViaLauncher
 	}
 	if settings.CPUs > 0 || settings.GPUSharing != (GPUSharing{}) {
-		s.stack.drop(finding.SettingIgnored.At(Location{}, "Karpenter's arithmetic counts all of a type's CPUs, and whole GPUs").As(Info))
+		s.stack.Drop(finding.SettingIgnored.At(Location{}, "Karpenter's arithmetic counts all of a type's CPUs, and whole GPUs").As(Info))
 	}
 	settings.CPUs, settings.GPUSharing = 0, GPUSharing{}
 	settings.CustomImage = settings.CustomImage && !s.launcher.HasKubeletSpec
@@ -104,7 +105,7 @@ func (n *Node) finishAsKarpenter() error {
 	switch {
 	case s.os.MemoryFollowsMaxPods:
 		t.memoryPods = n.MaxPods
-	case s.stack.nodeadm != nil:
+	case s.stack.Nodeadm != nil:
 		t.memoryPods = t.imagePods
 	default:
 		t.memoryPods = karpenterENIPods(info, s.settings.EFAOnlyENIs)
@@ -140,7 +141,7 @@ func (n *Node) karpenterDefaultPods() int {
 	if !s.os.AdvertisesAddresses {
 		pods = karpenterENIPods(&n.Instance, s.setAsideENIs())
 	}
-	return withPodsPerCore(pods, s.stack.specPodsPerCore, n.Instance.VCPUs)
+	return withPodsPerCore(pods, s.stack.SpecPodsPerCore, n.Instance.VCPUs)
 }
 
 // setAsideENIs is capped far above any type's ENIs, so that it fits 32 bits.
@@ -149,15 +150,15 @@ func (s *Sizer) setAsideENIs() int {
 }
 
 // karpenterSpecPods resolves the maxPods of spec.kubelet.
-func (n *Node) karpenterSpecPods(v *value) int {
-	pods := n.sizer.stack.specLiteral
-	if v.rule == podsExpression {
+func (n *Node) karpenterSpecPods(v *layers.Value) int {
+	pods := n.sizer.stack.SpecLiteral
+	if v.Rule == layers.PodsExpression {
 		var err error
-		if pods, err = n.evaluatePods(v.pods, n.trace.launcherPods, 0); err != nil {
+		if pods, err = n.evaluatePods(v.Pods, n.trace.launcherPods, 0); err != nil {
 			n.reject(v, err)
 		}
 	}
-	return withPodsPerCore(pods, n.sizer.stack.specPodsPerCore, n.Instance.VCPUs)
+	return withPodsPerCore(pods, n.sizer.stack.SpecPodsPerCore, n.Instance.VCPUs)
 }
 
 // karpenterENIPods is the standard formula, except that with no ENI left it gives 0 and not 2.

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -88,17 +89,17 @@ func (n Node) KubeletConfig() kubelet.Config {
 		c.KubeReserved = map[string]string{"cpu": "0", "memory": "0", "ephemeral-storage": "0"}
 	}
 	// Set cannot fail on keys that came from a Config.
-	for _, key := range s.stack.keys() {
-		switch last, setting := s.stack.last(key), settingOf(key); {
+	for _, key := range s.stack.Keys() {
+		switch last, setting := s.stack.Last(key), layers.SettingOf(key); {
 		case key == kubelet.KubeReservedCgroup, key == kubelet.SystemReservedCgroup, key == kubelet.EnforceNodeAllocatable:
-		case !last.removed && last.rule == literal:
-			_ = c.Set(key, last.text)
-		case !last.removed:
+		case !last.Removed && last.Rule == layers.Literal:
+			_ = c.Set(key, last.Text)
+		case !last.Removed:
 			// A schedule gives 0 for what it cannot know.
-			if last.rule == reservationExpression || n.Instance.Complete() || n.resolve(last) > 0 {
+			if last.Rule == layers.ReservationExpression || n.Instance.Complete() || n.resolve(last) > 0 {
 				_ = c.Set(key, n.resolveText(last))
 			}
-		case last.author == byImage:
+		case last.Author == layers.ByImage:
 		case setting == kubelet.EvictionHard:
 			_ = c.Set(key, "0%")
 		case setting == kubelet.KubeReserved:
@@ -113,8 +114,8 @@ func (n Node) KubeletConfig() kubelet.Config {
 }
 
 // resolveText returns a value that differs by type as the kubelet reads it.
-func (n Node) resolveText(v *value) string {
-	switch amount := n.resolve(v); v.resource {
+func (n Node) resolveText(v *layers.Value) string {
+	switch amount := n.resolve(v); v.Resource {
 	case "cpu":
 		return quantity.Millicores(amount)
 	case "memory", "ephemeral-storage":

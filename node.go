@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nodesize/nodesize/instanceinfo"
-	"github.com/nodesize/nodesize/internal/syntax"
+	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/reserved"
@@ -36,8 +36,6 @@ type Node struct {
 
 	sizer *Sizer
 	trace trace
-	// audience is nil for a node that is alone.
-	audience *syntax.Audience
 }
 
 // Basis is where a figure comes from.
@@ -91,9 +89,10 @@ type trace struct {
 
 	imageReserves, scheduleReserves reserved.Resources
 	floorCapacity                   Resources
-	// fallback is why nodeadm ignores its expression, and rejection why Karpenter refuses one.
+	// fallback is why nodeadm ignores its expression, and rejection why Karpenter refuses the rejected one.
 	fallback  error
 	rejection *SettingError
+	rejected  *layers.Value
 	// refusal is why the kubelet will not start, and floorRefusal why it would not at the lowest capacity.
 	refusal, floorRefusal error
 }
@@ -157,7 +156,7 @@ func (n *Node) withheld() Resources {
 
 // LimitedBy names the other type of its managed group that lowered this node's max pods, or is "".
 func (n Node) LimitedBy() string {
-	if n.sizer == nil || n.sizer.pods.rule != launcherPods {
+	if n.sizer == nil || n.sizer.pods.Rule != layers.LauncherPods {
 		return ""
 	}
 	return n.trace.limitingType
@@ -177,4 +176,12 @@ func (n Node) Launcher() Launcher {
 		return ""
 	}
 	return n.sizer.settings.Launcher
+}
+
+// Settings returns a copy of those that the node was sized with, with their defaults filled in.
+func (n Node) Settings() Settings {
+	if n.sizer == nil {
+		return Settings{}
+	}
+	return n.sizer.given.clone()
 }

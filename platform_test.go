@@ -67,7 +67,6 @@ func TestOtherCNIsAndGenericLinux(t *testing.T) {
 		assert.Equal(t, c.pods, node.MaxPods, name)
 		assert.Equal(t, c.findings, ids(node.Findings()), name)
 	}
-	assert.Equal(t, "maxPods: 29", size(t, "m5.large", settings{OS: nodesize.Generic}).Findings()[0].Remedy)
 
 	onWindows := size(t, "m5.large", settings{OS: windows, CNIKind: nodesize.Overlay})
 	assert.True(t, onWindows.Holds(make([]nodesize.Request, 50)...), "its 9 addresses are no limit")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
@@ -16,7 +17,7 @@ var ErrNoAddressLimit = errors.New("this CNI's addresses do not depend on the in
 // countLauncherPods works out what the launcher would write if this were its only type.
 func (n *Node) countLauncherPods() {
 	t := &n.trace
-	switch n.sizer.stack.podRule {
+	switch n.sizer.stack.PodRule {
 	case platform.LeftToImage:
 	case platform.LowestOfGroup:
 		n.countGroupPods()
@@ -61,19 +62,19 @@ func (n *Node) groupPodsInCNIMode() (pods int, assumed bool) {
 func (n *Node) countPods() {
 	s, t := n.sizer, &n.trace
 	t.imagePods = maxpods.Standard(n.Instance)
-	if v := s.stack.nodeadm; v != nil {
-		if pods, err := n.evaluatePods(v.pods, t.imagePods, 1); err == nil {
+	if v := s.stack.Nodeadm; v != nil {
+		if pods, err := n.evaluatePods(v.Pods, t.imagePods, 1); err == nil {
 			t.imagePods = pods
 		} else {
 			t.fallback = err
 		}
 	}
 	t.specPods = t.launcherPods
-	if v := s.stack.specPods; v != nil {
+	if v := s.stack.SpecPods; v != nil {
 		t.specPods = n.karpenterSpecPods(v)
 	}
 	t.configuredPods = s.kubelet.MaxPods
-	if s.pods.rule != literal {
+	if s.pods.Rule != layers.Literal {
 		t.configuredPods = int(n.resolve(s.pods))
 	}
 
@@ -81,7 +82,7 @@ func (n *Node) countPods() {
 	switch {
 	case t.rejection != nil:
 		n.Basis.Pods = Unknown
-	case t.podsAssumed && s.pods.rule == launcherPods,
+	case t.podsAssumed && s.pods.Rule == layers.LauncherPods,
 		s.kubelet.PodsPerCore > 0 && n.cpus() == 0,
 		s.launcher.Unverified != "",
 		n.unverifiedGroupRule() != "":
@@ -120,11 +121,11 @@ func withPodsPerCore(pods, podsPerCore, cpus int) int {
 func (n *Node) unverifiedGroupRule() string {
 	s := n.sizer
 	switch {
-	case s.stack.podRule != platform.LowestOfGroup, s.pods.rule != launcherPods && s.os.UserBeatsGroup:
+	case s.stack.PodRule != platform.LowestOfGroup, s.pods.Rule != layers.LauncherPods && s.os.UserBeatsGroup:
 		return ""
-	case s.pods.rule != launcherPods:
+	case s.pods.Rule != layers.LauncherPods:
 		return "that your maxPods beats the managed node group's own; real nodes suggest so, but AWS's precedence list says otherwise"
-	case s.stack.nodeadm != nil:
+	case s.stack.Nodeadm != nil:
 		return "that the managed node group's max pods beats your maxPodsExpression"
 	case !s.cni.HasVPCModes:
 		return "that a managed node group's max pods is still the ENI limit when the cluster has another CNI"

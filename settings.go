@@ -8,7 +8,6 @@ import (
 
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/reserved"
@@ -121,9 +120,6 @@ type Settings struct {
 	Estimate Estimate
 	// MemoryOverhead is the share of memory that Karpenter's arithmetic takes off. Nil means 0.075.
 	MemoryOverhead *float64
-
-	// Source is set by package nodeconfig, so that remedies are written for the files that it read. It changes no size.
-	Source *syntax.Source `json:"-"`
 }
 
 // AllEFA is the Settings.EFAInterfaces of a node that has every interface of its type.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -29,6 +30,10 @@ func (s Settings) withDefaults() Settings {
 	s.OS = cmp.Or(s.OS, AL2023)
 	s.CNIKind = cmp.Or(s.CNIKind, VPCCNI)
 
+	return s.withOwnPointers()
+}
+
+func (s Settings) withOwnPointers() Settings {
 	s.Hugepages = slices.Clone(s.Hugepages)
 	for _, count := range []**int{&s.CNI.HostNetworkPods, &s.WarmTargets.WarmENIs, &s.WarmTargets.WarmPrefixes} {
 		if *count != nil {
@@ -36,6 +41,27 @@ func (s Settings) withDefaults() Settings {
 		}
 	}
 	return s
+}
+
+// clone returns settings that share nothing that a caller can change.
+func (s Settings) clone() Settings {
+	s.Kubelet, s.Expressions, s.Layers = s.Kubelet.Clone(), s.Expressions.clone(), slices.Clone(s.Layers)
+	for i := range s.Layers {
+		l := &s.Layers[i]
+		l.Kubelet, l.Expressions = l.Kubelet.Clone(), l.Expressions.clone()
+	}
+	s.KarpenterOverlays = slices.Clone(s.KarpenterOverlays)
+	if s.MemoryOverhead != nil {
+		s.MemoryOverhead = new(*s.MemoryOverhead)
+	}
+	if s.KarpenterRAID0 != nil {
+		s.KarpenterRAID0 = new(*s.KarpenterRAID0)
+	}
+	return s.withOwnPointers()
+}
+
+func (e Expressions) clone() Expressions {
+	return Expressions{e.MaxPods, maps.Clone(e.KubeReserved), maps.Clone(e.SystemReserved)}
 }
 
 // validate checks all but the kubelet's settings, which can only be judged once they are merged.
@@ -136,7 +162,7 @@ func (s *Sizer) dropForSealedLauncher() {
 	// A cluster's CNI is right for its other nodes, so this is no fault.
 	hasModes := settings.CNI != maxpods.CNI{Version: settings.CNI.Version}
 	if hasModes || settings.CNIKind != VPCCNI || settings.WarmTargets != (warmpool.Targets{}) {
-		s.findings = append(s.findings, finding.SettingIgnored.At(Location{},
+		s.stack.Drop(finding.SettingIgnored.At(Location{},
 			"%s has a network of its own, so the CNI's settings do not apply to its nodes", s.launcher.Title).As(Info))
 	}
 	settings.CustomImage, settings.CNI, settings.CNIKind = false, maxpods.CNI{}, VPCCNI
@@ -145,5 +171,5 @@ func (s *Sizer) dropForSealedLauncher() {
 }
 
 func (s *Sizer) ignore(format string, operands ...any) {
-	s.findings = append(s.findings, finding.SettingIgnored.At(Location{}, format, operands...))
+	s.stack.Drop(finding.SettingIgnored.At(Location{}, format, operands...))
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/check"
+	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -25,12 +27,12 @@ type Sizer struct {
 	os       *platform.OS
 	launcher *platform.Launcher
 	cni      *platform.CNI
-	stack    *stack
+	stack    *layers.Stack
 
 	// kubelet holds the winners that are the same on every type, and computed the reservations that are not.
 	kubelet  kubelet.Settings
 	computed []computedReservation
-	pods     *value
+	pods     *layers.Value
 	// refusal is why the kubelet starts on no type.
 	refusal error
 
@@ -45,12 +47,13 @@ type Sizer struct {
 	// reality is, with asKarpenter, the Sizer of the nodes that really boot.
 	reality *Sizer
 
+	facts    check.Settings
 	findings []Finding
 }
 
 // computedReservation is an entry of kubeReserved or systemReserved that differs by type.
 type computedReservation struct {
-	*value
+	*layers.Value
 	system bool
 }
 
@@ -71,7 +74,8 @@ func New(settings Settings) (*Sizer, error) {
 	if err := prepare(); err != nil {
 		return nil, err
 	}
-	s.findings = s.reviewSettings()
+	s.facts = s.settingsFacts()
+	s.findings = append(s.findings, s.facts.Findings()...)
 	return s, nil
 }
 
@@ -83,7 +87,7 @@ func newSizer(settings Settings) *Sizer {
 		s.os = s.os.Custom()
 	}
 	s.cni = platform.CNINamed(string(settings.CNIKind))
-	s.stack = &stack{os: s.os, launcher: s.launcher}
+	s.stack = &layers.Stack{OS: s.os, Launcher: s.launcher}
 	s.volumeBytes = cmp.Or(settings.VolumeBytes, s.launcher.VolumeBytes, s.os.VolumeBytes)
 	if settings.MemoryOverhead != nil {
 		s.memoryOverhead = *settings.MemoryOverhead
@@ -94,7 +98,7 @@ func newSizer(settings Settings) *Sizer {
 func realityOf(settings Settings) *Sizer {
 	s := newSizer(settings)
 	s.merge()
-	if err := s.parse(s.stack.literals); err != nil {
+	if err := s.parse(s.stack.Literals); err != nil {
 		s.refusal = err
 	}
 	return s
@@ -107,27 +111,28 @@ func (s *Sizer) prepareAsNode() error {
 		s.ignore("The memory overhead has an effect only on Karpenter's estimate")
 	}
 	s.merge()
-	return s.parse(s.stack.literals)
+	return s.parse(s.stack.Literals)
 }
 
 // merge layers the settings, and notes what will have to be worked out for each type.
 func (s *Sizer) merge() {
 	s.dropIneffective()
-	s.stack.build(&s.settings)
-	s.needsENIs = s.os.SizesItself || s.cni.UsesENIs || s.stack.podRule != platform.LeftToImage
+	s.stack.Build(s.userLayers(), s.settings.CustomImage, s.settings.Schedule != nil)
+	s.needsENIs = s.os.SizesItself || s.cni.UsesENIs || s.stack.PodRule != platform.LeftToImage
 
-	s.pods = s.stack.winner(kubelet.MaxPods)
+	s.pods = s.stack.Winner(kubelet.MaxPods)
 	// The kubelet reads a 0 as 110, but Bottlerocket's reservation and Karpenter's prediction take it as it is.
-	if h := s.stack.history[kubelet.MaxPods]; len(h) > 1 && s.pods.author == byKubelet && h[len(h)-2].text == "0" {
-		s.pods, s.stack.literals.MaxPods = &h[len(h)-2], new(int32(0))
+	if h := s.stack.History[kubelet.MaxPods]; len(h) > 1 && s.pods.Author == layers.ByKubelet && h[len(h)-2].Text == "0" {
+		s.pods, s.stack.Literals.MaxPods = &h[len(h)-2], new(int32(0))
 	}
-	for _, key := range s.stack.keys() {
-		if v := s.stack.winner(key); v != nil && v.rule != literal && key != kubelet.MaxPods {
-			s.computed = append(s.computed, computedReservation{v, settingOf(key) == kubelet.SystemReserved})
+	for _, key := range s.stack.Keys() {
+		if v := s.stack.Winner(key); v != nil && v.Rule != layers.Literal && key != kubelet.MaxPods {
+			s.computed = append(s.computed, computedReservation{v, layers.SettingOf(key) == kubelet.SystemReserved})
 		}
 	}
-	if len(s.stack.undecodable) > 0 {
-		s.refusal = s.stack.undecodable[0]
+	if len(s.stack.Undecodable) > 0 {
+		first := s.stack.Undecodable[0]
+		s.refusal = &SettingError{Field: "kubelet", Location: first.Location, Err: first.Refusal}
 	}
 
 	s.mayGetEFAHugepages = s.os.EFASetsHugepages
@@ -143,15 +148,15 @@ func (s *Sizer) parse(literals kubelet.Config) error {
 	s.kubelet, err = kubelet.Parse(s.os.Kubelet, literals)
 	problems := flatten(err)
 	for _, c := range s.computed {
-		if valid := kubelet.KubeReserved.Entries(); !slices.Contains(valid, c.resource) {
+		if valid := kubelet.KubeReserved.Entries(); !slices.Contains(valid, c.Resource) {
 			problems = append(problems, &kubelet.RefusalError{
-				Key: c.key, Value: strings.Trim(c.written(), `"`), Reason: "the kubelet knows only " + strings.Join(valid, ", "),
+				Key: c.Key, Value: strings.Trim(c.Written(), `"`), Reason: "the kubelet knows only " + strings.Join(valid, ", "),
 			})
 		}
 	}
 	for i, problem := range problems {
 		if refusal, ok := errors.AsType[*kubelet.RefusalError](problem); ok {
-			problems[i] = &SettingError{string(refusal.Key), refusal.Value, s.stack.locationOf(refusal.Key), refusal}
+			problems[i] = &SettingError{string(refusal.Key), refusal.Value, s.stack.LocationOf(refusal.Key), refusal}
 		}
 	}
 	return errors.Join(problems...)
@@ -174,19 +179,8 @@ func (s *Sizer) Size(info instanceinfo.InstanceInfo) (n Node, err error) {
 }
 
 // SizeGroup predicts the nodes of one group, in the order of its types. Under
-// [Managed] they all get the lowest max pods among them. A remedy in their findings serves them all.
+// [Managed] they all get the lowest max pods among them.
 func (s *Sizer) SizeGroup(types []instanceinfo.InstanceInfo) ([]Node, error) {
-	nodes, err := s.sizeGroup(types)
-	if len(nodes) > 1 {
-		audience := s.audienceOf(types)
-		for i := range nodes {
-			nodes[i].audience = audience
-		}
-	}
-	return nodes, err
-}
-
-func (s *Sizer) sizeGroup(types []instanceinfo.InstanceInfo) ([]Node, error) {
 	nodes := make([]Node, len(types))
 	lowest := 0
 	for i, info := range types {
@@ -200,7 +194,7 @@ func (s *Sizer) sizeGroup(types []instanceinfo.InstanceInfo) ([]Node, error) {
 	}
 	for i := range nodes {
 		t, limit := &nodes[i].trace, &nodes[lowest]
-		if s.stack.podRule == platform.LowestOfGroup && t.launcherPods > limit.trace.ownLauncherPods {
+		if s.stack.PodRule == platform.LowestOfGroup && t.launcherPods > limit.trace.ownLauncherPods {
 			t.launcherPods, t.limitingType = limit.trace.ownLauncherPods, limit.Instance.InstanceType
 		}
 		if err := nodes[i].finish(); err != nil {

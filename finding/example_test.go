@@ -7,8 +7,11 @@ import (
 )
 
 func ExampleKinds() {
-	kind := finding.Kinds()[0]
-	fmt.Printf("%s (%s): %s\n", kind.ID, kind.Severity, kind.Title)
+	for _, kind := range finding.Kinds() {
+		if kind.ID == finding.KubeletRefuses {
+			fmt.Printf("%s (%s): %s\n", kind.ID, kind.Severity, kind.Title)
+		}
+	}
 	// Output: kubelet-refuses (error): The kubelet will not start
 }
 

@@ -15,8 +15,10 @@ type Finding struct {
 	Summary string `json:"summary"`
 	// Advice, where there is some, says what to do.
 	Advice string `json:"advice,omitempty"`
+	// Setting names the one that the advice changes, where a remedy is searched for it.
+	Setting string `json:"setting,omitempty"`
 	// Remedy, where there is one, is the setting to paste, in the syntax of the node's own configuration.
-	// With it, the node's whole group loses this finding and gains no warning.
+	// With it, the node's whole group loses this finding and gains no warning. One of a single line also ends the Advice.
 	Remedy string `json:"remedy,omitempty"`
 	// RemedyAt is the object in the user's file that Remedy is merged into.
 	RemedyAt Location `json:"remedyAt,omitzero"`
@@ -34,13 +36,18 @@ func (id ID) At(at Location, format string, operands ...any) Finding {
 }
 
 // Advise returns the finding with this advice in place of any that it had. It adds
-// a full stop, unless the advice has its own end or ends with the finding's Remedy.
+// a full stop, unless the advice has its own end.
 func (f Finding) Advise(format string, operands ...any) Finding {
 	f.Advice = fmt.Sprintf(format, operands...)
-	endsWithRemedy := f.Remedy != "" && strings.HasSuffix(f.Advice, f.Remedy)
-	if f.Advice != "" && !endsWithRemedy && !strings.HasSuffix(f.Advice, "?") && !strings.HasSuffix(f.Advice, ".") {
+	if f.Advice != "" && !strings.HasSuffix(f.Advice, "?") && !strings.HasSuffix(f.Advice, ".") {
 		f.Advice += "."
 	}
+	return f
+}
+
+// About returns the finding with its Setting.
+func (f Finding) About(setting string) Finding {
+	f.Setting = setting
 	return f
 }
 

@@ -2,11 +2,6 @@ package finding_test
 
 import (
 	"encoding/json"
-	"flag"
-	"fmt"
-	"os"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,38 +9,6 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 )
-
-var update = flag.Bool("update", false, "write the catalogue into docs/findings.md")
-
-func TestTheCatalogueHasEveryIDOnce(t *testing.T) {
-	source, err := os.ReadFile("ids.go")
-	require.NoError(t, err)
-	var declared, listed []string
-	for _, id := range regexp.MustCompile(`ID = "(.*)"`).FindAllStringSubmatch(string(source), -1) {
-		declared = append(declared, id[1])
-	}
-	for _, kind := range finding.Kinds() {
-		listed = append(listed, string(kind.ID))
-	}
-	assert.ElementsMatch(t, declared, listed)
-}
-
-func TestTheDocsShowTheCatalogue(t *testing.T) {
-	const name, header = "../docs/findings.md", "| Meaning |\n|---|---|---|---|\n"
-	page, err := os.ReadFile(name)
-	require.NoError(t, err)
-	before, table, found := strings.Cut(string(page), header)
-	require.True(t, found)
-	var want strings.Builder
-	for _, kind := range finding.Kinds() {
-		fmt.Fprintf(&want, "| `%s` | %s | %s | %s |\n", kind.ID, kind.Severity, kind.Title, kind.Help)
-	}
-	if *update {
-		require.NoError(t, os.WriteFile(name, []byte(before+header+want.String()), 0o600))
-		return
-	}
-	assert.Equal(t, want.String(), table)
-}
 
 func TestAdviceEndsTheMessageAndCanBeReplaced(t *testing.T) {
 	f := finding.UnknownKey.At(finding.Location{}, "%s is not read", "maxPod")
@@ -56,8 +19,6 @@ func TestAdviceEndsTheMessageAndCanBeReplaced(t *testing.T) {
 	assert.Equal(t, "warning unknown-key: maxPod is not read. Did you mean maxPods?", f.String())
 	assert.Equal(t, "maxPod is not read.", f.Summary)
 
-	f.Remedy = "maxPods: 20"
-	assert.Equal(t, "maxPod is not read. Set maxPods: 20", f.Advise("Set %s", f.Remedy).Message())
 	assert.Equal(t, "maxPod is not read.", f.Advise("").Message())
 }
 

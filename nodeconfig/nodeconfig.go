@@ -16,6 +16,7 @@ import (
 	"github.com/nodesize/nodesize/expr/karpenter"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -72,6 +73,9 @@ type Group struct {
 	// subnets is empty unless all of them are known.
 	subnets []*model.Subnet
 	ignores ignores
+	// slots are where its files take a remedy. A group that a caller made is not fromFiles.
+	slots     []syntax.Slot
+	fromFiles bool
 	// sharers knows the group by its typesAsRead, which a caller may have changed since.
 	sharers     *sharers
 	typesAsRead []string

@@ -67,7 +67,7 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) {
 			Group: l.Valid, Location: l.At, NameOnNodes: l.NameOnNodes, AnyType: l.AnyType, Findings: p.apply(l.Findings, l.At),
 			Labels: l.Labels, Taints: l.Taints, Limits: l.Limits, OpenLabels: l.OpenLabels, CapacityType: l.CapacityType,
 			selected: l.Selected, typesAt: map[string]finding.Location{}, subnets: l.Subnets, ignores: p.ignores,
-			sharers: shared[l.Shared], typesAsRead: l.Valid.InstanceTypes, tags: l.Tags,
+			sharers: shared[l.Shared], typesAsRead: l.Valid.InstanceTypes, tags: l.Tags, slots: l.Slots, fromFiles: true,
 		}
 		for i := range g.Findings {
 			g.Findings[i].Group = g.Name

@@ -315,7 +315,8 @@ func TestWhatEachGroupIsAdvised(t *testing.T) {
 			"has no field for reservations", false,
 		},
 	} {
-		first := test.troubles(t)[0]
+		found := test.troubles(t)
+		first := found[slices.IndexFunc(found, func(f finding.Finding) bool { return f.Setting != "" })]
 		assert.Contains(t, first.Advice, test.advice, name)
 		assert.Equal(t, test.hasRemedy, first.Remedy != "", name)
 	}

@@ -41,6 +41,7 @@ func (c *Config) Size(patterns ...string) ([]Sized, error) {
 			g.InstanceTypes, g.selected = wanted.names, true
 		}
 		sized := g.size(c.Catalog)
+		g.remedyScope(c.Catalog).Advise(sized.Findings, sized.Nodes)
 		nodes += len(sized.Nodes)
 		sized.Findings = append(sized.Findings, g.checkTags(sized.Nodes)...)
 		// Filter after sizing, because all of a managed group's types decide its max pods.
@@ -70,15 +71,15 @@ func (c *Config) Size(patterns ...string) ([]Sized, error) {
 	return all, nil
 }
 
-// size takes types that came from patterns to be alternatives, so that under a managed group none lowers another's max pods.
+func (g *Group) typesLowerEachOther() bool { return g.Settings.Launcher == nodesize.Managed }
+
+// typesAreAlternatives is true of types that came from patterns, none of which may lower another's max pods.
+func (g *Group) typesAreAlternatives() bool { return g.AnyType && g.typesLowerEachOther() }
+
 func (g *Group) size(catalog *instanceinfo.Catalog) nodegroup.Sized {
-	if g.sharers != nil && !g.AnyType && slices.Equal(g.InstanceTypes, g.typesAsRead) {
-		g.serve(g.sharers.audience(catalog, g.Settings))
-	}
-	if !g.AnyType || g.Settings.Launcher != nodesize.Managed {
+	if !g.typesAreAlternatives() {
 		return g.Size(catalog)
 	}
-	g.serve(audienceOf(catalog, nodesize.Managed, slices.Collect(slices.Chunk(g.InstanceTypes, 1))))
 	alone := g.Group
 	alone.InstanceTypes = nil
 	all := alone.Size(catalog)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/remedy"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
 
@@ -45,7 +46,9 @@ func (c Cluster) Validate() []finding.Finding {
 		v.checkLoadBalancer(types)
 		v.checkRole()
 		if !c.SkipSizing {
-			v.findings = append(v.findings, v.group.Size(c.Catalog).Findings...)
+			sized := v.group.Size(c.Catalog)
+			new(remedy.Scope).Advise(sized.Findings, sized.Nodes)
+			v.findings = append(v.findings, sized.Findings...)
 		}
 		for _, f := range v.findings {
 			if f.File == "" {

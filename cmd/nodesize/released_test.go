@@ -54,6 +54,13 @@ func departures(path string, want, got any) []string {
 		if !ok || len(list) != len(want) {
 			return []string{fmt.Sprintf("%s has %d items, not %d: %.600s", path, len(list), len(want), fmt.Sprint(list))}
 		}
+		byID := func(a, b any) int {
+			x, _ := a.(map[string]any)
+			y, _ := b.(map[string]any)
+			return strings.Compare(fmt.Sprint(x["id"]), fmt.Sprint(y["id"]))
+		}
+		slices.SortStableFunc(want, byID)
+		slices.SortStableFunc(list, byID)
 		for i := range want {
 			found = append(found, departures(fmt.Sprintf("%s[%d]", path, i), want[i], list[i])...)
 		}

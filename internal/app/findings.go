@@ -83,6 +83,7 @@ type Folded struct {
 }
 
 // Fold keeps the first of each set of findings that differ only in their type or node, and so in their figures.
+// Those with other advice stay apart, so that the advice shown serves all that a finding stands for.
 func Fold(findings []finding.Finding) []Folded {
 	const maxNamed = 5
 	// nth keeps apart two findings of one kind about the same type.
@@ -121,9 +122,10 @@ func Fold(findings []finding.Finding) []Folded {
 
 func withoutFigures(f finding.Finding) finding.Finding {
 	shared := finding.Finding{ID: f.ID, Severity: f.Severity, Group: f.Group, Location: finding.Location{File: f.File}}
+	shared.Advice, shared.Remedy = f.Advice, f.Remedy
 	switch {
 	case f.Node != "":
-		shared.Location, shared.InstanceType, shared.Remedy = f.Location, f.InstanceType, f.Remedy
+		shared.Location, shared.InstanceType = f.Location, f.InstanceType
 	case f.InstanceType == "" || f.ID == finding.UnknownInstanceType:
 		return f
 	}

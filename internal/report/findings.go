@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/syntax"
 )
 
 // Findings are the results of `lint` and `check`.
@@ -105,13 +106,13 @@ func WriteFinding(w io.Writer, f app.Folded, colour bool) error {
 	return err
 }
 
-// remedyLines returns the advice, and the setting to paste unless the message already has it.
+// remedyLines returns the advice, and the setting to paste unless it is one line, which ends the advice.
 func remedyLines(f finding.Finding) []string {
 	var lines []string
 	if f.Advice != "" {
 		lines = append(lines, Printable(f.Advice))
 	}
-	if !strings.Contains(f.Message(), f.Remedy) {
+	if !syntax.IsOneLine(f.Remedy) {
 		for line := range strings.Lines(f.Remedy) {
 			lines = append(lines, "  "+Printable(strings.TrimSuffix(line, "\n")))
 		}

@@ -2,9 +2,8 @@ package syntax
 
 import (
 	"strings"
-	"sync"
 
-	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 )
 
@@ -47,19 +46,13 @@ func (f Form) IsNodeConfig() bool {
 	return f == InNodeConfig || f == NewEksctlNodeConfig || f == NewNodeConfigPart || f == NewUserData
 }
 
-// Place is a finding.Location, which this package cannot import.
-type Place struct {
-	File, Path string
-	Line       int
-}
-
 // Slot is a place in a user's file that takes settings.
 type Slot struct {
 	Form Form
 	// At is the object that a fragment is merged into. It is empty where there is no file.
-	At Place
+	At finding.Location
 	// Holds lists the places of the settings that it has.
-	Holds []Place
+	Holds []finding.Location
 }
 
 // Write returns the fragment that gives the slot these settings.
@@ -100,7 +93,7 @@ const (
 
 // Lead returns the words that come before a fragment, and say where it goes.
 func (s *Slot) Lead() string {
-	if s.At == (Place{}) {
+	if s.At == (finding.Location{}) {
 		return "set"
 	}
 	switch s.Form {
@@ -125,31 +118,5 @@ func (s *Slot) Lead() string {
 	return "set this in the user data:"
 }
 
-// Source is what a remedy needs to know of the files that settings came from.
-type Source struct {
-	// Slots are where settings can be written, the most fitting first.
-	Slots []Slot
-	// Audience is nil unless the same slots configure more nodes than are sized together.
-	Audience *Audience
-}
-
-// Audience is all the nodes that one remedy must serve. Their settings are the same.
-type Audience struct {
-	// Groups returns the types of each group.
-	Groups func() [][]instanceinfo.InstanceInfo
-
-	once   sync.Once
-	advice []Advice
-}
-
-// Advice is what to do about one kind of finding. Remedy is empty unless pasting it at At is all there is to do.
-type Advice struct {
-	Text, Remedy string
-	At           Place
-}
-
-// Advice returns what the first call's search found.
-func (a *Audience) Advice(search func() []Advice) []Advice {
-	a.once.Do(func() { a.advice = search() })
-	return a.advice
-}
+// IsOneLine is true of a fragment that can stand within a sentence.
+func IsOneLine(fragment string) bool { return fragment != "" && !strings.Contains(fragment, "\n") }

@@ -35,6 +35,8 @@ type Launch struct {
 	Matched  []string
 	// AnyType says that the file leaves the instance type open.
 	AnyType bool
+	// Slots are where a remedy can go, the most fitting first.
+	Slots []syntax.Slot
 	// Valid is the outcome: the group with every default filled in.
 	Valid nodegroup.Group
 
@@ -112,7 +114,7 @@ func (l *Launch) resolve() {
 	l.checkMerge()
 	l.applyKubelet()
 	l.applyScripts()
-	l.Settings.Source = &syntax.Source{Slots: l.slots()}
+	l.Slots = l.slots()
 	l.applyVolumes()
 	l.applyHardware()
 	l.applyCNI()

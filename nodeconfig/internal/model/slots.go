@@ -11,9 +11,9 @@ import (
 
 // Slot returns a place that takes remedies, and that now holds these layers.
 func Slot(form syntax.Form, at finding.Location, layers ...nodesize.Layer) syntax.Slot {
-	slot := syntax.Slot{Form: form, At: syntax.Place(at)}
+	slot := syntax.Slot{Form: form, At: at}
 	for _, layer := range layers {
-		slot.Holds = append(slot.Holds, syntax.Place(layer.Location))
+		slot.Holds = append(slot.Holds, layer.Location)
 	}
 	return slot
 }

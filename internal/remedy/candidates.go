@@ -1,30 +1,30 @@
-package nodesize
+package remedy
 
 import (
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/check"
+	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/reserved"
 )
 
-// slots returns where settings can be written: what the files offer, or else the OS's and the launcher's usual way.
-func (s *Sizer) slots() []syntax.Slot {
-	if s.launcher.Sealed {
+// usableSlots returns where settings can be written: what the files offer, or else the OS's and the launcher's usual way.
+func (r *search) usableSlots(offered []syntax.Slot) []syntax.Slot {
+	if r.Launcher.Sealed {
 		return nil
 	}
-	var slots []syntax.Slot
-	if s.given.Source != nil {
-		slots = slices.Clone(s.given.Source.Slots)
-	}
-	if s.launcher.HasKubeletSpec && !slices.ContainsFunc(slots, isNodeClass) {
+	slots := slices.Clone(offered)
+	if r.Launcher.HasKubeletSpec && !slices.ContainsFunc(slots, isNodeClass) {
 		slots = slices.Insert(slots, 0, syntax.Slot{Form: syntax.InNodeClass})
 	}
-	if s.given.Source == nil {
-		slots = append(slots, syntax.Slot{Form: syntax.Usual(s.os)})
+	if !r.fromFiles {
+		slots = append(slots, syntax.Slot{Form: syntax.Usual(r.OS)})
 	}
 	return slots
 }
@@ -32,21 +32,21 @@ func (s *Sizer) slots() []syntax.Slot {
 func isNodeClass(slot syntax.Slot) bool { return slot.Form == syntax.InNodeClass }
 
 // slotOf returns the slot that holds a value from a file, or nil.
-func (r *search) slotOf(v *value) *syntax.Slot {
-	at := syntax.Place(v.location)
+func (r *search) slotOf(v *layers.Value) *syntax.Slot {
+	at := v.Location
 	if i := slices.IndexFunc(r.slots, func(s syntax.Slot) bool { return slices.Contains(s.Holds, at) }); i >= 0 {
 		return &r.slots[i]
 	}
-	slot := &syntax.Slot{Form: syntax.Usual(r.os), Holds: []syntax.Place{at}}
+	slot := &syntax.Slot{Form: syntax.Usual(r.OS), Holds: []finding.Location{at}}
 	switch {
-	case v.inSpec:
+	case v.InSpec:
 		slot.Form = syntax.InNodeClass
-	case v.kind == kubelet.Flags:
+	case v.Kind == kubelet.Flags:
 		slot.Form = syntax.InScriptFlags
-	case r.given.Source != nil: // such as a script's own edit of the kubelet's file
+	case r.fromFiles: // such as a script's own edit of the kubelet's file
 		return nil
 	}
-	if r.given.Source != nil {
+	if r.fromFiles {
 		slot.At = at
 	}
 	return slot
@@ -56,13 +56,13 @@ func (r *search) slotOf(v *value) *syntax.Slot {
 func (r *search) slotsFor(key kubelet.Key) []*syntax.Slot {
 	var slots []*syntax.Slot
 	decided := false
-	for _, v := range slices.Backward(r.stack.history[key]) {
-		if decided = v.author == byFile; decided {
+	for _, v := range slices.Backward(r.History[key]) {
+		if decided = v.Author == layers.ByFile; decided {
 			if slot := r.slotOf(&v); slot != nil {
 				slots = append(slots, slot)
 			}
 		}
-		if v.author != byCaller {
+		if v.Author != layers.ByCaller {
 			break
 		}
 	}
@@ -76,10 +76,10 @@ func (r *search) slotsFor(key kubelet.Key) []*syntax.Slot {
 	return slots
 }
 
-// candidates lists sets of edits that may mend an ailment, the simplest first.
-func (r *search) candidates(a ailment) [][]edit {
+// candidates lists sets of edits that may mend a problem, the simplest first.
+func (r *search) candidates(p problem) [][]edit {
 	var candidates [][]edit
-	switch a {
+	switch p {
 	case lacksAddresses:
 		candidates = r.podsCandidates()
 	case lacksMemory:
@@ -88,7 +88,7 @@ func (r *search) candidates(a ailment) [][]edit {
 		return r.lostPodsCandidates()
 	}
 	// What Karpenter does not see in the user data, it must be told as well.
-	if class := slices.IndexFunc(r.slots, isNodeClass); class >= 0 && r.launcher.HasKubeletSpec {
+	if class := slices.IndexFunc(r.slots, isNodeClass); class >= 0 && r.Launcher.HasKubeletSpec {
 		for _, edits := range candidates {
 			if told := edits[0]; !isNodeClass(*told.slot) && !told.removes {
 				told.slot = &r.slots[class]
@@ -104,9 +104,9 @@ func (r *search) podsCandidates() [][]edit {
 	var literals, expressions [][]edit
 	for _, slot := range r.slotsFor(kubelet.MaxPods) {
 		literals = append(literals, []edit{{slot: slot, pods: lowest}})
-		if isNodeClass(*slot) && r.launcher.HasKubeletSpec {
+		if isNodeClass(*slot) && r.Launcher.HasKubeletSpec {
 			expressions = append(expressions, []edit{edit{slot: slot, formula: formula}.forNodeClass()})
-		} else if r.launcher.HasKubeletSpec && r.pods.author == byFile { // Karpenter's own number then applies
+		} else if r.Launcher.HasKubeletSpec && r.Pods.Author == layers.ByFile { // Karpenter's own number then applies
 			expressions = append(expressions, []edit{{slot: slot, removes: true}})
 		}
 	}
@@ -117,16 +117,16 @@ func (r *search) podsCandidates() [][]edit {
 	constant := edit{slot: slot, formula: &syntax.Formula{Cap: lowest}}
 	computed := edit{slot: slot, formula: formula}
 	switch {
-	case r.pods.rule == imagePods && r.stack.nodeadm != nil && len(r.nodes) == 1:
+	case r.Pods.Rule == layers.ImagePods && r.Nodeadm != nil && len(r.nodes) == 1:
 		return [][]edit{{constant}}
-	case r.pods.rule == imagePods && r.stack.nodeadm != nil:
+	case r.Pods.Rule == layers.ImagePods && r.Nodeadm != nil:
 		return [][]edit{{computed}, {constant}}
-	case r.stack.nodeadm != nil: // which must agree with the number that beats it
+	case r.Nodeadm != nil: // which must agree with the number that beats it
 		for _, edits := range literals {
 			literals = append(literals, constant.beside(edits[0]))
 		}
 	}
-	if r.pods.isUsers() && len(literals) > 0 {
+	if r.Pods.IsUsers() && len(literals) > 0 {
 		expressions = append(expressions, []edit{{slot: literals[0][0].slot, removes: true}, computed})
 	} else {
 		expressions = append(expressions, []edit{computed})
@@ -136,16 +136,16 @@ func (r *search) podsCandidates() [][]edit {
 
 // podsForAll returns the highest number that every type can address, and a formula for what each can.
 func (r *search) podsForAll() (int, *syntax.Formula) {
-	lowest, formula := math.MaxInt32, &syntax.Formula{MaxENIs: r.settings.CNI.MaxENI}
-	if r.os.AdvertisesAddresses {
+	lowest, formula := math.MaxInt32, &syntax.Formula{MaxENIs: r.Modes.MaxENI}
+	if r.OS.AdvertisesAddresses {
 		formula.MaxENIs = 1
 	}
 	for i := range r.nodes {
-		if n := &r.nodes[i]; n.trace.rejection == nil {
+		if n := &r.nodes[i]; n.Rejected == nil {
 			lowest, formula.Cap = min(lowest, n.MaxPods), max(formula.Cap, n.MaxPods)
-			if addresses, err := n.Addresses(); err == nil {
-				lowest = min(lowest, addresses.Addressable)
-				formula.Allow(n.Instance, addresses)
+			if n.AddressError == nil {
+				lowest = min(lowest, n.Addresses.Addressable)
+				formula.Allow(n.Instance, n.Addresses)
 			}
 		}
 	}
@@ -154,7 +154,7 @@ func (r *search) podsForAll() (int, *syntax.Formula) {
 
 // expressionSlot returns where a maxPodsExpression would go, or nil.
 func (r *search) expressionSlot() *syntax.Slot {
-	if v := r.stack.nodeadm; v != nil && v.author == byFile {
+	if v := r.Nodeadm; v != nil && v.Author == layers.ByFile {
 		return r.slotOf(v)
 	}
 	if i := slices.IndexFunc(r.slots, func(s syntax.Slot) bool { return s.Form.IsNodeConfig() }); i >= 0 {
@@ -163,18 +163,16 @@ func (r *search) expressionSlot() *syntax.Slot {
 	return nil
 }
 
-var reservedMemory = kubelet.KubeReserved.Entry("memory")
-
 func (r *search) memoryCandidates() [][]edit {
 	most := 0
 	for i := range r.nodes {
 		most = max(most, r.nodes[i].MaxPods)
 	}
 	var literals, expressions [][]edit
-	for _, slot := range r.slotsFor(reservedMemory) {
+	for _, slot := range r.slotsFor(check.ReservedMemory) {
 		e := edit{slot: slot, reserved: r.reservations(slot, most)}
 		literals = append(literals, []edit{e})
-		if isNodeClass(*slot) && r.launcher.HasKubeletSpec {
+		if isNodeClass(*slot) && r.Launcher.HasKubeletSpec {
 			e.reserved, e.memoryFollowsPods = maps.Clone(e.reserved), true
 			e.reserved["memory"] = syntax.MemoryOfPods
 			expressions = append(expressions, []edit{e})
@@ -187,9 +185,9 @@ func (r *search) memoryCandidates() [][]edit {
 // whole map, so there it repeats the most that any type has of the other entries.
 func (r *search) reservations(slot *syntax.Slot, pods int) map[string]string {
 	entries := map[string]string{}
-	if slot.Form.IsFlags() || slot.Form.IsLaunchers() && r.os.Usual == kubelet.Flags {
+	if slot.Form.IsFlags() || slot.Form.IsLaunchers() && r.OS.Usual == kubelet.Flags {
 		for _, resource := range kubelet.KubeReserved.Entries() {
-			if v := r.stack.winner(kubelet.KubeReserved.Entry(resource)); v != nil && (!v.inSpec || slot.Form.IsFlags()) {
+			if v := r.Winner(kubelet.KubeReserved.Entry(resource)); v != nil && (!v.InSpec || slot.Form.IsFlags()) {
 				entries[resource] = r.mostOf(v)
 			}
 		}
@@ -198,25 +196,25 @@ func (r *search) reservations(slot *syntax.Slot, pods int) map[string]string {
 	return entries
 }
 
-func (r *search) mostOf(v *value) string {
-	if v.rule == literal {
-		return v.text
+func (r *search) mostOf(v *layers.Value) string {
+	if v.Rule == layers.Literal {
+		return v.Text
 	}
-	most := r.nodes[0]
+	most, text := int64(0), "0"
 	for _, n := range r.nodes {
-		if n.resolve(v) > most.resolve(v) {
-			most = n
+		written := n.sized.KubeletConfig().KubeReserved[v.Resource]
+		if amount, err := quantity.Parse(written); err == nil && amount.MilliValue() > most {
+			most, text = amount.MilliValue(), written
 		}
 	}
-	return most.resolveText(v)
+	return text
 }
 
 // lostPodsCandidates move the user data's maxPods to the class, with the memory for it if that is needed.
 func (r *search) lostPodsCandidates() [][]edit {
 	class := slices.IndexFunc(r.slots, isNodeClass)
-	ailing := slices.IndexFunc(r.nodes, func(n Node) bool { return n.has(losesPods) })
-	lost := r.nodes[ailing].lostPods()
-	pods, err := quantity.Whole(lost[len(lost)-1].text)
+	lost := r.firstWith(losesPods).LostPods()
+	pods, err := quantity.Whole(lost[len(lost)-1].Text)
 	if class < 0 || err != nil || pods < 1 {
 		return nil
 	}

@@ -2,11 +2,12 @@ package nodeconfig
 
 import (
 	"encoding/json"
+	"slices"
 	"sync"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
-	"github.com/nodesize/nodesize/internal/syntax"
+	"github.com/nodesize/nodesize/internal/remedy"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -15,8 +16,8 @@ type sharers struct {
 	types [][]string
 
 	mu sync.Mutex
-	// audiences lets the groups whose settings are the same search for remedies once.
-	audiences map[audienceKey]*syntax.Audience
+	// scopes lets the groups whose settings are the same search for remedies once.
+	scopes map[scopeKey]*remedy.Scope
 }
 
 // sharersOf has an entry for each template that several groups use.
@@ -28,39 +29,51 @@ func sharersOf(launches []*model.Launch) map[*model.LaunchTemplate]*sharers {
 	all := map[*model.LaunchTemplate]*sharers{}
 	for template, groups := range types {
 		if len(groups) > 1 {
-			all[template] = &sharers{types: groups, audiences: map[audienceKey]*syntax.Audience{}}
+			all[template] = &sharers{types: groups, scopes: map[scopeKey]*remedy.Scope{}}
 		}
 	}
 	return all
 }
 
-type audienceKey struct {
+type scopeKey struct {
 	catalog  *instanceinfo.Catalog
 	settings string
 }
 
-func (s *sharers) audience(catalog *instanceinfo.Catalog, settings nodesize.Settings) *syntax.Audience {
-	fresh := audienceOf(catalog, settings.Launcher, s.types)
+// remedyScope says where the group's remedies go, and whom they must serve.
+func (g *Group) remedyScope(catalog *instanceinfo.Catalog) *remedy.Scope {
+	scope := &remedy.Scope{FromFiles: g.fromFiles, Slots: g.slots}
+	switch {
+	case g.typesAreAlternatives():
+		scope.Groups = lookUp(catalog, true, slices.Collect(slices.Chunk(g.InstanceTypes, 1)))
+	case g.sharers != nil && !g.AnyType && slices.Equal(g.InstanceTypes, g.typesAsRead):
+		scope.Groups = lookUp(catalog, g.typesLowerEachOther(), g.sharers.types)
+		return g.sharers.share(scope, catalog, g.Settings)
+	}
+	return scope
+}
+
+func (s *sharers) share(fresh *remedy.Scope, catalog *instanceinfo.Catalog, settings nodesize.Settings) *remedy.Scope {
 	text, err := json.Marshal(settings) //nolint:staticcheck // Only a caller's Schedule fails, and then nothing is shared.
 	if err != nil {
 		return fresh
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	key := audienceKey{catalog, string(text)}
-	if s.audiences[key] == nil {
-		s.audiences[key] = fresh
+	key := scopeKey{catalog, string(text)}
+	if s.scopes[key] == nil {
+		s.scopes[key] = fresh
 	}
-	return s.audiences[key]
+	return s.scopes[key]
 }
 
-// audienceOf keeps groups apart only where one type can lower another's max pods.
-func audienceOf(catalog *instanceinfo.Catalog, launcher nodesize.Launcher, groups [][]string) *syntax.Audience {
-	return &syntax.Audience{Groups: func() [][]instanceinfo.InstanceInfo {
+// lookUp gives the types of the groups, all as one unless they must be kept apart.
+func lookUp(catalog *instanceinfo.Catalog, apart bool, groups [][]string) func() [][]instanceinfo.InstanceInfo {
+	return func() [][]instanceinfo.InstanceInfo {
 		var all [][]instanceinfo.InstanceInfo
 		seen := map[string]bool{}
 		for i, names := range groups {
-			if i == 0 || launcher == nodesize.Managed {
+			if i == 0 || apart {
 				all, seen = append(all, nil), map[string]bool{}
 			}
 			for _, name := range names {
@@ -74,14 +87,5 @@ func audienceOf(catalog *instanceinfo.Catalog, launcher nodesize.Launcher, group
 			}
 		}
 		return all
-	}}
-}
-
-// serve says whom the group's remedies must serve. It is for a copy of the group.
-func (g *Group) serve(audience *syntax.Audience) {
-	source := syntax.Source{Audience: audience}
-	if g.Settings.Source != nil {
-		source.Slots = g.Settings.Source.Slots
 	}
-	g.Settings.Source = &source
 }

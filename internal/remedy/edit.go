@@ -1,10 +1,10 @@
-package nodesize
+package remedy
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/kubelet"
@@ -54,12 +54,12 @@ func (e edit) beside(number edit) []edit {
 	return []edit{e}
 }
 
-func (e edit) layer() Layer {
-	layer := Layer{Via: ViaConfig, Kubelet: kubelet.Config{KubeReserved: e.reserved}, Location: Location(e.slot.At)}
+func (e edit) layer() nodesize.Layer {
+	layer := nodesize.Layer{Via: nodesize.ViaConfig, Kubelet: kubelet.Config{KubeReserved: e.reserved}, Location: e.slot.At}
 	if e.slot.Form.IsFlags() {
-		layer.Via = ViaFlags
+		layer.Via = nodesize.ViaFlags
 	} else if e.slot.Form.IsLaunchers() {
-		layer.Via = ViaLauncher
+		layer.Via = nodesize.ViaLauncher
 	}
 	if e.pods > 0 {
 		layer.Kubelet.MaxPods = new(int32(e.pods))
@@ -68,7 +68,7 @@ func (e edit) layer() Layer {
 		layer.Expressions.MaxPods = e.formula
 	}
 	if e.memoryFollowsPods {
-		layer.Expressions.KubeReserved = map[string]ReservationExpression{"memory": memoryOfPods{}}
+		layer.Expressions.KubeReserved = map[string]nodesize.ReservationExpression{"memory": memoryOfPods{}}
 	}
 	return layer
 }
@@ -95,7 +95,7 @@ func (e edit) step(alone bool) string {
 		return "remove the number for max pods"
 	}
 	switch fragment := e.fragment(); {
-	case !strings.Contains(fragment, "\n"):
+	case syntax.IsOneLine(fragment):
 		return e.slot.Lead() + " " + fragment
 	case alone:
 		return strings.TrimSuffix(e.slot.Lead(), ":") + ", as follows"
@@ -107,12 +107,12 @@ func (e edit) step(alone bool) string {
 }
 
 // edited returns the settings as they are after the edits. The caller's own values give way, as if the file had held them.
-func (s Settings) edited(edits []edit) Settings {
-	s = s.clone()
+func (r *search) edited(edits []edit) nodesize.Settings {
+	s := r.nodes[0].sized.Settings()
 	for _, e := range edits {
 		e.clear(&s.Kubelet, &s.Expressions)
 		for i := range s.Layers {
-			if l := &s.Layers[i]; slices.Contains(e.slot.Holds, syntax.Place(l.Location)) {
+			if l := &s.Layers[i]; slices.Contains(e.slot.Holds, l.Location) {
 				e.clear(&l.Kubelet, &l.Expressions)
 			}
 		}
@@ -122,7 +122,7 @@ func (s Settings) edited(edits []edit) Settings {
 }
 
 // clear removes the values that the edit replaces.
-func (e edit) clear(config *kubelet.Config, expressions *Expressions) {
+func (e edit) clear(config *kubelet.Config, expressions *nodesize.Expressions) {
 	oneField := isNodeClass(*e.slot) && e.setsPods()
 	if e.pods > 0 || e.removes || oneField {
 		config.MaxPods = nil
@@ -138,25 +138,4 @@ func (e edit) clear(config *kubelet.Config, expressions *Expressions) {
 		}
 		delete(config.KubeReserved, resource)
 	}
-}
-
-// clone copies all that a caller may change after [New], and that a search for remedies reads later.
-func (s Settings) clone() Settings {
-	s.Kubelet, s.Expressions, s.Layers = s.Kubelet.Clone(), s.Expressions.clone(), slices.Clone(s.Layers)
-	for i := range s.Layers {
-		l := &s.Layers[i]
-		l.Kubelet, l.Expressions = l.Kubelet.Clone(), l.Expressions.clone()
-	}
-	s.KarpenterOverlays = slices.Clone(s.KarpenterOverlays)
-	if s.MemoryOverhead != nil {
-		s.MemoryOverhead = new(*s.MemoryOverhead)
-	}
-	if s.KarpenterRAID0 != nil {
-		s.KarpenterRAID0 = new(*s.KarpenterRAID0)
-	}
-	return s
-}
-
-func (e Expressions) clone() Expressions {
-	return Expressions{e.MaxPods, maps.Clone(e.KubeReserved), maps.Clone(e.SystemReserved)}
 }

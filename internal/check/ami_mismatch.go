@@ -1,0 +1,15 @@
+package check
+
+import "github.com/nodesize/nodesize/finding"
+
+var AMIMismatch = Check{
+	ID: "ami-mismatch", Severity: finding.Error,
+	Title: "The image does not fit",
+	Help:  "The OS or image cannot run the type or the Kubernetes version. A warning if it boots but lacks a driver.",
+	OnType: func(n *Node, report Report) {
+		if why := n.OS.WhyNoImage(n.Instance); why != "" {
+			report(finding.AMIMismatch.At(nowhere, "%s cannot run on %s: %s", capitalized(n.OS.Title), n.Name(), why).
+				Advise("Choose another OS or type"))
+		}
+	},
+}

@@ -1,0 +1,17 @@
+package check
+
+import "github.com/nodesize/nodesize/finding"
+
+// Package plan raises these.
+
+var PodDoesNotFit = Check{
+	ID: "pod-does-not-fit", Severity: finding.Error,
+	Title: "A pod fits no node",
+	Help:  "No allowed type holds it. The message names every resource or constraint in the way.",
+}
+
+var ConstraintNotApplied = Check{
+	ID: "constraint-not-applied", Severity: finding.Warning,
+	Title: "A constraint was not applied",
+	Help:  "The plan leaves out a scheduling constraint that could need more nodes.",
+}
