@@ -7,7 +7,6 @@ package nodeconfig
 
 import (
 	"errors"
-	"io"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,19 +15,19 @@ import (
 	"github.com/nodesize/nodesize/expr/karpenter"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
-// File is one input. Its content decides its kind. Its Name is for findings, and for which files are near it.
-type File struct {
-	Name    string
-	Content io.Reader
-	// Found says that the file was met in a folder, and not asked for. It is passed over
-	// in silence unless it is about nodes, and is a finding and no error if it is broken.
-	Found bool
-}
+// File is one input, with the fields Name, Content and Found. Its content decides its kind. Its Name is for findings,
+// and tells which files are near it. Found says that it was met in a folder, and not asked for: if it is broken, that is
+// then a finding and not an error.
+type File = source.File
+
+// Outcome is what became of one file. Its Fate is "read", "unrelated" or "not-read", and the last has a Reason.
+type Outcome = source.Outcome
 
 // Config is what a set of files describes.
 type Config struct {
@@ -41,8 +40,10 @@ type Config struct {
 	Findings []finding.Finding
 	// Catalog defaults to the embedded one.
 	Catalog *instanceinfo.Catalog
-	// Files counts the files that were about nodes.
+	// Files counts the files that were about nodes, whether or not they could be read.
 	Files int
+	// Outcomes has one entry for each file.
+	Outcomes []Outcome
 }
 
 // Group is one kind of node: a node group, an autoscaling group, a NodePool, a
@@ -64,6 +65,8 @@ type Group struct {
 	Limits corev1.ResourceList
 	// OpenLabels are those for which a pool's requirements allow more than one value, each with its values, or nil for any.
 	OpenLabels map[string][]string
+	// Requirements are a pool's, as they are written.
+	Requirements []corev1.NodeSelectorRequirement
 	// CapacityType is a managed node group's, such as ON_DEMAND or SPOT, or "" if that is not known.
 	CapacityType string
 

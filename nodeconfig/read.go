@@ -9,6 +9,8 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -23,31 +25,58 @@ func (o Options) Read(files iter.Seq[File]) (*Config, error) {
 	if files == nil {
 		return nil, ErrNothingToRead
 	}
-	config, p := &Config{Catalog: o.Catalog}, newPolicy()
-	var all model.Contents
-	var unrelated []string
-	for file := range files {
-		contents, err := o.readFile(file, p)
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("%s: %w", file.Name, err)
-		case contents != nil:
-			config.Files++
-			all.Append(contents)
-		case !file.Found:
-			unrelated = append(unrelated, file.Name)
-			all.Findings = append(all.Findings, finding.NotSized.At(finding.Location{File: file.Name}, "The file holds %v", ErrNothingToRead).As(finding.Info))
-		}
-		if len(all.Groups) > maxGroups || len(all.Templates) > maxGroups {
-			return nil, fmt.Errorf("%s: more than the limit of %d groups, or as many classes and templates", file.Name, maxGroups)
-		}
+	r := run{Options: o, policy: newPolicy()}
+	outcomes, err := source.Visit(files, r.read)
+	if err != nil {
+		return nil, err
 	}
-	if config.Files == 0 {
-		return nil, fmt.Errorf("%s: %w", cmp.Or(strings.Join(unrelated, ", "), "the input"), ErrNothingToRead)
+	config := &Config{Catalog: o.Catalog, Outcomes: outcomes, Files: len(outcomes) - source.Count(outcomes, source.Unrelated)}
+	switch {
+	case r.unparsed != nil && !r.metNodes:
+		return nil, r.unparsed
+	case config.Files == 0:
+		return nil, fmt.Errorf("%s: %w", cmp.Or(spelling.FirstFew(r.unrelated), "the input"), ErrNothingToRead)
+	case len(r.unrelated) > 0:
+		r.all.Add(finding.NotSized.At(finding.Location{File: r.unrelated[0]}, "Nothing in %s is about nodes", spelling.FirstFew(r.unrelated)).As(finding.Info))
 	}
-	p.checkParameters(o.Parameters, &all.Scope)
-	o.resolve(&all, config, p)
+	r.all.Findings = append(source.Findings(outcomes), r.all.Findings...)
+	r.policy.checkParameters(o.Parameters, &r.all.Scope)
+	o.resolve(&r.all, config, r.policy)
 	return config, nil
+}
+
+// run is what the files that have been read so far hold.
+type run struct {
+	Options
+	all    model.Contents
+	policy *policy
+	// unrelated names the files that were asked for and have nothing about nodes.
+	unrelated []string
+	// unparsed is the fault of the first file that was asked for and shows no sign of nodes. It is the cause if no other does.
+	unparsed error
+	metNodes bool
+}
+
+func (r *run) read(file File) (source.Outcome, error) {
+	f := newFileReading(file, &r.Options)
+	outcome, err := f.read(r.policy)
+	if err != nil {
+		return outcome, err
+	}
+	if f.passedOver != nil && r.unparsed == nil && !file.Found {
+		r.unparsed = fmt.Errorf("%s: %w", file.Name, f.passedOver)
+	}
+	r.metNodes = r.metNodes || outcome.Fate != source.Unrelated && f.passedOver == nil
+	if outcome.Fate == source.Unrelated {
+		if !file.Found {
+			r.unrelated = append(r.unrelated, file.Name)
+		}
+		return outcome, nil
+	}
+	if r.all.Append(&f.Contents); len(r.all.Groups) > maxGroups || len(r.all.Templates) > maxGroups {
+		return outcome, fmt.Errorf("more than the limit of %d groups, or as many classes and templates", maxGroups)
+	}
+	return outcome, nil
 }
 
 func (o Options) resolve(all *model.Contents, config *Config, p *policy) {
@@ -65,7 +94,7 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) {
 	for _, l := range launches {
 		g := Group{
 			Group: l.Valid, Location: l.At, NameOnNodes: l.NameOnNodes, AnyType: l.AnyType, Findings: p.apply(l.Findings, l.At),
-			Labels: l.Labels, Taints: l.Taints, Limits: l.Limits, OpenLabels: l.OpenLabels, CapacityType: l.CapacityType,
+			Labels: l.Labels, Taints: l.Taints, Limits: l.Limits, OpenLabels: l.OpenLabels, Requirements: l.Requirements, CapacityType: l.CapacityType,
 			selected: l.Selected, typesAt: map[string]finding.Location{}, subnets: l.Subnets, ignores: p.ignores,
 			sharers: shared[l.Shared], typesAsRead: l.Valid.InstanceTypes, tags: l.Tags, slots: l.Slots, fromFiles: true,
 		}

@@ -88,7 +88,7 @@ func TestWhatIsFoundInAFolderNeverStopsTheRun(t *testing.T) {
 		"broken.yaml":    al2023 + "kubelet: [",
 		"chart.yaml":     al2023 + "role: {{ .Values.role }}\n  kubelet: {{ .Values.kubelet }}",
 		"envsubst.yaml":  al2023 + "kubelet:\n    maxPods: ${PODS}\n    podsPerCore: ${PER_CORE}",
-		"README.md":      al2023 + "kubelet: {maxPod: 1}",
+		"README.md":      "Write this:\n\n```yaml\n" + al2023 + "kubelet: {maxPod: 1}\n```",
 		"notes.yaml":     "title: [",
 		"Cargo.toml":     "[package]\nname = 'x'",
 		"app.yaml":       "kind: Deployment\nnodeSelector: {karpenter.k8s.aws/instance-cpu: '2'}\nbroken: [",
@@ -99,8 +99,8 @@ func TestWhatIsFoundInAFolderNeverStopsTheRun(t *testing.T) {
 	}
 	nodes, findings := files.lint(t, nodeconfig.Options{})
 	assert.Equal(t, "m5.large 29 574Mi 20Gi", nodes)
-	assert.Equal(t, []string{"broken.yaml:6 warning unreadable-file", "chart.yaml:6 warning unresolved-value", "envsubst.yaml:7 warning unresolved-value"}, findings)
-	assert.Equal(t, 4, files.read(t, nodeconfig.Options{}).Files)
+	assert.Equal(t, []string{"broken.yaml:6 warning unreadable-file", "chart.yaml:6 warning unresolved-value", "install.sh:0 warning not-read", "envsubst.yaml:7 warning unresolved-value"}, findings)
+	assert.Equal(t, 5, files.read(t, nodeconfig.Options{}).Files)
 
 	_, err := nodeconfig.Read(nil, nodeconfig.File{Name: "notes.yaml", Content: strings.NewReader("title: ["), Found: true})
 	require.ErrorIs(t, err, nodeconfig.ErrNothingToRead)

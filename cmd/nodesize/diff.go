@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nodesize/nodesize/internal/app"
 	"github.com/nodesize/nodesize/internal/report"
+	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -39,7 +40,11 @@ func (p *program) diffCommand() *cobra.Command {
 			p.writeBeside(summary.Findings)
 		}
 		comparison.NoteUnsized()
-		p.note("Groups: %d of %d changed. New: %s.", summary.Changed, summary.Groups, report.Counted(summary.Tally))
+		unread := ""
+		if summary.Unread > 0 {
+			unread = " Changes that were not read: " + strconv.Itoa(summary.Unread) + "."
+		}
+		p.note("Groups: %d of %d changed.%s New: %s.", summary.Changed, summary.Groups, unread, report.Counted(summary.Tally))
 		return verdict(flags.policy, summary.Tally)
 	}
 	return cmd
@@ -50,28 +55,21 @@ func (p *program) compare(flags *requestFlags, args []string) (*app.Comparison, 
 	if err != nil {
 		return nil, err
 	}
-	if len(paths) == 0 || len(paths) > 2 || len(paths) == 1 && isFolder(paths[0]) {
+	if len(paths) == 0 || len(paths) > 2 || len(paths) == 1 && p.tree.IsFolder(paths[0]) {
 		return nil, errors.New("give two files or folders, the old one first, or one Terraform plan")
 	}
 	old, current := paths[0], paths[len(paths)-1]
-	before, after := app.Side{Root: inputName(old)}, app.Side{Root: inputName(current)}
+	before, after := app.Side{Root: source.Label(old)}, app.Side{Root: source.Label(current)}
 
-	oldInputs, err := p.listInputs(append([]string{old}, flags.files...), nil)
-	if err != nil {
-		return nil, err
-	}
-	if !isFolder(old) && !isFolder(current) {
+	oldInput := app.Input{Paths: append([]string{old}, flags.files...)}
+	if !p.tree.IsFolder(old) && !p.tree.IsFolder(current) {
 		// An old version is seldom where the file lives, and the same rules hold for both.
-		oldInputs[0].standsFor = current
+		oldInput.StandsFor = current
 	}
-	if before.Request, err = p.requestOf(flags, oldInputs, types); err != nil {
+	if before.Request, err = p.requestOf(flags, oldInput, types); err != nil {
 		return nil, err
 	}
-	newInputs, err := p.listInputs(append([]string{current}, flags.files...), nil)
-	if err != nil {
-		return nil, err
-	}
-	if after.Request, err = p.requestOf(flags, newInputs, types); err != nil {
+	if after.Request, err = p.requestOf(flags, app.Input{Paths: append([]string{current}, flags.files...)}, types); err != nil {
 		return nil, err
 	}
 	if before.BeforePlan = len(paths) == 1; !before.BeforePlan {
@@ -80,7 +78,7 @@ func (p *program) compare(flags *requestFlags, args []string) (*app.Comparison, 
 	if len(flags.files) > 0 {
 		return nil, errors.New("-f goes with two files or folders, and not with a plan")
 	}
-	if stat, err := os.Stat(old); old != "-" && err == nil && stat.Mode().IsRegular() {
+	if old != source.Stdin && p.tree.IsFile(old) {
 		return app.Compare(before, after)
 	}
 	return p.comparePipedPlan(old, before, after)
@@ -88,18 +86,13 @@ func (p *program) compare(flags *requestFlags, args []string) (*app.Comparison, 
 
 // comparePipedPlan keeps what the first reading takes, which its limits bound, for the second.
 func (p *program) comparePipedPlan(name string, before, after app.Side) (*app.Comparison, error) {
-	pipe, err := p.open(name)
+	pipe, err := p.tree.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer pipe.Close()
 	var taken bytes.Buffer
-	before.Files = slices.Values([]nodeconfig.File{{Name: inputName(name), Content: io.TeeReader(pipe, &taken)}})
-	after.Files = slices.Values([]nodeconfig.File{{Name: inputName(name), Content: io.MultiReader(&taken, pipe)}})
+	before.Files = slices.Values([]nodeconfig.File{{Name: source.Label(name), Content: io.TeeReader(pipe, &taken)}})
+	after.Files = slices.Values([]nodeconfig.File{{Name: source.Label(name), Content: io.MultiReader(&taken, pipe)}})
 	return app.Compare(before, after)
-}
-
-func isFolder(name string) bool {
-	stat, err := os.Stat(name)
-	return err == nil && stat.IsDir()
 }

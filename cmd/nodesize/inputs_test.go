@@ -77,10 +77,10 @@ func filesOf(rows []nodeRow) []string {
 func TestAFolderIsWalked(t *testing.T) {
 	cluster := clusterOf(plainGroup)
 	inFolderOf(t, map[string]string{
-		"a.yaml": cluster, "envs/b.yml": cluster, "envs/app.yaml": "kind: Deployment\n: [", "README.md": cluster,
+		"a.yaml": cluster, "envs/b.yml": cluster, "envs/app.yaml": "kind: Deployment\n: [", "README.md": "Write:\n```\n" + cluster + "```",
 		".git/c.yaml": cluster, "node_modules/c.yaml": cluster, "envs/vendor/c.yaml": cluster, ".terraform/c.yaml": cluster,
 	})
-	for _, line := range []string{".", "-f .", "a.yaml envs", ". a.yaml ./envs/b.yml", "*.yaml envs/*", "m5.* ."} {
+	for _, line := range []string{".", "-f .", "a.yaml envs", ". a.yaml ./envs/b.yml", "*.yaml envs/*.y*ml", "m5.* ."} {
 		assert.Equal(t, []string{"a.yaml", "envs/b.yml"}, filesOf(sized(t, line)), line)
 	}
 	assert.Equal(t, []string{"envs/vendor/c.yaml"}, filesOf(sized(t, "envs/vendor")))
@@ -99,25 +99,25 @@ func TestLinksLeadToFilesOnly(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{"env/a.yaml"}, filesOf(sized(t, "env")))
-	assert.Equal(t, []string{"env/a.yaml"}, filesOf(sized(t, "env/a.yaml env/self.yaml env/gone.yaml")))
+	assert.Contains(t, cli("size env/a.yaml env/gone.yaml").stderr, "env/gone.yaml: no such file or folder")
 	assert.Equal(t, []string{"named/a.yaml"}, filesOf(sized(t, "named")))
 }
 
 func TestOnlyAFileThatIsAskedForMustBeReadable(t *testing.T) {
 	inFolderOf(t, map[string]string{"good.yaml": clusterOf(plainGroup), "broken.yaml": clusterOf("name: [")})
-	for _, line := range []string{".", "good.yaml broken.yaml"} {
-		o := cli("lint -o json " + line)
-		assert.Equal(t, []string{"unreadable-file"}, idsOf(decoded[[]finding.Finding](t, o)), line)
-		assert.Zero(t, o.status, line)
-	}
-	for _, line := range []string{"broken.yaml", "broken.yaml m5.large", "good.yaml -f broken.yaml"} {
+	o := cli("lint . -o json")
+	assert.Equal(t, []string{"unreadable-file"}, idsOf(decoded[[]finding.Finding](t, o)))
+	assert.Zero(t, o.status)
+	for _, line := range []string{"broken.yaml", "broken.yaml m5.large", "good.yaml -f broken.yaml", "good.yaml broken.yaml"} {
 		assert.Equal(t, 2, cli("lint "+line).status, line)
 	}
 }
 
 func TestAFolderWithNothingAboutNodes(t *testing.T) {
 	inFolderOf(t, map[string]string{"app.yaml": "kind: Deployment"})
-	assert.Equal(t, outcome{"[]\n", "No file is about nodes, so nothing was checked.\n", 0}, cli("lint . -o json"))
+	o := cli("lint . -o json --strict")
+	assert.Equal(t, []string{"nothing-checked"}, idsOf(decoded[[]finding.Finding](t, o)))
+	assert.Equal(t, 1, o.status)
 	assert.Equal(t, 2, cli("lint app.yaml").status)
 	assert.Contains(t, cli("size . m5.large").stderr, "no file is about nodes")
 }
@@ -133,13 +133,6 @@ func TestAnArgumentIsReportedAsWhatItLooksLike(t *testing.T) {
 		assert.Contains(t, cli("lint", name).stderr, "instance type", name)
 	}
 	assert.Len(t, sized(t, "m5.large"), 1)
-}
-
-func TestAFolderPastTheLimitIsRefused(t *testing.T) {
-	inFolderOf(t, map[string]string{"a": "", "b": ""})
-	l := lister{entries: maxFolderEntries - 2, seen: map[string]int{}}
-	require.NoError(t, l.addFolder("."))
-	assert.ErrorContains(t, l.addFolder("."), "limit of 200000")
 }
 
 func TestTheProjectFile(t *testing.T) {
@@ -273,9 +266,9 @@ func TestWhatIsPlainlyMeantButNotReadIsNoted(t *testing.T) {
 	})
 	o := cli("lint .")
 	assert.Zero(t, o.status)
-	assert.Contains(t, o.stderr, "terraform show -json plan | nodesize lint -")
+	assert.Contains(t, o.stdout, "terraform show -json plan | nodesize lint -")
 	assert.Contains(t, o.stderr, ".nodesize.yml is not read")
-	assert.Equal(t, "No file is about nodes, so nothing was checked.\n", cli("lint dns").stderr)
+	assert.Equal(t, []string{"nothing-checked"}, idsOf(decoded[[]finding.Finding](t, cli("lint dns -o json"))))
 }
 
 func TestATypeWithoutENILimitsIsAnErrorOnlyWhereItIsNamed(t *testing.T) {

@@ -1,12 +1,17 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"iter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
 	"github.com/nodesize/nodesize/internal/report"
+	"github.com/nodesize/nodesize/lint"
 )
 
 func (p *program) lintCommand() *cobra.Command {
@@ -22,33 +27,74 @@ func (p *program) lintCommand() *cobra.Command {
 		if len(flags.files)+len(args) == 0 {
 			return errors.New("nothing to lint: give a file or a folder, as in `nodesize lint .`")
 		}
-		request, err := p.requestOfArguments(flags, args)
+		options, err := p.lintOptions(flags, args)
 		if err != nil {
 			return err
 		}
-		sizing, err := app.Load(request)
-		if err != nil {
-			return err
-		}
-		findings, summary := sizing.Findings()
-		if err := p.writeFindings(*output, findings); err != nil {
-			return err
-		}
-		sizing.NoteUnsized()
-		printed := summary.Unfolded
-		if output.Folds() {
-			printed = summary.Tally
-		}
+		result, printed, err := p.lint(cmd.Context(), options, *output)
 		switch {
-		case sizing.Files() > 0:
-			p.note("%s read, %s sized, %s.",
-				report.Plural(sizing.Files(), "file"), report.Plural(summary.Sized, "group"), report.Counted(printed))
-		case request.Files != nil:
-			p.note("No file is about nodes, so nothing was checked.")
-		case len(summary.Findings) == 0 && *output == report.Table:
+		case err != nil:
+			return err
+		case !options.NoFiles:
+			p.note("%s, %s.", coverage(result), report.Counted(printed))
+		case len(result.Findings) == 0 && *output == report.Table:
 			p.note("No findings.")
 		}
-		return verdict(request.Policy, summary.Tally)
+		return verdict(flags.policy, printed)
 	}
 	return cmd
+}
+
+func (p *program) lintOptions(flags *requestFlags, args []string) (lint.Options, error) {
+	types, paths, err := p.sortArguments(args)
+	o := lint.Options{
+		Paths: append(flags.files, paths...), Types: types, Parameters: flags.parameters, Config: flags.project, Catalog: p.catalog,
+		WorkingFolder: p.tree.WorkingFolder, Stdin: p.tree.Stdin, Note: p.noteOnce,
+	}
+	o.NoFiles = len(o.Paths) == 0
+	for name, value := range flags.overrides.Given() {
+		o.Settings = append(o.Settings, lint.Setting{Name: name, Value: value})
+	}
+	for _, id := range flags.policy.Ignore {
+		o.Ignore = append(o.Ignore, finding.ID(id))
+	}
+	return o, err
+}
+
+// lint prints the findings as they come, and counts those that it prints. It prints nothing if the files cannot be read.
+func (p *program) lint(ctx context.Context, options lint.Options, f report.Format) (result *lint.Result, printed app.Tally, err error) {
+	next, stop := iter.Pull(func(yield func([]finding.Finding) bool) {
+		options.Unfolded = func(findings []finding.Finding) error {
+			if !yield(findings) {
+				return context.Canceled
+			}
+			return nil
+		}
+		result, err = lint.Run(ctx, p.tree.FS, options)
+	})
+	defer stop()
+	batch, more := next()
+	if !more {
+		return nil, printed, err
+	}
+	if err := p.writeFindings(f, func(yield func([]finding.Finding) bool) {
+		for ; more && yield(batch); batch, more = next() {
+			printed.Add(batch, f.Folds())
+		}
+	}); err != nil {
+		return nil, printed, err
+	}
+	return result, printed, err
+}
+
+// coverage says how much was seen, and never leaves out what was not.
+func coverage(r *lint.Result) string {
+	files, groups := report.Plural(r.FilesRead, "file")+" read", report.Plural(r.GroupsSized, "group")+" sized"
+	if r.FilesNotRead > 0 {
+		files += fmt.Sprintf(" and %d not", r.FilesNotRead)
+	}
+	if unsized := r.Groups - r.GroupsSized; unsized > 0 {
+		groups += fmt.Sprintf(" and %d not", unsized)
+	}
+	return files + ", " + groups
 }

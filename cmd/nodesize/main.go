@@ -15,6 +15,7 @@ import (
 
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/report"
+	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/internal/text"
 )
 
@@ -27,9 +28,9 @@ var errFindings = errors.New("there are findings")
 
 // program is what all commands share.
 type program struct {
-	stdin          io.Reader
+	ctx            context.Context
+	tree           *source.Tree
 	stdout, stderr io.Writer
-	stdinTaken     bool
 
 	colourResults, colourErrors bool
 
@@ -41,13 +42,18 @@ type program struct {
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	buffered := bufio.NewWriter(stdout)
-	p := &program{stdin: stdin, stdout: buffered, stderr: afterFlush{buffered, stderr}, noted: map[string]bool{}}
+	tree, err := newTree(stdin)
+	if err != nil {
+		fmt.Fprintf(stderr, "nodesize: %v\n", err)
+		return 2
+	}
+	p := &program{ctx: ctx, tree: tree, stdout: buffered, stderr: afterFlush{buffered, stderr}, noted: map[string]bool{}}
 	p.colourResults, p.colourErrors = takesColour(stdout), takesColour(stderr)
 	root := p.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
-	err := root.ExecuteContext(ctx)
+	err = root.ExecuteContext(ctx)
 	if flushErr := buffered.Flush(); flushErr != nil {
 		err = flushErr
 	}
@@ -149,35 +155,17 @@ func (p *program) loadCatalog() error {
 	return nil
 }
 
-// open opens a file, or standard input for "-".
-func (p *program) open(name string) (io.ReadCloser, error) {
-	if name != "-" {
-		return os.Open(name)
-	}
-	if p.stdinTaken {
-		return nil, errors.New("standard input can be read only once")
-	}
-	p.stdinTaken = true
-	return io.NopCloser(p.stdin), nil
-}
-
+// withInput reads a file, or standard input for "-".
 func (p *program) withInput(name string, read func(io.Reader) error) error {
-	r, err := p.open(name)
-	if err != nil {
-		return err
+	r, err := p.tree.Open(name)
+	if err == nil {
+		defer r.Close()
+		err = read(r)
 	}
-	defer r.Close()
-	if err := read(r); err != nil {
-		return fmt.Errorf("%s: %w", inputName(name), err)
+	if err != nil {
+		return fmt.Errorf("%s: %w", source.Label(name), err)
 	}
 	return nil
-}
-
-func inputName(name string) string {
-	if name == "-" {
-		return "<stdin>"
-	}
-	return name
 }
 
 func (p *program) note(format string, operands ...any) {

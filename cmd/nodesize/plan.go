@@ -49,9 +49,11 @@ func (p *program) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if wish.Manifests, err = p.inputs(slices.Concat(manifests, paths)); err != nil {
+		listing, err := p.tree.List(p.ctx, slices.Concat(manifests, paths))
+		if err != nil {
 			return err
 		}
+		wish.Manifests = listing.Files(p.ctx)
 		fleet, err := app.Plan(request, wish)
 		if err != nil {
 			return err

@@ -2,7 +2,7 @@ package main
 
 import (
 	"errors"
-	"os"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -67,11 +67,7 @@ func addSettingFlag(cmd *cobra.Command, overrides *app.Overrides, s app.Setting)
 
 // request joins the flags with what all commands share.
 func (p *program) request(flags *requestFlags, types []string) (app.Request, error) {
-	inputs, err := p.listInputs(flags.files, nil)
-	if err != nil {
-		return app.Request{}, err
-	}
-	return p.requestOf(flags, inputs, types)
+	return p.requestOf(flags, app.Input{Paths: flags.files}, types)
 }
 
 // requestOfArguments is for commands whose arguments may be files and folders as well as types.
@@ -80,11 +76,7 @@ func (p *program) requestOfArguments(flags *requestFlags, args []string) (app.Re
 	if err != nil {
 		return app.Request{}, err
 	}
-	inputs, err := p.listInputs(flags.files, paths)
-	if err != nil {
-		return app.Request{}, err
-	}
-	return p.requestOf(flags, inputs, types)
+	return p.requestOf(flags, app.Input{Paths: slices.Concat(flags.files, paths)}, types)
 }
 
 // loadTyped is for commands that print a row for each type.
@@ -100,22 +92,10 @@ func (p *program) loadTyped(flags *requestFlags, args []string) (app.Request, *a
 	return request, sizing, err
 }
 
-// requestOf takes nil inputs to mean that no file or folder was given.
-func (p *program) requestOf(flags *requestFlags, inputs []input, types []string) (app.Request, error) {
-	r := app.Request{Catalog: p.catalog, Types: types, Overrides: flags.overrides, Policy: flags.policy, Parameters: flags.parameters, Note: p.note}
-	for _, remark := range app.UnknownIDs(flags.policy.Ignore) {
-		p.noteOnce("--ignore: " + remark)
-	}
-	rules, err := p.rulesOf(inputs, flags.project)
-	if err != nil {
-		return r, err
-	}
-	r.SetRules(rules)
-	if inputs != nil {
-		r.WorkingFolder, _ = os.Getwd() // without it, names are compared as they are written
-		p.noteTerraformSource(inputs, rules)
-		r.Searched = !slices.ContainsFunc(inputs, func(in input) bool { return !in.found })
-		r.Files = p.filesOf(slices.DeleteFunc(inputs, func(in input) bool { return in.found && rules[in.name].Skip }))
-	}
-	return r, nil
+func (p *program) requestOf(flags *requestFlags, in app.Input, types []string) (app.Request, error) {
+	r := app.Request{Catalog: p.catalog, Types: types, Overrides: flags.overrides, Policy: flags.policy, Parameters: flags.parameters}
+	r.Note = func(format string, operands ...any) { p.noteOnce(fmt.Sprintf(format, operands...)) }
+	in.Tree, in.Project = p.tree, flags.project
+	err := r.Open(p.ctx, in)
+	return r, err
 }

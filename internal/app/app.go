@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -14,10 +15,8 @@ import (
 type Request struct {
 	// Catalog defaults to the embedded one.
 	Catalog *instanceinfo.Catalog
-	// Files is nil if none was given. The overrides then describe one group.
+	// Files is set by [Request.Open], and stays nil if none was given. The overrides then describe one group.
 	Files iter.Seq[nodeconfig.File]
-	// WorkingFolder is where the files' relative names start.
-	WorkingFolder string
 	// Types are names or globs. They supply the types where a file names none, and otherwise filter its types.
 	Types     []string
 	Overrides Overrides
@@ -26,10 +25,9 @@ type Request struct {
 	Parameters map[string]string
 	// Note, if set, receives remarks that are neither results nor findings.
 	Note func(format string, operands ...any)
-	// Searched says that every file was met in a folder or among many, so that none need be about nodes.
-	Searched bool
 
-	rules map[string]Rules
+	listing *source.Listing
+	rules   map[string]Rules
 }
 
 func (r *Request) note(format string, operands ...any) {
@@ -37,9 +35,6 @@ func (r *Request) note(format string, operands ...any) {
 		r.Note(format, operands...)
 	}
 }
-
-// SetRules gives the request what projects say of its files, by name. The name "" stands for no file.
-func (r *Request) SetRules(byFile map[string]Rules) { r.rules, r.Policy.rules = byFile, byFile }
 
 // Read returns the groups that the request describes, with its overrides and rules applied.
 func (r *Request) Read() (*nodeconfig.Config, error) { return r.read(false) }
@@ -56,7 +51,7 @@ func (r *Request) read(before bool) (*nodeconfig.Config, error) {
 		return config, r.Overrides.validate(g.Settings.Launcher)
 	}
 	config, err := nodeconfig.Options{
-		Catalog: r.Catalog, WorkingFolder: r.WorkingFolder, Override: r.override, Parameters: r.Parameters, Before: before,
+		Catalog: r.Catalog, WorkingFolder: r.listing.Tree.AbsoluteWorkingFolder(), Override: r.override, Parameters: r.Parameters, Before: before,
 	}.Read(r.Files)
 	if err != nil {
 		return nil, err

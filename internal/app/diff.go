@@ -27,10 +27,14 @@ type Comparison struct {
 // GroupChange is what a change does to one group. One with no nodes and no name holds the files' own findings.
 type GroupChange struct {
 	// Label is [Group.Label].
-	Name, Label    string
+	Name, Label string
+	// File is set if the change is to a file that was not read, and so to no known group.
+	File           string
 	Added, Removed bool
 	// UnknownBefore and UnknownAfter say that a side cannot be sized. It then has no nodes, although none come or go.
 	UnknownBefore, UnknownAfter bool
+	// Unseen says that a file has changed which holds something of the group that was not applied.
+	Unseen bool
 	// Settings are the sizing settings that differ, and so the causes.
 	Settings []SettingChange
 	// Nodes holds those that change, and Unchanged counts the others.
@@ -56,18 +60,17 @@ func (c NodeChange) Either() *Node {
 func Compare(before, after Side) (*Comparison, error) {
 	var sides []side
 	for _, s := range []Side{before, after} {
-		s.Searched = true
 		sizing, err := load(s.Request, s.BeforePlan)
-		if err != nil {
+		if err != nil && !errors.Is(err, nodeconfig.ErrNothingToRead) {
 			return nil, err
 		}
 		sides = append(sides, newSide(sizing, s.Root))
 	}
-	if sides[0].Files()+sides[1].Files() == 0 {
+	if sides[0].config.Files+sides[1].config.Files == 0 {
 		return nil, errors.New("neither side is about nodes: there is " + nodeconfig.ErrNothingToRead.Error())
 	}
 	for _, s := range sides {
-		if s.Files() == 0 && !before.BeforePlan {
+		if s.config.Files == 0 && !before.BeforePlan {
 			s.request.note("Nothing in %s is about nodes.", s.root)
 		}
 	}
@@ -83,6 +86,8 @@ type DiffSummary struct {
 	Summary
 	// Groups counts those of either side, and Changed those that differ.
 	Groups, Changed int
+	// Unread counts the changes to files that were not read.
+	Unread int
 }
 
 // Changes gives the groups that differ. The summary is whole once they have all been taken.
@@ -94,12 +99,18 @@ func (c *Comparison) Changes() (iter.Seq[GroupChange], *DiffSummary) {
 		for _, pair := range pairs {
 			change := c.compareGroups(pair)
 			lostSight = lostSight || change.UnknownAfter && !change.UnknownBefore
-			if len(change.Nodes)+len(change.Appear)+len(change.Go) == 0 && !change.Added && !change.Removed {
+			if change.isEmpty() {
 				continue
 			}
 			summary.Changed++
 			summary.add(change.Appear)
 			if !yield(change) {
+				return
+			}
+		}
+		for _, change := range c.unreadChanges(pairs) {
+			summary.Unread++
+			if summary.add(change.Appear); !yield(change) {
 				return
 			}
 		}
@@ -126,8 +137,8 @@ func (c *Comparison) compareGroups(pair groupPair) GroupChange {
 		after = c.after.group(pair.after)
 		change.Name, change.Label, change.TotalsAfter = after.Name, after.title(), after.Totals
 	}
-	if !change.Added && !change.Removed && !change.UnknownBefore && !change.UnknownAfter {
-		change.Settings = compareSettings(&c.before.config.Groups[pair.before], &c.after.config.Groups[pair.after])
+	if pair.before != absent && pair.after != absent {
+		change.Settings = compareSettings(&c.before.config.Groups[pair.before], &c.after.config.Groups[pair.after], change.UnknownBefore, change.UnknownAfter)
 	}
 	change.Nodes, change.Unchanged = compareNodeLists(&before, &after)
 	// Where one type replaces another, a finding that both have stays.
@@ -136,7 +147,19 @@ func (c *Comparison) compareGroups(pair groupPair) GroupChange {
 	if change.UnknownAfter { // they may all still hold
 		change.Go = nil
 	}
+	if pair.before == absent || pair.after == absent || change.UnknownBefore != change.UnknownAfter {
+		return change
+	}
+	if f, found := c.unseenChange(c.after, pair.after); found && !slices.ContainsFunc(change.Appear, leavesOpen) {
+		change.Unseen, change.Appear = true, append(change.Appear, c.after.request.Policy.Filter([]finding.Finding{f})...)
+	}
 	return change
+}
+
+func (c *GroupChange) isEmpty() bool {
+	isKnown := !c.UnknownBefore && !c.UnknownAfter
+	return len(c.Nodes)+len(c.Appear)+len(c.Go) == 0 && (isKnown || len(c.Settings) == 0) &&
+		!c.Added && !c.Removed && !c.Unseen && c.UnknownBefore == c.UnknownAfter
 }
 
 func (g *Group) title() string {

@@ -2,36 +2,41 @@ package app
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source"
+	"github.com/nodesize/nodesize/nodeconfig"
 )
 
 type side struct {
 	*Sizing
 	root string
-	// unread holds the files, by their paths from the root, that are about nodes but whose groups cannot be told.
-	unread map[string]bool
+	// outcomes goes by each file's path from the root.
+	outcomes map[string]nodeconfig.Outcome
 }
 
 func newSide(sizing *Sizing, root string) side {
-	s := side{sizing, root, map[string]bool{}}
-	for _, f := range s.config.Findings {
-		if f.ID == finding.UnreadableFile || f.ID == finding.UnresolvedValue {
-			s.unread[s.pathOf(f.File)] = true
-		}
-	}
-	for i := range s.config.Groups {
-		delete(s.unread, s.fileOf(i))
+	s := side{sizing, root, map[string]nodeconfig.Outcome{}}
+	for _, o := range s.config.Outcomes {
+		s.outcomes[s.pathOf(o.File)] = o
 	}
 	return s
 }
 
+// pathOf returns a file's path from the root. One that is not beneath it is given for both sides, and goes by its name.
 func (s side) pathOf(file string) string {
-	path, _ := filepath.Rel(s.root, file) // a file that is not beneath the root goes by ""
-	return path
+	if path, within := s.request.listing.Tree.Within(s.root, file); within {
+		return path
+	}
+	return file
+}
+
+// isUnread is true of a file about nodes whose groups cannot all be told.
+func (s side) isUnread(path string) bool {
+	return s.outcomes[path].Fate == source.NotRead ||
+		slices.ContainsFunc(s.config.Findings, func(f finding.Finding) bool { return leavesOpen(f) && s.pathOf(f.File) == path })
 }
 
 func (s side) fileOf(group int) string { return s.pathOf(s.config.Groups[group].Location.File) }
@@ -83,18 +88,18 @@ func (c *Comparison) pairGroups() []groupPair {
 func (c *Comparison) classify(pair groupPair) GroupChange {
 	switch {
 	case pair.before == absent:
-		unknown := c.before.unread[c.after.fileOf(pair.after)]
+		unknown := c.before.isUnread(c.after.fileOf(pair.after))
 		return GroupChange{Added: !unknown, UnknownBefore: unknown}
 	case pair.after == absent:
-		unknown := c.after.unread[c.before.fileOf(pair.before)]
+		unknown := c.after.isUnread(c.before.fileOf(pair.before))
 		return GroupChange{Removed: !unknown, UnknownAfter: unknown}
 	}
 	return GroupChange{UnknownBefore: c.before.cannotSize(pair.before), UnknownAfter: c.after.cannotSize(pair.after)}
 }
 
-// cannotSize is true of a group whose settings are not all known, or not valid.
+// cannotSize is true of a group that has no type, or whose settings are not all known or not valid.
 func (s side) cannotSize(group int) bool {
 	g := &s.config.Groups[group]
 	_, err := nodesize.New(g.Settings)
-	return g.SizedElsewhere || err != nil
+	return g.SizedElsewhere || err != nil || s.untyped(group)
 }

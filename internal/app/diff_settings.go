@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
@@ -28,7 +29,18 @@ type settingValues struct {
 	places map[string]finding.Location
 }
 
-func compareSettings(before, after *nodeconfig.Group) []SettingChange {
+// compareSettings shows what it can of a group that is not known. Where only one side is, the other's settings may be mere defaults.
+func compareSettings(before, after *nodeconfig.Group, unknownBefore, unknownAfter bool) []SettingChange {
+	valuesOf := func(g *nodeconfig.Group) settingValues {
+		v := settingValues{values: map[string]string{}, places: map[string]finding.Location{}}
+		if unknownBefore || unknownAfter {
+			v.addTypes(g)
+		}
+		if unknownBefore == unknownAfter {
+			v.addSettings(g)
+		}
+		return v
+	}
 	old, current := valuesOf(before), valuesOf(after)
 	names := current.names
 	for _, name := range old.names {
@@ -45,9 +57,18 @@ func compareSettings(before, after *nodeconfig.Group) []SettingChange {
 	return changes
 }
 
-// valuesOf names a setting as its flag does, or as the kubelet does. It sees nothing of user data but these.
-func valuesOf(g *nodeconfig.Group) settingValues {
-	v := settingValues{values: map[string]string{}, places: map[string]finding.Location{}}
+// addTypes is for a group whose nodes do not show them.
+func (v *settingValues) addTypes(g *nodeconfig.Group) {
+	for _, r := range g.Requirements {
+		v.add("requirement "+r.Key, fmt.Sprintf("%.400s", strings.TrimSpace(string(r.Operator)+" "+strings.Join(r.Values, ", "))))
+	}
+	if len(g.Requirements) == 0 && len(g.InstanceTypes) > 0 {
+		v.add("types", fmt.Sprintf("%.400s", strings.Join(g.InstanceTypes, ", ")))
+	}
+}
+
+// addSettings names a setting as its flag does, or as the kubelet does. It sees nothing of user data but these.
+func (v *settingValues) addSettings(g *nodeconfig.Group) {
 	s := &g.Settings
 	v.add("os", string(cmp.Or(s.OS, nodesize.AL2023)))
 	v.add("launcher", string(cmp.Or(s.Launcher, nodesize.SelfManaged)))
@@ -78,7 +99,6 @@ func valuesOf(g *nodeconfig.Group) settingValues {
 			v.add([]string{"min", "desired", "max"}[i]+" size", strconv.Itoa(*size))
 		}
 	}
-	return v
 }
 
 func (v *settingValues) addNetwork(s *nodesize.Settings) {

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
@@ -35,6 +37,29 @@ type givenValue struct {
 func (o *Overrides) Set(s Setting, text string) error {
 	o.given = append(o.given, givenValue{s, text})
 	return s.set(o, text)
+}
+
+// SetNamed is [Overrides.Set] for a setting's name.
+func (o *Overrides) SetNamed(name, text string) error {
+	i := slices.IndexFunc(Settings(), func(s Setting) bool { return s.Name == name })
+	if i < 0 {
+		return fmt.Errorf("%s is not a setting", spelling.Quote(name))
+	}
+	if err := o.Set(Settings()[i], text); err != nil {
+		return fmt.Errorf("%s %s: %w", name, spelling.Quote(text), err)
+	}
+	return nil
+}
+
+// Given yields the name and the text of each value, in order.
+func (o *Overrides) Given() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, v := range o.given {
+			if !yield(v.Name, v.text) {
+				return
+			}
+		}
+	}
 }
 
 // over returns the overrides laid over weaker ones.

@@ -2,11 +2,11 @@ package app
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -30,8 +30,7 @@ type Group struct {
 type Summary struct {
 	// Findings are those that the policy lets count.
 	Findings []Folded
-	// Tally counts them as they are here, and Unfolded once for each type.
-	Tally, Unfolded Tally
+	Tally    Tally
 	// Sized counts the groups that have nodes.
 	Sized int
 }
@@ -41,27 +40,44 @@ func (s *Summary) add(findings []finding.Finding) {
 		s.Findings = append(s.Findings, f)
 		s.Tally.add(f.Severity)
 	}
-	for i := range findings {
-		s.Unfolded.add(findings[i].Severity)
+}
+
+// Add counts findings one by one, or as they are once folded.
+func (t *Tally) Add(findings []finding.Finding, folded bool) {
+	if !folded {
+		for i := range findings {
+			t.add(findings[i].Severity)
+		}
+		return
+	}
+	for _, f := range Fold(findings) {
+		t.add(f.Severity)
 	}
 }
 
 // Load reads the request's files and checks its types.
 func Load(r Request) (*Sizing, error) {
-	return load(r, false)
+	s, err := load(r, false)
+	if errors.Is(err, nodeconfig.ErrNothingToRead) && len(r.listing.Folders) > 0 {
+		err = nil // each folder gets a finding
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.config.Findings = append(s.config.Findings, s.uncheckedFolders()...)
+	return s, nil
 }
 
+// load returns an empty Sizing along with [nodeconfig.ErrNothingToRead].
 func load(r Request, before bool) (*Sizing, error) {
 	if err := checkTypes(r.Catalog, r.Types); err != nil {
 		return nil, err
 	}
 	config, err := r.read(before)
-	if r.Searched && errors.Is(err, nodeconfig.ErrNothingToRead) {
+	if err != nil {
 		config = &nodeconfig.Config{Catalog: r.Catalog}
-	} else if err != nil {
-		return nil, err
 	}
-	return &Sizing{request: r, config: config, labels: labelsOf(config.Groups)}, nil
+	return &Sizing{request: r, config: config, labels: labelsOf(config.Groups)}, err
 }
 
 // labelsOf adds the file to a name that does not say which group is meant.
@@ -114,8 +130,11 @@ func (s *Sizing) typesFor(i int) []string {
 
 func (s *Sizing) untyped(i int) bool { return s.config.Groups[i].AnyType && len(s.typesFor(i)) == 0 }
 
-// Files counts the files that were about nodes.
-func (s *Sizing) Files() int { return s.config.Files }
+// CountFiles returns how many files had a fate.
+func (s *Sizing) CountFiles(fate source.Fate) int { return source.Count(s.config.Outcomes, fate) }
+
+// CountGroups returns how many groups there are, sized or not.
+func (s *Sizing) CountGroups() int { return len(s.config.Groups) }
 
 // Groups sizes one group after another. Their findings are those that the policy lets count.
 func (s *Sizing) Groups() iter.Seq[Group] {
@@ -154,55 +173,6 @@ func (s *Sizing) Findings() (iter.Seq[[]finding.Finding], *Summary) {
 				return
 			}
 		}
-		give(s.subnetFindings())
+		give(append(s.subnetFindings(), s.uncheckedGroups(summary.Sized)...))
 	}, summary
-}
-
-func (s *Sizing) countUntyped() int {
-	count := 0
-	for i := range s.config.Groups {
-		if s.untyped(i) {
-			count++
-		}
-	}
-	return count
-}
-
-// filteredOut reports whether it is the type arguments, and no error, that left no node.
-func (s *Sizing) filteredOut() bool {
-	sizable := slices.ContainsFunc(s.config.Groups, func(g nodeconfig.Group) bool { return !g.AnyType && !g.SizedElsewhere })
-	if !sizable || len(s.request.Types) == 0 || Count(s.config.Findings).Errors > 0 {
-		return false
-	}
-	for i := range s.config.Groups {
-		if g := s.size(i); len(g.Nodes) > 0 || Count(g.Findings).Errors > 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// RequireTypes is for commands that have nothing to print without a type.
-func (s *Sizing) RequireTypes() error {
-	switch untyped := s.countUntyped(); {
-	case s.request.Files != nil && s.config.Files == 0:
-		return fmt.Errorf("no file is about nodes: there is %w", nodeconfig.ErrNothingToRead)
-	case untyped > 0 && untyped == len(s.config.Groups):
-		return errors.New("no instance type: give one such as m5.large, a glob such as 'm7*', or a file that names some")
-	case s.filteredOut():
-		return errors.New("none of the files' instance types matches the type arguments")
-	}
-	return nil
-}
-
-// NoteUnsized says which groups got no node for want of a type, and which overrides had no effect.
-func (s *Sizing) NoteUnsized() {
-	s.noteIdle()
-	if s.filteredOut() {
-		s.request.note("No instance type of the files matches the type arguments, so they got only the checks that need none.")
-	}
-	if untyped := s.countUntyped(); untyped > 0 {
-		s.request.note("No instance type was given for %d of %d configurations, so they got only the checks that need none. "+
-			"Add a type or a glob to size them.", untyped, len(s.config.Groups))
-	}
 }

@@ -44,6 +44,7 @@ func mayImport() map[string][]string {
 		"internal/catalogfile": {"./instanceinfo"},
 		"internal/generate":    {".", "./", "k8s.io/api/"},
 		"internal/app":         {".", "./", "k8s.io/", "go.yaml.in/yaml/v3"},
+		"lint":                 {"./finding", "./instanceinfo", "./internal/app", "./internal/source"},
 		"internal/report":      {".", "./", "k8s.io/", "go.yaml.in/yaml/v2"},
 		"nodegroup":            aboveRoot, "hollow": aboveRoot,
 		"internal/nodelist": readers, "nodeshape": slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/nodelist"}),

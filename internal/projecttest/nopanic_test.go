@@ -25,6 +25,7 @@ import (
 	"github.com/nodesize/nodesize/instanceinfo/ec2info"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/kubelet"
+	"github.com/nodesize/nodesize/lint"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/nodeconfig"
 	"github.com/nodesize/nodesize/nodegroup"
@@ -44,7 +45,7 @@ var functions = []any{
 	kubelet.Keys, kubelet.PodCapacity, kubelet.Merge, kubelet.Parse, kubelet.ParseFlags,
 	nodesize.New, nodesize.FindingsOf, nodesize.FindingKinds, finding.Kinds, nodesize.Rank, nodesize.ResourceList,
 	nodeconfig.Read, nodeconfig.KarpenterReservations, nodeshape.Check, nodeshape.Calibrate, nodeshape.ReadNodes, hollow.Build,
-	plan.Read, plan.Fleet,
+	plan.Read, plan.Fleet, lint.Run,
 }
 
 // receivers holds a value of each type that has methods. Those of errors are valid only on what the library returns.

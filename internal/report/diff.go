@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"iter"
 
@@ -10,10 +11,13 @@ import (
 
 // ChangeRow is one object of `diff -o json`. Scripts depend on its keys.
 type ChangeRow struct {
-	Group        string   `json:"group"`
-	InstanceType string   `json:"instanceType"`
-	Before       *NodeRow `json:"before"`
-	After        *NodeRow `json:"after"`
+	Group string `json:"group"`
+	// InstanceType is empty, and both sides are null, where something changed whose nodes are not known.
+	InstanceType string `json:"instanceType"`
+	// File is the file that was not read, if that is why.
+	File   string   `json:"file,omitempty"`
+	Before *NodeRow `json:"before"`
+	After  *NodeRow `json:"after"`
 	// Unknown is "before" or "after" if that side is null only because it cannot be sized.
 	Unknown string `json:"unknown,omitempty"`
 	// Settings are the group's sizing settings that differ.
@@ -77,8 +81,14 @@ func changeRows(changes iter.Seq[app.GroupChange]) iter.Seq[ChangeRow] {
 			for _, s := range change.Settings {
 				settings = append(settings, SettingRow{s.Name, s.Before, s.After, s.Location})
 			}
+			row := ChangeRow{Group: change.Name, File: change.File, Unknown: unknownSide(&change), Settings: settings}
+			if len(change.Nodes) == 0 && (row.Unknown != "" || change.Unseen) {
+				if row.Unknown = cmp.Or(row.Unknown, "after"); !yield(row) {
+					return
+				}
+			}
 			for _, n := range change.Nodes {
-				row := ChangeRow{change.Name, n.Either().Instance.InstanceType, rowOrNull(n.Before), rowOrNull(n.After), unknownSide(&change), settings}
+				row.InstanceType, row.Before, row.After = n.Either().Instance.InstanceType, rowOrNull(n.Before), rowOrNull(n.After)
 				if !yield(row) {
 					return
 				}

@@ -2,11 +2,11 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/spelling"
 )
 
 // section is what a change does to one group, cut down to what people will read.
@@ -37,6 +37,9 @@ func sectionOf(c *app.GroupChange) section {
 		s.state = "not known before or after the change"
 	case unknownSide(c) != "":
 		s.state = "not known " + unknownSide(c) + " the change"
+	case c.Unseen:
+		s.state = "known only in part"
+		fallthrough
 	default:
 		s.causes, nodes = compareTypes(c)
 	}
@@ -75,18 +78,10 @@ func compareTypes(c *app.GroupChange) ([]cause, []app.NodeChange) {
 	}
 	var causes []cause
 	if added != nil {
-		causes = append(causes, cause{name: "types that come", change: firstFew(added)})
+		causes = append(causes, cause{name: "types that come", change: spelling.FirstFew(added)})
 	}
 	if removed != nil {
-		causes = append(causes, cause{name: "types that go", change: firstFew(removed)})
+		causes = append(causes, cause{name: "types that go", change: spelling.FirstFew(removed)})
 	}
 	return causes, c.Nodes
-}
-
-func firstFew(names []string) string {
-	const few = 5
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }

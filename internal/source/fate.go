@@ -33,6 +33,8 @@ type Outcome struct {
 	// Folder holds the files that are rendered together with this one, as a chart's does.
 	// Of those that are not read for one reason, only the first is reported. The default is the file's own folder.
 	Folder string
+	// Uses, if set, is true of the other files whose content may change what this one renders to.
+	Uses func(file string) bool
 
 	digest [sha256.Size]byte
 }

@@ -127,3 +127,17 @@ func TestACancelledContextEndsTheVisit(t *testing.T) {
 	_, err = source.Visit(listing.Files(ctx), func(source.File) (source.Outcome, error) { return source.Outcome{Fate: source.Read}, nil })
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+// endless is a file system in which every folder holds a thousand more.
+type endless struct{ fstest.MapFS }
+
+func (e endless) ReadDir(string) ([]fs.DirEntry, error) {
+	folder, err := e.Stat("folder")
+	return slices.Repeat([]fs.DirEntry{fs.FileInfoToDirEntry(folder)}, 1000), err
+}
+
+func TestTooManyFilesAreRefused(t *testing.T) {
+	tree := source.Tree{FS: endless{fstest.MapFS{"folder": {Mode: fs.ModeDir}}}}
+	_, err := tree.List(t.Context(), []string{"."})
+	assert.ErrorContains(t, err, "limit of 200000 files and folders")
+}

@@ -71,17 +71,34 @@ func (t *Tree) IsFolder(name string) bool {
 	return name != Stdin && err == nil && info.IsDir()
 }
 
+// IsFile is true of a regular file, and of a link to one.
+func (t *Tree) IsFile(name string) bool {
+	info, err := t.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// Parent returns the folder above one, unless that is the top.
+func (t *Tree) Parent(folder string) (parent string, exists bool) {
+	parent = filepath.Join(folder, "..")
+	return parent, t.Path(parent) != t.Path(folder) && path.Base(t.Path(parent)) != ".."
+}
+
 // Nearest returns the name of the file called base in a folder, or else in the closest folder above that has one.
 func (t *Tree) Nearest(folder, base string) (name string, found bool) {
-	for ; ; folder = filepath.Join(folder, "..") {
-		name = filepath.Join(folder, base)
-		if info, err := t.Stat(name); err == nil && info.Mode().IsRegular() {
+	for exists := true; exists; folder, exists = t.Parent(folder) {
+		if name = filepath.Join(folder, base); t.IsFile(name) {
 			return name, true
 		}
-		if at := t.Path(folder); at == "." || !fs.ValidPath(at) || at == t.Path(filepath.Join(folder, "..")) {
-			return "", false
-		}
 	}
+	return "", false
+}
+
+// AbsoluteWorkingFolder is the name from the top of the folder ".".
+func (t *Tree) AbsoluteWorkingFolder() string {
+	if filepath.IsAbs(t.WorkingFolder) { // it starts with a drive
+		return t.WorkingFolder
+	}
+	return path.Join("/", t.WorkingFolder)
 }
 
 // Within returns a name's path from a folder, with slashes, and whether it is in or beneath that folder.

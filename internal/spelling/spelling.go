@@ -3,8 +3,10 @@ package spelling
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 const maxQuotedBytes = 80
@@ -62,4 +64,13 @@ func distance(a, b string) int {
 		}
 	}
 	return row[len(b)]
+}
+
+// FirstFew lists up to five names, and counts the rest.
+func FirstFew(names []string) string {
+	const few = 5
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }

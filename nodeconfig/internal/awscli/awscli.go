@@ -2,6 +2,7 @@
 package awscli
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,7 +48,11 @@ var replies = []reply{
 
 // Reader reads any of the replies.
 func Reader() model.Reader {
-	return model.Reader{ReadDocument: read, Mentions: func(text string) bool {
+	var words []string
+	for _, kind := range replies {
+		words = append(words, cmp.Or(kind.sign, kind.key))
+	}
+	return model.Reader{ReadDocument: read, Words: words, Mentions: func(text string) bool {
 		key := firstKey().FindStringSubmatch(text)
 		return key != nil && slices.ContainsFunc(replies, func(kind reply) bool { return kind.key == key[1] && strings.Contains(text, kind.sign) })
 	}}

@@ -19,7 +19,7 @@ var clusterConfig = model.ObjectKind{Group: "eksctl.io", Kind: "ClusterConfig"}
 
 // Reader reads a ClusterConfig.
 func Reader() model.Reader {
-	return model.Reader{Mentions: clusterConfig.MentionedIn, ReadDocument: read}
+	return model.Reader{Mentions: clusterConfig.MentionedIn, Words: model.WordsOf(clusterConfig), ReadDocument: read}
 }
 
 func read(r *model.Reading, config document.Node) (bool, error) {

@@ -22,7 +22,7 @@ var (
 
 // Reader reads all these kinds.
 func Reader() model.Reader {
-	return model.Reader{ReadDocument: read, Mentions: func(text string) bool {
+	return model.Reader{ReadDocument: read, Words: model.WordsOf(nodePool, ec2NodeClass, autoNodeClass), Mentions: func(text string) bool {
 		return nodePool.MentionedIn(text) || ec2NodeClass.MentionedIn(text) ||
 			autoNodeClass.MentionedIn(text) && strings.Contains(text, autoNodeClass.Kind) ||
 			strings.Contains(text, "patches") && patchTarget().MatchString(text)

@@ -50,6 +50,9 @@ func (p *pool) readRequirements(list, templateLabels document.Node) {
 	}
 	for _, item := range items {
 		key, operator, values := p.Text(item.Get("key")), item.Get("operator"), item.Get("values")
+		p.Requirements = append(p.Requirements, corev1.NodeSelectorRequirement{
+			Key: key.Value, Operator: corev1.NodeSelectorOperator(operator.Text()), Values: textsOf(values),
+		})
 		if p.mayDescribeType(key.Value) {
 			p.require(key, p.Text(operator), p.List(values), p.Integer(item.Get("minValues")))
 		}
@@ -71,6 +74,10 @@ func choices(operator, values document.Node) []string {
 	if operator.Text() != "In" {
 		return nil
 	}
+	return textsOf(values)
+}
+
+func textsOf(values document.Node) []string {
 	var texts []string
 	for _, value := range values.Items() {
 		if value.Placeholder() != "" {

@@ -107,6 +107,8 @@ type Group struct {
 
 	// OpenLabels are those whose value the file leaves to the pods, each with the values to choose from, or nil for any.
 	OpenLabels map[string][]string
+	// Requirements are a pool's, as they are written.
+	Requirements []corev1.NodeSelectorRequirement
 	// CapacityType is a managed group's, as EKS spells it, or "".
 	CapacityType string
 

@@ -12,8 +12,10 @@ import (
 
 // Reader translates one kind of file. It has Claims and ReadText, or ReadDocument.
 type Reader struct {
-	// Mentions is a quick test of whether a file in a folder may be the reader's. No other file is parsed.
+	// Mentions is true of a text that is surely meant for the reader, so that it matters if it does not parse.
 	Mentions func(text string) bool
+	// Words holds those of which any other text that the reader takes has one. A file in a folder that has none is not parsed.
+	Words []string
 
 	// Claims tests a file's text, before any parsing.
 	Claims   func(document.Source) bool
@@ -50,6 +52,14 @@ func (r *Reading) AddUserData(u UserData) {
 
 // ObjectKind is a kind of Kubernetes object, with the group of its API.
 type ObjectKind struct{ Group, Kind string }
+
+// WordsOf returns [Reader.Words] for objects of these kinds, in which [Scope.Is] allows a slip in the kind or in the group.
+func WordsOf(kinds ...ObjectKind) (words []string) {
+	for _, k := range kinds {
+		words = append(words, k.Kind, k.Group+"/")
+	}
+	return words
+}
 
 // MentionedIn is true of a text that gives the kind's group as an apiVersion.
 func (k ObjectKind) MentionedIn(text string) bool {

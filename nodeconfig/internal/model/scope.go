@@ -56,7 +56,12 @@ func (s *Scope) Invalid(n document.Node, format string, operands ...any) {
 
 // Unresolved reports a sizing value that is still a placeholder.
 func (s *Scope) Unresolved(at finding.Location, placeholder string) {
-	s.Stop(finding.UnresolvedValue.At(at, "%.80s is still a template placeholder", placeholder).Advise("Render the template first"))
+	s.Stop(StillATemplate(at, placeholder))
+}
+
+// StillATemplate is the finding for a placeholder.
+func StillATemplate(at finding.Location, placeholder string) finding.Finding {
+	return finding.UnresolvedValue.At(at, "%.80s is still a template placeholder", placeholder).Advise("Render the template first")
 }
 
 // Unreadable reports why a text inside a document could not be parsed.

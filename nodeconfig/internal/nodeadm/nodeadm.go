@@ -36,7 +36,7 @@ var Fields = &schema.Table{Title: "NodeConfig", Sections: []schema.Section{
 
 // Reader takes each NodeConfig that stands alone for one kind of node.
 func Reader() model.Reader {
-	return model.Reader{Mentions: NodeConfig.MentionedIn, ReadDocument: func(r *model.Reading, object document.Node) (bool, error) {
+	return model.Reader{Mentions: NodeConfig.MentionedIn, Words: model.WordsOf(NodeConfig), ReadDocument: func(r *model.Reading, object document.Node) (bool, error) {
 		u := model.UserData{At: object.Location()}
 		if !u.Is(object, NodeConfig) {
 			return false, nil

@@ -91,7 +91,7 @@ func TestAPlanWithoutNodesIsNoErrorAndInAFolderNothing(t *testing.T) {
 	assert.Equal(t, outcome{findings: []string{"warning not-sized"}}, sized(t, read(t, `{"format_version":"1.2","errored":true}`)))
 
 	var files []nodeconfig.File
-	for name, text := range map[string]string{"empty.json": empty, "main.tf": `resource "aws_eks_node_group" "g" {}`, "plan": "PK\x03\x04tfplan", "plan.json": realPlan(t)} {
+	for name, text := range map[string]string{"empty.json": empty, "main.tf": `resource "aws_s3_bucket" "b" {}`, "plan": "PK\x03\x04tfplan", "plan.json": realPlan(t)} {
 		files = append(files, nodeconfig.File{Name: name, Content: strings.NewReader(text), Found: true})
 	}
 	config, err := nodeconfig.Read(nil, files...)

@@ -103,7 +103,7 @@ func read(r *model.Reading, src document.Source) error {
 
 	at := finding.Location{File: src.File}
 	switch hasNodes := isAboutNodes(&r.Contents); {
-	case r.Found && !hasNodes:
+	case r.Found && !hasNodes && !f.Errored:
 		return fmt.Errorf("a Terraform plan or state, but %w", model.ErrUnrelated)
 	case r.Before:
 	case f.Errored:

@@ -29,6 +29,7 @@ func Reader() model.Reader {
 			return script.Mentions(text) || nodeadm.NodeConfig.MentionedIn(text) ||
 				strings.Contains(text, "settings.kubernetes") || strings.Contains(text, "settings.kubelet-device-plugins")
 		},
+		Words: []string{"ootstrap", "nodeadm", "kubelet", "KUBELET", "settings", "multipart", "application/node.eks.aws"},
 		Claims: func(src document.Source) bool {
 			return isScript(src) || mimeStart().MatchString(src.FirstLine()) || tomlStart().MatchString(src.FirstLine())
 		},

@@ -24,7 +24,7 @@ var (
 
 // Reader reads a chart's values and the CNI's manifests, as what they say of a cluster that is defined elsewhere.
 func Reader() model.Reader {
-	return model.Reader{ReadDocument: readDocument, Mentions: func(text string) bool {
+	return model.Reader{ReadDocument: readDocument, Words: append([]string{"ipam", "Ipam", "eni:", `"eni"`}, hints...), Mentions: func(text string) bool {
 		hinted := slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) })
 		return hinted && setting().MatchString(text) || mentionsCilium(text)
 	}}

@@ -1,0 +1,32 @@
+package unread
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A name never decides whether a file is read. It decides only what is said of one that no reader could take.
+
+var (
+	proseExtensions = []string{".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc", ".org", ".html", ".htm", ".ipynb", ".svg", ".diff", ".patch", ".log"}
+	proseNames      = []string{"readme", "changelog", "notes", "license"}
+	codeExtensions  = slices.Concat(programExtensions, []string{".tsx", ".jsx", ".rs", ".rb", ".rego", ".tf", ".hcl"})
+	dataExtensions  = []string{".yaml", ".yml", ".json", ".toml", ".mime", ".tfstate", ".b64"}
+)
+
+func extensionOf(name string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+}
+
+// IsProse is true of the name of a file that can only quote or describe what defines nodes.
+func IsProse(name string) bool {
+	stem := strings.TrimSuffix(strings.ToLower(filepath.Base(name)), ".txt")
+	return slices.Contains(proseExtensions, extensionOf(name)) || slices.Contains(proseNames, stem)
+}
+
+// IsCode is true of the name of a program's source.
+func IsCode(name string) bool { return slices.Contains(codeExtensions, extensionOf(name)) }
+
+// IsData is true of a name that promises a format which is read.
+func IsData(name string) bool { return slices.Contains(dataExtensions, extensionOf(name)) }

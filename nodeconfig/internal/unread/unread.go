@@ -1,0 +1,85 @@
+// Package unread recognises nodes in the forms that no reader takes, and says how to check them.
+package unread
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source"
+)
+
+// form is one way of defining nodes that has to be rendered first.
+type form struct {
+	// name completes "Nodes are defined here in".
+	name, advice string
+	// extensions are those of the form's own files. Any of them may feed the file that has the nodes.
+	extensions []string
+	// project, if the form has one, is the file that marks the folder whose files are rendered together.
+	project string
+	// signs must all be true of the text.
+	signs []sign
+}
+
+func (f *form) shows(text string) bool {
+	return !slices.ContainsFunc(f.signs, func(s sign) bool { return !s(text) })
+}
+
+func (f *form) owns(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(f.extensions, func(extension string) bool { return strings.HasSuffix(name, extension) })
+}
+
+func (f *form) outcome(file source.File, at finding.Location) source.Outcome {
+	outcome := source.NotReadBecause(finding.NotRead.At(at, "Nodes are defined here in %s, which is not read", f.name).Advise("%s", f.advice))
+	outcome.Uses = f.owns
+	if f.project == "" {
+		return outcome
+	}
+	folder, _ := source.FolderWith(file, f.project)
+	outcome.Folder = cmp.Or(folder, filepath.Dir(file.Name))
+	outcome.Uses = func(name string) bool {
+		relative, err := filepath.Rel(outcome.Folder, name)
+		isValues := f == &chart && strings.Contains(filepath.Base(name), "values")
+		return isValues || err == nil && filepath.IsLocal(relative) && !IsProse(name)
+	}
+	return outcome
+}
+
+// InLanguage is for a file that its name shows to be code and not data.
+func InLanguage(file source.File, text string) (source.Outcome, bool) {
+	for i := range languages {
+		if f := &languages[i]; f.owns(file.Name) && f.shows(text) {
+			return f.outcome(file, finding.Location{}), true
+		}
+	}
+	return source.Outcome{}, false
+}
+
+// InOtherTool is for a text that has the objects of a tool for which there is no reader.
+func InOtherTool(file source.File, text string) (source.Outcome, bool) {
+	for i := range tools {
+		if f := &tools[i]; f.shows(text) {
+			return f.outcome(file, finding.Location{}), true
+		}
+	}
+	return source.Outcome{}, false
+}
+
+// InChart is for a file about nodes that could not be read as it stands.
+func InChart(file source.File) (source.Outcome, bool) {
+	if _, found := source.FolderWith(file, chart.project); !found {
+		return source.Outcome{}, false
+	}
+	return chart.outcome(file, finding.Location{}), true
+}
+
+// Nested is for the place that [NestedAt] found.
+func Nested(file source.File, at finding.Location) source.Outcome {
+	if outcome, found := InChart(file); found {
+		return outcome
+	}
+	return nested.outcome(file, at)
+}
