@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,13 +26,9 @@ type Workload struct {
 }
 
 // File is manifests in YAML or JSON: any number of documents, or what `kubectl get` prints.
-type File struct {
-	// Name is only for findings and errors.
-	Name    string
-	Content io.Reader
-	// Found says that the file was met in a folder. If it cannot be parsed, that is then a finding and not an error.
-	Found bool
-}
+// Its Name is for findings and errors, and its Content is read once. Found says that it was met in a folder:
+// it may then be about something else, and if it cannot be parsed, that is a finding and not an error.
+type File = manifest.File
 
 // Replicas says how many pods an autoscaled workload has. The zero value keeps
 // the manifest's own count, moved into the autoscaler's range.
@@ -47,6 +42,7 @@ const (
 
 // Read returns the workloads in the files, with their autoscalers, LimitRanges and RuntimeClasses applied.
 // A pod is not counted again beside its owner. Each file is read before the next is asked for.
+// A file whose pods are not all counted has a finding, [finding.NotRead] or [finding.UnreadableFile].
 //
 // The error is for a file that cannot be parsed or is past a limit, and for a workload that Kubernetes could not decode.
 func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []finding.Finding, error) {
@@ -61,14 +57,9 @@ func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []finding.Findin
 	case files == nil:
 		return nil, nil, errors.New("nothing to read")
 	}
-	var reader manifest.Reader
-	for file := range files {
-		if file.Content == nil {
-			return nil, nil, fmt.Errorf("%s: no content", file.Name)
-		}
-		if err := reader.Read(file.Name, file.Content, file.Found); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", file.Name, err)
-		}
+	reader, err := manifest.Read(files)
+	if err != nil {
+		return nil, nil, err
 	}
 	var workloads []Workload
 	for _, w := range reader.Workloads(scale) {

@@ -152,7 +152,7 @@ func TestWhatIsNotCountedIsReported(t *testing.T) {
 		assert.Equal(t, 3+2*i, findings[i].Line)
 	}
 
-	_, findings, err = plan.Read(slices.Values([]plan.File{{Name: "t.yaml", Content: strings.NewReader("a: [\n"), Found: true}}), "")
+	_, findings, err = plan.Read(slices.Values([]plan.File{{Name: "t.yaml", Content: strings.NewReader("kind: Pod\nspec: [\n"), Found: true}}), "")
 	require.NoError(t, err)
 	assert.Contains(t, messages(findings), "unreadable-file")
 }
@@ -169,12 +169,12 @@ func TestBadInputNamesItsCauseAndNoSecret(t *testing.T) {
 		"spec.template.spec.containers cannot be this string":           text(deployment("a", 1, "containers: hunter2")),
 		"the number of pods is negative":                                text(deployment("a", -1, asking(""))),
 		"`helm template`":                                               text("kind: Secret\ndata: {a: {{ hunter2 }}}"),
-		"names no anchor":                                               text("kind: Secret\nstringData: {a: *hunter2}"),
+		"has no anchor":                                                 text("kind: Secret\nstringData: {a: *hunter2}"),
 		"yaml: line 2":                                                  text("kind: Secret\nstringData: hunter2: x"),
 		"cut short":                                                     text(`{"kind": "Secret", "data": {"a": "hunter2`),
-		"aliases expand":                                                text(bomb),
-		"nests too deeply":                                              text("a: &a {<<: *a}"),
-		"limit of 16 MiB":                                               testkit.Endless("# comment\n"),
+		"counting each use of an alias":                                 text(bomb),
+		"nested beyond":                                                 text("a: &a {<<: *a}"),
+		"limit of 4 MiB":                                                testkit.Endless("# comment\n"),
 		"one document is larger":                                        io.MultiReader(text(`{"kind": "`), testkit.Endless("x")),
 	} {
 		_, _, err := plan.Read(slices.Values([]plan.File{{Name: "f", Content: input}}), "")

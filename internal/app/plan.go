@@ -35,6 +35,8 @@ type Fleet struct {
 	// Groups names each of the plan's groups.
 	Groups                      []GroupName
 	Pods, Workloads, DaemonSets int
+	// Incomplete says that a file was not read, so that there may be more pods. No ignored finding hides that.
+	Incomplete bool
 	// SubnetAddresses is what all the nodes hold, or 0 if that is not known.
 	SubnetAddresses int
 	Prices          []instanceinfo.PriceSource
@@ -65,9 +67,6 @@ func Plan(r Request, p PlanRequest) (*Fleet, error) {
 	}
 	workloads, findings, err := plan.Read(func(yield func(plan.File) bool) {
 		for file := range p.Manifests {
-			if file.Found && !isManifest(file.Name) {
-				continue
-			}
 			if !yield(plan.File{Name: file.Name, Content: file.Content, Found: file.Found}) {
 				return
 			}
@@ -77,6 +76,9 @@ func Plan(r Request, p PlanRequest) (*Fleet, error) {
 		return nil, err
 	}
 	f := &Fleet{Options: p.Options, Groups: offer.names}
+	f.Incomplete = slices.ContainsFunc(findings, func(f finding.Finding) bool {
+		return f.ID == finding.NotRead || f.ID == finding.UnreadableFile // only the record of files gives these
+	})
 	for _, w := range workloads {
 		if w.DaemonSet {
 			f.DaemonSets++
@@ -105,12 +107,6 @@ func Plan(r Request, p PlanRequest) (*Fleet, error) {
 	}
 	f.Prices = r.Catalog.PriceSources(priced...)
 	return f, nil
-}
-
-func isManifest(name string) bool {
-	return slices.ContainsFunc([]string{".yaml", ".yml", ".json"}, func(ending string) bool {
-		return strings.HasSuffix(strings.ToLower(name), ending)
-	})
 }
 
 func noPods(findings []finding.Finding) error {

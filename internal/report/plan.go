@@ -10,6 +10,8 @@ import (
 
 // PlanRecord is the object of `plan -o json`. Scripts depend on its keys.
 type PlanRecord struct {
+	// Incomplete says that some manifests were not read.
+	Incomplete           bool    `json:"incomplete,omitempty"`
 	USDPerHour           float64 `json:"usdPerHour"`
 	LowerBoundUSDPerHour float64 `json:"lowerBoundUsdPerHour"`
 	ArmUSDPerHour        float64 `json:"armUsdPerHour,omitempty"`
@@ -46,6 +48,7 @@ func WritePlan(w io.Writer, format Format, f *app.Fleet) error {
 		return writePlanPage(w, format, f)
 	}
 	record := PlanRecord{
+		Incomplete: f.Incomplete,
 		USDPerHour: f.USDPerHour, LowerBoundUSDPerHour: f.LowerBoundUSDPerHour, ArmUSDPerHour: f.ArmUSDPerHour,
 		Prices: priceSources(f), SubnetAddresses: f.SubnetAddresses, Spend: f.Spend,
 		Nodes: []PlanNodes{}, SingleType: []PlanType{},

@@ -34,12 +34,15 @@ func writePlanPage(w io.Writer, format Format, f *app.Fleet) error {
 	for _, u := range f.Unplaced {
 		placed -= u.Count
 	}
-	if placed < f.Pods {
-		fmt.Fprintf(p, "The plan holds %d of the ", placed)
+	if f.Incomplete {
+		p.WriteString("Not all manifests were read, so the plan may be too small. Of those that were, it holds ")
 	} else {
-		p.WriteString("The plan holds the ")
+		p.WriteString("The plan holds ")
 	}
-	fmt.Fprintf(p, "%s of %s, beside their DaemonSets.\n", Plural(f.Pods, "pod"), Plural(f.Workloads, "workload"))
+	if placed < f.Pods {
+		fmt.Fprintf(p, "%d of ", placed)
+	}
+	fmt.Fprintf(p, "the %s of %s, beside their DaemonSets.\n", Plural(f.Pods, "pod"), Plural(f.Workloads, "workload"))
 	if len(f.Nodes) > 0 {
 		p.writeMix()
 		p.writeSingleTypes()

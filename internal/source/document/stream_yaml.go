@@ -37,7 +37,8 @@ const (
 func (s *stream) readYAML() {
 	c := yamlCutter{stream: s, start: s.line, firstLine: s.line, itemIndent: beforeFirstItem, unusedIndent: -1}
 	for onlyDirectives := true; len(s.peek(1)) > 0 && (onlyDirectives || !isMarker(s.peek(4))); {
-		number, line := s.line, s.takeLine()
+		number := s.line
+		line := s.takeLine()
 		onlyDirectives = onlyDirectives && line[0] == '%'
 		c.addLine(line, number)
 	}

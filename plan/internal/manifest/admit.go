@@ -44,7 +44,7 @@ func (r *Reader) reportGrownPods() {
 		for _, name := range slices.Sorted(maps.Keys(running)) {
 			if has, had := running[name], counted[name]; has.Cmp(had) > 0 {
 				reported[controller] = true
-				r.findings = append(r.findings, finding.ConstraintNotApplied.At(controller.at,
+				r.report(finding.ConstraintNotApplied.At(controller.at,
 					"%s is counted with %.100s %s, but its pod %.253s requests %s", controller.id, name, &had, w.name, &has).
 					Advise("If a webhook adds to its pods, plan from the pods alone"))
 				break
@@ -65,6 +65,7 @@ func (r *Reader) admit(spec *corev1.PodSpec, namespace string) {
 			for _, defaults := range r.defaults[namespace] {
 				fillIn(&containers[i].Resources.Requests, defaults)
 			}
+			containers[i].Resources.Requests = r.list(containers[i].Resources.Requests)
 		}
 	}
 	if spec.RuntimeClassName == nil {
@@ -102,14 +103,14 @@ func Default(spec *corev1.PodSpec) {
 	fillIn(&spec.Resources.Requests, spec.Resources.Limits)
 }
 
-// fillIn adds the resources that a list lacks. An explicit 0 stays.
+// fillIn replaces a list, which may be shared, with one that also has the resources that it lacked. An explicit 0 stays.
 func fillIn(list *corev1.ResourceList, from corev1.ResourceList) {
-	for name, amount := range from {
-		if *list == nil {
-			*list = corev1.ResourceList{}
-		}
+	for name := range from {
 		if _, set := (*list)[name]; !set {
-			(*list)[name] = amount.DeepCopy()
+			filled := from.DeepCopy()
+			maps.Copy(filled, *list)
+			*list = filled
+			return
 		}
 	}
 }

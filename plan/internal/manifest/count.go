@@ -62,6 +62,7 @@ func (r *Reader) Workloads(scale Scale) []Workload {
 	r.applyScalers(workloads, byController, scale)
 	r.admitAll()
 	r.reportGrownPods()
+	r.reportSidecars()
 	return slices.DeleteFunc(workloads, func(w Workload) bool { return w.Replicas == 0 })
 }
 
@@ -77,7 +78,7 @@ func (r *Reader) reportPartialDaemons(workloads []Workload) {
 	for _, w := range workloads {
 		byPods := w.DaemonSet && r.byID[id{"DaemonSet", w.Namespace, w.Name}] == nil
 		if byPods && w.Replicas < most && len(w.Template.Spec.NodeSelector) == 0 {
-			r.findings = append(r.findings, finding.ConstraintNotApplied.At(w.Location,
+			r.report(finding.ConstraintNotApplied.At(w.Location,
 				"%.63s/%.253s runs on %d of at least %d nodes, but its pods do not say which, so it is counted on all",
 				w.Namespace, w.Name, w.Replicas, most).As(finding.Info).Advise("If it is a DaemonSet, give that too"))
 		}
@@ -100,7 +101,7 @@ func (r *Reader) applyScalers(workloads []Workload, byController map[id][]int, s
 	for _, a := range slices.Backward(r.scalers) {
 		parts, found := byController[a.target]
 		if !found {
-			r.findings = append(r.findings, finding.ConstraintNotApplied.At(a.at,
+			r.report(finding.ConstraintNotApplied.At(a.at,
 				"%s is not applied, because %s is not in the input", a.id, a.target).
 				Advise("Give both, in one namespace"))
 			continue

@@ -3,6 +3,8 @@ package manifest
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // jobIndexLabel is named as the annotation is.
@@ -18,10 +20,10 @@ func IsOwnLabel(key string) bool {
 func (t *template) addControllersLabels(self id, s *spec) {
 	add := func(value string, keys ...string) {
 		if t.Metadata.Labels == nil {
-			t.Metadata.Labels = textMap{}
+			t.Metadata.Labels = document.Scalars{}
 		}
 		for _, key := range keys {
-			t.Metadata.Labels[key] = scalar(value)
+			t.Metadata.Labels[key] = document.Scalar(value)
 		}
 	}
 	switch self.kind {

@@ -4,15 +4,17 @@ package manifest
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"iter"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // Workload is pods that are all alike. It has the fields of plan.Workload.
@@ -25,24 +27,37 @@ type Workload struct {
 }
 
 const (
-	maxObjects   = 1_000_000
-	maxTemplates = 200_000
+	maxObjects  = 1_000_000
+	maxFindings = 1000
 )
 
-// Reader collects objects from any number of files. The zero value is ready.
+// Reader collects objects from any number of files.
 type Reader struct {
+	shared
+	record   []source.Outcome
 	findings []finding.Finding
-	// templateFiles could not be parsed because they have not been rendered.
-	templateFiles []string
 
-	objects int
-	owners  []*owner
-	byID    map[id]*owner
-	// templates holds each distinct pod once, by its namespace and JSON.
-	templates      map[string]*corev1.PodTemplateSpec
+	objects        int
+	owners         []*owner
+	byID           map[id]*owner
 	scalers        []scaler
 	defaults       map[string][]corev1.ResourceList
 	runtimeClasses map[string]runtimeClass
+	namespaces     map[string]injection
+}
+
+// File is one input.
+type File = source.File
+
+// Read reads each file in turn.
+func Read(files iter.Seq[File]) (r *Reader, err error) {
+	r = &Reader{
+		shared: shared{templates: map[digest]*corev1.PodTemplateSpec{}, lists: map[string]corev1.ResourceList{}},
+		byID:   map[id]*owner{}, defaults: map[string][]corev1.ResourceList{},
+		runtimeClasses: map[string]runtimeClass{}, namespaces: map[string]injection{},
+	}
+	r.record, err = source.Visit(files, r.readFile)
+	return r, err
 }
 
 // id names an object.
@@ -50,42 +65,24 @@ type id struct{ kind, namespace, name string }
 
 func (i id) String() string { return fmt.Sprintf("%.63s %.63s/%.253s", i.kind, i.namespace, i.name) }
 
-// Read reads one file. If it was only found in a folder, a fault in its form is a finding and not an error.
-func (r *Reader) Read(name string, content io.Reader, found bool) error {
-	if r.byID == nil {
-		r.byID, r.templates = map[id]*owner{}, map[string]*corev1.PodTemplateSpec{}
-		r.defaults, r.runtimeClasses = map[string][]corev1.ResourceList{}, map[string]runtimeClass{}
-	}
-	s := stream{visit: func(raw []byte, line int, listKind string) error {
-		return r.readObject(raw, finding.Location{File: name, Line: line}, listKind)
-	}}
-	err := s.read(content)
-	_, isSyntax := errors.AsType[syntaxError](err)
-	switch {
-	case !isSyntax || !found:
-		return err
-	case errors.Is(err, errTemplate):
-		r.templateFiles = append(r.templateFiles, name)
-	default:
-		r.findings = append(r.findings, finding.UnreadableFile.At(finding.Location{File: name},
-			"The plan lacks any workload from this fault on: %v", err))
-	}
-	return nil
+// Findings returns the files that were not read, and what was not counted in the others.
+func (r *Reader) Findings() []finding.Finding {
+	return append(source.Findings(r.record), r.findings...)
 }
 
-// Findings returns what was not counted, and why.
-func (r *Reader) Findings() []finding.Finding {
-	if len(r.templateFiles) == 0 {
-		return r.findings
+func (r *Reader) report(f finding.Finding) {
+	switch count := len(r.findings); {
+	case count < maxFindings:
+		r.findings = append(r.findings, f)
+	case count == maxFindings:
+		r.findings = append(r.findings, finding.LimitExceeded.At(f.Location,
+			"The manifests have more than the limit of %d findings, and the rest are left out", maxFindings).As(finding.Warning))
 	}
-	return append(r.findings, finding.UnreadableFile.At(finding.Location{File: r.templateFiles[0]},
-		"The plan lacks the workloads of files that are templates, %d in all", len(r.templateFiles)).
-		Advise("Give the output of `helm template`"))
 }
 
 // apiGroups holds the kinds that are read, each with the API groups that have one.
 var apiGroups = map[string][]string{
-	"Pod": {""}, "ReplicationController": {""}, "LimitRange": {""}, "RuntimeClass": {"node.k8s.io"},
+	"Pod": {""}, "ReplicationController": {""}, "LimitRange": {""}, "Namespace": {""}, "RuntimeClass": {"node.k8s.io"},
 	"Deployment": {"apps", "extensions"}, "ReplicaSet": {"apps", "extensions"}, "DaemonSet": {"apps", "extensions"},
 	"StatefulSet": {"apps"}, "Job": {"batch"}, "CronJob": {"batch"}, "Rollout": {"argoproj.io"},
 	"HorizontalPodAutoscaler": {"autoscaling"}, "ScaledObject": {"keda.sh"}, "VerticalPodAutoscaler": {"autoscaling.k8s.io"},
@@ -101,52 +98,69 @@ func (o *object) isKnown() bool {
 	return false
 }
 
-func (r *Reader) readObject(raw []byte, at finding.Location, listKind string) error {
-	if r.objects++; r.objects > maxObjects {
+func (f *fileReading) readDocument(d *document.Document) error {
+	if d.Role == document.ListEnd {
+		f.hasObjects = f.hasObjects || strings.HasSuffix(d.ListKind, "List")
+		return nil
+	}
+	if f.objects++; f.objects > maxObjects {
 		return fmt.Errorf("more than the limit of %d objects", maxObjects)
 	}
 	var o object
 	// Decoding goes on past a field of the wrong type, which is no fault in a kind that is not read.
-	err := json.Unmarshal(raw, &o)
-	o.Kind = cmp.Or(o.Kind, strings.TrimSuffix(listKind, "List"))
+	err := d.Decode(&o)
+	mismatch, isMismatch := errors.AsType[*document.MismatchError](err)
+	if isMismatch {
+		mismatch.Keys = slices.DeleteFunc(mismatch.Keys, func(key string) bool { return key == "podSpec" })
+	} else if err != nil {
+		return err
+	}
+	o.Kind = cmp.Or(o.Kind, strings.TrimSuffix(d.ListKind, "List"))
 	name := cmp.Or(o.Metadata.Name, o.Metadata.GenerateName)
 	self := id{o.Kind, string(cmp.Or(o.Metadata.Namespace, "default")), string(name)}
-	if !o.isKnown() {
-		r.reportUnknown(raw, &o, self, at)
-		return nil
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		kind, _, _ := strings.Cut(wrong.Value, " ") // without the value itself
-		err = fmt.Errorf("%s cannot be this %s", fieldPath(wrong.Field), kind)
-	}
-	if o.Kind == "DaemonSet" && self.name == "aws-node" {
-		r.reportCNI(raw, at)
-	}
-	if err == nil {
-		err = r.add(&o, self, at)
+	f.hasObjects = f.hasObjects || o.Kind != ""
+	if o.Kind != "" && o.Error != "" {
+		f.notRead(finding.NotRead.At(d.Location(), "An error message follows an object, so this may be a render that failed").
+			Advise("Check the command that wrote it"))
 	}
 	switch {
-	case err == nil:
+	case !o.isKnown():
+		f.reportUnknown(d, &o, self)
 		return nil
-	case at.Line > 0:
-		return fmt.Errorf("line %d: %s: %w", at.Line, self, err)
+	case f.isNamedAsTemplate():
+		return &document.TemplateError{At: d.Location()}
+	case err == nil:
+		err = f.add(&o, self, d.Location())
 	}
-	return fmt.Errorf("%s: %w", self, err)
+	if f.keptBytes > maxKeptBytes {
+		return errTooMuch
+	}
+	return f.review(d, &o, self, err)
 }
 
-// fieldPath turns the names of Go's fields back into those of the manifest.
-func fieldPath(goPath string) string {
-	var names []string
-	for name := range strings.SplitSeq(goPath, ".") {
-		if name != "" && name != "podSpec" {
-			names = append(names, strings.ToLower(name[:1])+name[1:])
-		}
+// review looks at what decoding passes over, and puts the error of adding the object, if any, into words.
+func (r *Reader) review(d *document.Document, o *object, self id, err error) error {
+	if o.Kind == "DaemonSet" && self.name == "aws-node" {
+		r.reportCNI(d)
 	}
-	return strings.Join(names, ".")
+	if err == nil && o.Metadata.UID != "" { // the API server has checked it
+		return nil
+	}
+	keys := sizingKeys{"spec": specKeys[o.Kind]}
+	root, treeErr := d.Tree()
+	if err == nil {
+		r.reportSlips(root, keys, self)
+		return treeErr
+	}
+	if at, isTemplate := placeholderIn(root, keys, false); isTemplate {
+		return &document.TemplateError{At: at}
+	}
+	return fmt.Errorf("line %d: %s: %w", d.Location().Line, self, err)
 }
 
 func (r *Reader) add(o *object, self id, at finding.Location) error {
-	var p parser
+	p := parser{Reader: r, owner: self, at: at}
+	r.keptBytes += ownerBytes + len(self.namespace) + len(self.name)
 	switch s := &o.Spec; o.Kind {
 	case "LimitRange":
 		for _, limit := range s.Limits {
@@ -155,9 +169,11 @@ func (r *Reader) add(o *object, self id, at finding.Location) error {
 					p.list(limit.DefaultRequest), p.list(limit.Default), p.list(limit.Max), p.list(limit.Min))
 			}
 		}
+	case "Namespace":
+		r.namespaces[self.name] = injectionOf(o.Metadata.Labels, o.Metadata.Annotations)
 	case "RuntimeClass":
 		r.runtimeClasses[self.name] = runtimeClass{
-			p.list(o.Overhead.PodFixed), o.Scheduling.NodeSelector.plain(), o.Scheduling.Tolerations,
+			p.list(o.Overhead.PodFixed), o.Scheduling.NodeSelector.Plain(), o.Scheduling.Tolerations,
 		}
 	case "HorizontalPodAutoscaler":
 		if s.MaxReplicas == nil {
@@ -169,11 +185,11 @@ func (r *Reader) add(o *object, self id, at finding.Location) error {
 		return r.addScaler(s, scaler{id: self, at: at, least: least, most: most})
 	case "VerticalPodAutoscaler":
 		if mode := s.UpdatePolicy.UpdateMode; mode != "Off" && mode != "false" {
-			r.findings = append(r.findings, finding.ConstraintNotApplied.At(at,
+			r.report(finding.ConstraintNotApplied.At(at,
 				"%s may raise requests above those that the plan counts", self))
 		}
 	default:
-		return r.addOwner(o, self, at)
+		return p.addOwner(o)
 	}
 	return p.err
 }

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +9,9 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
 
@@ -18,24 +19,26 @@ import (
 // quantities without a limit, and hold the values of environment variables.
 type object struct {
 	APIVersion, Kind string
-	Metadata         metadata
-	Spec             spec
-	Status           struct {
+	// Error is the message of a tool that failed after it had printed this object.
+	Error    document.Scalar
+	Metadata metadata
+	Spec     spec
+	Status   struct {
 		Phase      corev1.PodPhase
 		Conditions []struct{ Type, Status string }
 	}
 	// A RuntimeClass has no spec.
 	Overhead   struct{ PodFixed amounts }
 	Scheduling struct {
-		NodeSelector textMap
+		NodeSelector document.Scalars
 		Tolerations  []corev1.Toleration
 	}
 }
 
 type metadata struct {
-	Name, GenerateName, Namespace scalar
-	Labels                        textMap
-	DeletionTimestamp             scalar
+	Name, GenerateName, Namespace document.Scalar
+	Labels, Annotations           document.Scalars
+	UID, DeletionTimestamp        document.Scalar
 	OwnerReferences               []struct{ Kind, Name string }
 }
 
@@ -49,10 +52,10 @@ type spec struct {
 	Suspend, ManualSelector            bool
 	CompletionMode                     batchv1.CompletionMode
 
-	ScaleTargetRef                   struct{ Kind, Name scalar }
+	ScaleTargetRef                   struct{ Kind, Name document.Scalar }
 	MinReplicas, MaxReplicas         *int32
 	MinReplicaCount, MaxReplicaCount *int32
-	UpdatePolicy                     struct{ UpdateMode scalar }
+	UpdatePolicy                     struct{ UpdateMode document.Scalar }
 
 	Limits []struct {
 		Type                              corev1.LimitType
@@ -61,7 +64,7 @@ type spec struct {
 }
 
 type template struct {
-	Metadata struct{ Labels textMap }
+	Metadata struct{ Labels, Annotations document.Scalars }
 	Spec     podSpec
 }
 
@@ -72,7 +75,7 @@ type podSpec struct {
 	HostNetwork                bool
 	OS                         *corev1.PodOS
 
-	NodeSelector              textMap
+	NodeSelector              document.Scalars
 	Affinity                  *corev1.Affinity
 	Tolerations               []corev1.Toleration
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint
@@ -93,16 +96,6 @@ type container struct {
 
 type resources struct{ Requests, Limits amounts }
 
-// scalar is text that may have been written as a number or a boolean.
-type scalar string
-
-func (s *scalar) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*string)(s)) != nil && data[0] != '{' && data[0] != '[' {
-		*s = scalar(data)
-	}
-	return nil
-}
-
 // present keeps only whether a key was there.
 type present bool
 
@@ -111,21 +104,18 @@ func (p *present) UnmarshalJSON([]byte) error {
 	return nil
 }
 
-type textMap map[string]scalar
+// amounts are quantities, which stay text until their exponents are checked. A nil one was written as null.
+type amounts map[corev1.ResourceName]*document.Scalar
 
-func (m textMap) plain() map[string]string {
-	plain := make(map[string]string, len(m))
-	for key, value := range m {
-		plain[key] = string(value)
-	}
-	return plain
+// parser converts one object. It keeps the first error, so that a whole spec converts in one expression.
+type parser struct {
+	*Reader
+	owner id
+	at    finding.Location
+	err   error
 }
 
-// amounts are quantities, which stay text until their exponents are checked. A nil one was written as null.
-type amounts map[corev1.ResourceName]*scalar
-
-// parser keeps the first error, so that a whole spec converts in one expression.
-type parser struct{ err error }
+const leastMemory = 1_000_000
 
 func (p *parser) list(a amounts) corev1.ResourceList {
 	list := make(corev1.ResourceList, len(a))
@@ -138,8 +128,12 @@ func (p *parser) list(a amounts) corev1.ResourceList {
 		if list[name], err = quantity.Parse(written); err != nil && p.err == nil {
 			p.err = fmt.Errorf("%.80s %s: %w", name, spelling.Quote(written), err)
 		}
+		if amount := list[name]; name == corev1.ResourceMemory && amount.Sign() > 0 && amount.CmpInt64(leastMemory) < 0 {
+			p.report(finding.UnusualSetting.At(p.at, "%s has memory %s, which is less than a megabyte", p.owner, spelling.Quote(written)).
+				Advise("A bare number is bytes, and m is thousandths of a byte: write Mi or Gi"))
+		}
 	}
-	return list
+	return p.shared.list(list)
 }
 
 func (p *parser) resources(r resources) corev1.ResourceRequirements {
@@ -147,7 +141,7 @@ func (p *parser) resources(r resources) corev1.ResourceRequirements {
 }
 
 func (p *parser) containers(written []container) []corev1.Container {
-	var containers []corev1.Container
+	containers := slices.Grow([]corev1.Container(nil), len(written))
 	for _, c := range written {
 		containers = append(containers,
 			corev1.Container{Resources: p.resources(c.Resources), Ports: c.Ports, RestartPolicy: c.RestartPolicy})
@@ -159,7 +153,7 @@ func (p *parser) podSpec(s *podSpec) corev1.PodSpec {
 	spec := corev1.PodSpec{
 		Containers: p.containers(s.Containers), InitContainers: p.containers(s.InitContainers),
 		Overhead: p.list(s.Overhead), HostNetwork: s.HostNetwork, OS: s.OS,
-		NodeSelector: s.NodeSelector.plain(), Affinity: s.Affinity, Tolerations: s.Tolerations,
+		NodeSelector: s.NodeSelector.Plain(), Affinity: s.Affinity, Tolerations: s.Tolerations,
 		TopologySpreadConstraints: s.TopologySpreadConstraints,
 		NodeName:                  s.NodeName, SchedulerName: s.SchedulerName,
 		ResourceClaims: make([]corev1.PodResourceClaim, len(s.ResourceClaims)),

@@ -1,9 +1,7 @@
 package manifest
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -21,16 +19,20 @@ type owner struct {
 	above    []id
 	replicas int
 	// partial says that a container has no image, as in a kustomize patch.
-	partial  bool
-	template *corev1.PodTemplateSpec
+	partial bool
+	// admitted says that it is a running pod, to which the webhooks have added all that they will.
+	admitted  bool
+	injection injection
+	template  *corev1.PodTemplateSpec
 }
 
-func (r *Reader) addOwner(o *object, self id, at finding.Location) error {
+func (p *parser) addOwner(o *object) error {
+	self, at := p.owner, p.at
 	w := &owner{id: self, at: at, above: controllers(o, self.namespace)}
 	t, s := o.Spec.Template, &o.Spec
 	switch o.Kind {
 	case "Pod":
-		t = podAsTemplate(o)
+		t, w.admitted = podAsTemplate(o), o.Status.Phase != "" || o.Metadata.UID != ""
 		if o.Status.Phase != corev1.PodSucceeded && o.Status.Phase != corev1.PodFailed && o.Metadata.DeletionTimestamp == "" {
 			w.replicas = 1
 		}
@@ -49,7 +51,7 @@ func (r *Reader) addOwner(o *object, self id, at finding.Location) error {
 	case w.replicas < 0:
 		return errors.New("the number of pods is negative")
 	case t == nil || len(t.Spec.Containers) == 0:
-		r.findings = append(r.findings, finding.ConstraintNotApplied.At(at,
+		p.report(finding.ConstraintNotApplied.At(at,
 			"%s has no containers, so it is not counted", self).
 			Advise("If it is a patch, give the output of `kustomize build`"))
 		return nil
@@ -58,11 +60,12 @@ func (r *Reader) addOwner(o *object, self id, at finding.Location) error {
 	}
 	t.addControllersLabels(self, s)
 	w.partial = slices.ContainsFunc(t.Spec.Containers, func(c container) bool { return !bool(c.Image) })
-	var err error
-	if w.template, err = r.intern(self.namespace, t); err == nil {
-		r.keep(w, o.Metadata.Name != "")
+	w.injection = injectionOf(t.Metadata.Labels, t.Metadata.Annotations)
+	w.injection[jaeger] = injectionOf(nil, o.Metadata.Annotations)[jaeger]
+	if w.template = p.template(self.namespace, t); p.err == nil {
+		p.keep(w, o.Metadata.Name != "")
 	}
-	return err
+	return p.err
 }
 
 func (o *object) finished() bool {
@@ -105,7 +108,7 @@ func controllers(o *object, namespace string) []id {
 // podAsTemplate leaves out what ties a running pod to its node and tells it from its siblings.
 func podAsTemplate(o *object) *template {
 	t := &template{Spec: o.Spec.podSpec}
-	t.Metadata.Labels = o.Metadata.Labels
+	t.Metadata.Labels, t.Metadata.Annotations = o.Metadata.Labels, o.Metadata.Annotations
 	for key := range t.Metadata.Labels {
 		if IsOwnLabel(key) {
 			t.Metadata.Labels[key] = ""
@@ -124,23 +127,6 @@ func podAsTemplate(o *object) *template {
 	return t
 }
 
-// intern converts each distinct template once, so that a cluster's running pods take little memory.
-func (r *Reader) intern(namespace string, t *template) (*corev1.PodTemplateSpec, error) {
-	encoded, err := json.Marshal(t)
-	key := namespace + "/" + string(encoded)
-	if known := r.templates[key]; known != nil || err != nil {
-		return known, err
-	}
-	if len(r.templates) == maxTemplates {
-		return nil, fmt.Errorf("more than the limit of %d different pods", maxTemplates)
-	}
-	var p parser
-	converted := &corev1.PodTemplateSpec{Spec: p.podSpec(&t.Spec)}
-	converted.Labels = t.Metadata.Labels.plain()
-	r.templates[key] = converted
-	return converted, p.err
-}
-
 // keep lets a later object replace an earlier one of its name, as applying both would, unless it is only a patch.
 func (r *Reader) keep(w *owner, named bool) {
 	earlier := r.byID[w.id]
@@ -153,7 +139,7 @@ func (r *Reader) keep(w *owner, named bool) {
 		other, *earlier = earlier.at, *w
 	}
 	if differs {
-		r.findings = append(r.findings, finding.DuplicateName.At(other,
+		r.report(finding.DuplicateName.At(other,
 			"%s is also at %s, and only that one is counted", w.id, earlier.at.Where()).As(finding.Warning).
 			Advise("Give one environment at a time, or the output of `kustomize build`"))
 	}

@@ -1,0 +1,68 @@
+package manifest
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// maxKeptBytes bounds what the objects leave in memory, as estimated from the sizes below.
+const maxKeptBytes = 256 << 20
+
+const (
+	ownerBytes     = 400
+	templateBytes  = 800
+	containerBytes = 400
+	listBytes      = 700
+	entryBytes     = 64
+)
+
+var errTooMuch = fmt.Errorf("the different pods, with their containers and labels, take more than the limit of %d MiB", maxKeptBytes>>20)
+
+type digest [sha256.Size]byte
+
+// shared keeps one of each template and of each list of amounts, since a cluster has many pods and few sizes.
+type shared struct {
+	templates map[digest]*corev1.PodTemplateSpec
+	lists     map[string]corev1.ResourceList
+	keptBytes int
+}
+
+// list returns an equal list, which must not be changed.
+func (s *shared) list(list corev1.ResourceList) corev1.ResourceList {
+	if len(list) == 0 {
+		return nil
+	}
+	var key []byte
+	for _, name := range slices.Sorted(maps.Keys(list)) {
+		key = fmt.Appendf(key, "%q%s", name, new(list[name]))
+	}
+	if known := s.lists[string(key)]; known != nil {
+		return known
+	}
+	s.lists[string(key)] = list
+	s.keptBytes += listBytes + 2*entryBytes*len(list) + 2*len(key)
+	return list
+}
+
+// template converts each distinct one once. Those of two namespaces differ, since their LimitRanges may.
+func (p *parser) template(namespace string, t *template) *corev1.PodTemplateSpec {
+	encoded, _ := json.Marshal([]any{namespace, t.Metadata.Labels, &t.Spec}) // plain data always encodes
+	key := sha256.Sum256(encoded)
+	if known := p.templates[key]; known != nil {
+		return known
+	}
+	converted := &corev1.PodTemplateSpec{Spec: p.podSpec(&t.Spec)}
+	converted.Labels = t.Metadata.Labels.Plain()
+	if p.err == nil {
+		p.templates[key] = converted
+	}
+	s := &converted.Spec
+	p.keptBytes += templateBytes + len(encoded) + containerBytes*(len(s.Containers)+len(s.InitContainers)+len(s.Volumes)) +
+		entryBytes*(len(converted.Labels)+len(s.NodeSelector)+len(s.Tolerations))
+	return converted
+}
