@@ -15,15 +15,11 @@ var unrelated = source.Outcome{Fate: source.Unrelated}
 
 // success is the fate of a file in which the readers found no fault. They may have taken none of it, or only some.
 func (f *fileReading) success() source.Outcome {
-	if !f.onlyQuotes() {
-		if outcome, found := unread.InOtherTool(f.file, f.src.Text); found {
-			return outcome
-		}
-		if f.nestedAt != nil {
-			return unread.Nested(f.file, *f.nestedAt)
-		}
-	}
 	switch {
+	case f.inOtherForm != nil:
+		return *f.inOtherForm
+	case f.nestedAt != nil && !f.onlyQuotes():
+		return unread.Nested(f.file, *f.nestedAt)
 	case f.claimed:
 		return source.Outcome{Fate: source.Read}
 	case !f.Found && strings.TrimSpace(f.src.Text) == "":
@@ -36,12 +32,9 @@ func (f *fileReading) success() source.Outcome {
 // failure is the fate of a file that could not be read, and an error if it was asked for and is meant to be about nodes.
 func (f *fileReading) failure(err error) (source.Outcome, error) {
 	template, isTemplate := errors.AsType[*document.TemplateError](err)
-	if !f.onlyQuotes() {
-		if outcome, found := unread.InOtherTool(f.file, f.src.Text); found {
-			return outcome, nil
-		}
-	}
 	switch {
+	case f.inOtherForm != nil && !f.Before:
+		return *f.inOtherForm, nil
 	case errors.Is(err, model.ErrUnrelated):
 		f.passedOver = err
 		return unrelated, nil
@@ -93,8 +86,8 @@ func (f *fileReading) isMeantForAReader(err error) bool {
 	case f.onlyQuotes():
 		return false
 	case unread.IsData(f.file.Name):
-		// What a limit or a damaged wrapper hides may be anything.
-		return mentionsNodes(f.src.Text) || isLimit && f.src.Rest == nil && strings.HasPrefix(f.src.Text, "\x1f\x8b")
+		// What is too large to decompress may be anything.
+		return f.mentionsNodes || isLimit && strings.HasPrefix(f.src.Text, "\x1f\x8b")
 	}
-	return mentionsNodes(f.src.Text) && !sentence().MatchString(f.src.FirstLine())
+	return f.mentionsNodes && !sentence().MatchString(f.src.FirstLine())
 }

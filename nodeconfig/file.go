@@ -18,7 +18,9 @@ type fileReading struct {
 	file File
 	src  document.Source
 
-	claimed bool
+	claimed, mentionsNodes bool
+	// inOtherForm is set if the text has nodes in a form that no reader takes.
+	inOtherForm *source.Outcome
 	// nestedAt is the first place where a document that no reader took defines nodes.
 	nestedAt *finding.Location
 	// passedOver is why a file that shows no sign of nodes does not parse.
@@ -34,13 +36,14 @@ func newFileReading(file File, o *Options) *fileReading {
 // read fills the file's Contents. The error is for a file that was asked for and cannot be read.
 func (f *fileReading) read(p *policy) (source.Outcome, error) {
 	var err error
-	if f.src, err = document.Open(f.file.Name, f.file.Content); err != nil {
+	f.src, err = document.Open(f.file.Name, f.file.Content)
+	if f.notice(f.src.Text); err != nil {
 		return f.failure(err)
 	}
-	if outcome, isCode := unread.InLanguage(f.file, f.src.Text); isCode && !f.Before {
-		return outcome, nil
+	if f.inOtherForm != nil && unread.IsCode(f.file.Name) && !f.Before {
+		return *f.inOtherForm, nil
 	}
-	if !f.Found || f.src.Rest != nil || mayBeAboutNodes(f.src.Text) {
+	if !f.Found || f.src.Rest != nil || f.mentionsNodes || mayBeAboutNodes(f.src.Text) {
 		err = f.readText()
 	}
 	outcome := f.success()
@@ -55,15 +58,19 @@ func (f *fileReading) read(p *policy) (source.Outcome, error) {
 	return outcome, err
 }
 
-// mayBeAboutNodes only saves time. It must be true of all that a reader takes.
-func mayBeAboutNodes(text string) bool {
-	has := func(word string) bool { return strings.Contains(text, word) }
-	return slices.ContainsFunc(unread.Words, has) || mentionsNodes(text) ||
-		slices.ContainsFunc(readers, func(r model.Reader) bool { return slices.ContainsFunc(r.Words, has) })
+// notice keeps what the text shows without being parsed.
+func (f *fileReading) notice(text string) {
+	f.mentionsNodes = f.mentionsNodes || slices.ContainsFunc(readers, func(r model.Reader) bool { return r.Mentions(text) })
+	if f.inOtherForm == nil {
+		f.inOtherForm = unread.In(f.file, text)
+	}
 }
 
-func mentionsNodes(text string) bool {
-	return slices.ContainsFunc(readers, func(r model.Reader) bool { return r.Mentions(text) })
+// mayBeAboutNodes only saves time. It must be true of all that a reader takes without a sure mention.
+func mayBeAboutNodes(text string) bool {
+	has := func(word string) bool { return strings.Contains(text, word) }
+	return slices.ContainsFunc(unread.Words, has) ||
+		slices.ContainsFunc(readers, func(r model.Reader) bool { return slices.ContainsFunc(r.Words, has) })
 }
 
 var errNoPlan = errors.New("not a Terraform plan, so there is no before and after; give two files or folders")
@@ -83,17 +90,20 @@ func (f *fileReading) readText() error {
 	case f.Before:
 		return errNoPlan
 	case f.src.Rest != nil:
-		return document.ErrTooLarge
+		return f.readLong()
 	}
 	documents, err := document.Parse(f.src)
-	for _, d := range documents {
-		if open, isTemplate := d.FirstUnknown(); isTemplate && f.Found {
-			return &document.TemplateError{At: open.Location()}
-		}
-		if err == nil {
-			_, err = f.readDocument(d)
-		}
+	for i := 0; i < len(documents) && err == nil; i++ {
+		err = f.readRoot(documents[i])
 	}
+	return err
+}
+
+func (f *fileReading) readRoot(d document.Node) error {
+	if open, isTemplate := d.FirstUnknown(); isTemplate && f.Found {
+		return &document.TemplateError{At: open.Location()}
+	}
+	_, err := f.readDocument(d)
 	return err
 }
 

@@ -255,7 +255,7 @@ func TestUnreadableInput(t *testing.T) {
 		{"[settings\nx = 1", "line 1"},
 		{"[package]\nname = 'x'", "no [settings] table"},
 		{"Content-Type: multipart/mixed; boundary=X\n\n--X\n\nbody", "boundary line --X"},
-		{strings.Repeat("# comment\n", 1<<19), "limit of 4 MiB"},
+		{nodeConfig + strings.Repeat("# comment\n", 1<<19), "limit of 4 MiB"},
 		{gzipped(t, io.LimitReader(testkit.Endless(" "), 16<<20)), "limit of 4 MiB"},
 		{"a: [" + strings.Repeat("1,", 1<<20) + "]", "lines, commas and list items"},
 		{aliases, "each use of an alias"},

@@ -16,6 +16,10 @@ import (
 
 const maxGroups = 10_000
 
+func isPastLimit(c *model.Contents) bool {
+	return len(c.Groups) > maxGroups || len(c.Templates) > maxGroups
+}
+
 // Read reads files together, so that a group finds its class, its launch template
 // and its cluster in any of them. Each file is read before the next is asked for.
 //
@@ -73,7 +77,7 @@ func (r *run) read(file File) (source.Outcome, error) {
 		}
 		return outcome, nil
 	}
-	if r.all.Append(&f.Contents); len(r.all.Groups) > maxGroups || len(r.all.Templates) > maxGroups {
+	if r.all.Append(&f.Contents); isPastLimit(&r.all) {
 		return outcome, fmt.Errorf("more than the limit of %d groups, or as many classes and templates", maxGroups)
 	}
 	return outcome, nil

@@ -129,3 +129,37 @@ func TestDiffOfATerraformPlan(t *testing.T) {
 	assert.Equal(t, []string{"web m5.large null→29"}, changed(t, "first.json"))
 	assert.Equal(t, cli("diff update.json"), piped(update, "diff", "-"))
 }
+
+func TestAChangeThatCouldNotBeSeenIsNeverNoChange(t *testing.T) {
+	const (
+		jsonnet = "local n = import 'sizes.libsonnet'; { apiVersion: 'eksctl.io/v1alpha5', kind: 'ClusterConfig', nodeGroups: n }"
+		script  = "#!/bin/bash\n/etc/eks/bootstrap.sh shop --kubelet-extra-args \"--max-pods=$(count %d)\"\n"
+	)
+	types := func(name string) string {
+		return poolOf(0, "{key: node.kubernetes.io/instance-type, operator: In, values: ["+name+"]}")
+	}
+	for name, c := range map[string]struct {
+		files map[string]string
+		want  string
+	}{
+		"a pool whose class is elsewhere": {map[string]string{"old/a": types("m5.large"), "new/a": types("m5.xlarge")}, "In m5.large → In m5.xlarge"},
+		"a file that is not read":         {map[string]string{"old/a.jsonnet": jsonnet, "new/a.jsonnet": jsonnet + " + {}"}, "the change to a.jsonnet"},
+		"one that is added":               {map[string]string{"new/a.jsonnet": jsonnet}, "the change to a.jsonnet"},
+		"one that is removed":             {map[string]string{"old/a.jsonnet": jsonnet}, "the change to a.jsonnet"},
+		"one that feeds it": {map[string]string{
+			"old/a.jsonnet": jsonnet, "new/a.jsonnet": jsonnet, "old/lib/sizes.libsonnet": "[]", "new/lib/sizes.libsonnet": "[{}]",
+		}, "the change to lib/sizes.libsonnet"},
+		"user data with no type":           {map[string]string{"old/a": nodeConfig, "new/a": strings.Replace(nodeConfig, "20", "30", 1)}, "20 → 30"},
+		"what a script is not known to do": {map[string]string{"old/a.sh": fmt.Sprintf(script, 1), "new/a.sh": fmt.Sprintf(script, 2)}, "a.sh has changed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.files["old/same.yaml"], c.files["new/same.yaml"] = clusterOf(plainGroup), clusterOf(plainGroup)
+			inFolderOf(t, c.files)
+			o := cli("diff old new")
+			assert.Contains(t, o.stdout, c.want)
+			assert.Contains(t, o.stdout, "not known")
+			assert.Contains(t, cli("diff old new -o json").stdout, `"unknown"`)
+			assert.Equal(t, "No node changes.\n", cli("diff new new").stdout)
+		})
+	}
+}

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// A name never decides whether a file is read. It decides only what is said of one that no reader could take.
+// A name never keeps a file of data from being read. It tells code from data, and prose from a broken file.
 
 var (
 	proseExtensions = []string{".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc", ".org", ".html", ".htm", ".ipynb", ".svg", ".diff", ".patch", ".log"}
 	proseNames      = []string{"readme", "changelog", "notes", "license"}
-	codeExtensions  = slices.Concat(programExtensions, []string{".tsx", ".jsx", ".rs", ".rb", ".rego", ".tf", ".hcl"})
+	codeExtensions  = []string{".tsx", ".jsx", ".rs", ".rb", ".rego"}
 	dataExtensions  = []string{".yaml", ".yml", ".json", ".toml", ".mime", ".tfstate", ".b64"}
 )
 
@@ -26,7 +26,9 @@ func IsProse(name string) bool {
 }
 
 // IsCode is true of the name of a program's source.
-func IsCode(name string) bool { return slices.Contains(codeExtensions, extensionOf(name)) }
+func IsCode(name string) bool {
+	return slices.Contains(codeExtensions, extensionOf(name)) || slices.ContainsFunc(languages, func(f form) bool { return f.owns(name) })
+}
 
 // IsData is true of a name that promises a format which is read.
 func IsData(name string) bool { return slices.Contains(dataExtensions, extensionOf(name)) }

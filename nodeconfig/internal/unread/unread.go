@@ -48,24 +48,21 @@ func (f *form) outcome(file source.File, at finding.Location) source.Outcome {
 	return outcome
 }
 
-// InLanguage is for a file that its name shows to be code and not data.
-func InLanguage(file source.File, text string) (source.Outcome, bool) {
-	for i := range languages {
-		if f := &languages[i]; f.owns(file.Name) && f.shows(text) {
-			return f.outcome(file, finding.Location{}), true
+// In returns the outcome of a file whose text has nodes in a language, or for a tool, that no reader takes. Otherwise it is nil.
+func In(file source.File, text string) *source.Outcome {
+	forms := tools
+	switch {
+	case IsProse(file.Name):
+		return nil
+	case IsCode(file.Name):
+		forms = languages
+	}
+	for i := range forms {
+		if f := &forms[i]; (f.extensions == nil || f.owns(file.Name)) && f.shows(text) {
+			return new(f.outcome(file, finding.Location{}))
 		}
 	}
-	return source.Outcome{}, false
-}
-
-// InOtherTool is for a text that has the objects of a tool for which there is no reader.
-func InOtherTool(file source.File, text string) (source.Outcome, bool) {
-	for i := range tools {
-		if f := &tools[i]; f.shows(text) {
-			return f.outcome(file, finding.Location{}), true
-		}
-	}
-	return source.Outcome{}, false
+	return nil
 }
 
 // InChart is for a file about nodes that could not be read as it stands.
