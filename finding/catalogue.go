@@ -5,6 +5,8 @@ package finding
 const (
 	// AMIMismatch: The image does not fit.
 	AMIMismatch ID = "ami-mismatch"
+	// AutoscalerMispredicts: cluster-autoscaler expects another node.
+	AutoscalerMispredicts ID = "autoscaler-mispredicts"
 	// ConstraintNotApplied: A constraint was not applied.
 	ConstraintNotApplied ID = "constraint-not-applied"
 	// DuplicateName: A name is used twice.
@@ -104,6 +106,8 @@ const (
 var kinds = []Kind{
 	{AMIMismatch, Error, "The image does not fit",
 		"The OS or image cannot run the type or the Kubernetes version. A warning if it boots but lacks a driver."},
+	{AutoscalerMispredicts, Warning, "cluster-autoscaler expects another node",
+		"It takes each unit of a group's size for one node of the first type. Info if the other types are only larger."},
 	{ConstraintNotApplied, Warning, "A constraint was not applied",
 		"The plan leaves out a scheduling constraint that could need more nodes."},
 	{DuplicateName, Error, "A name is used twice",
@@ -113,7 +117,7 @@ var kinds = []Kind{
 	{ExpressionRejected, Error, "Karpenter rejects the expression",
 		"The EC2NodeClass is invalid, and launches no node."},
 	{FeatureGateNeeded, Info, "A feature gate is needed",
-		"Karpenter takes expressions only with NodeClassCEL, which is off by default."},
+		"Karpenter takes expressions, static pools and overlays only with feature gates that are off by default."},
 	{FlagDropsDefaults, Warning, "A partial map drops the other keys",
 		"Here a map replaces the defaults whole, so the keys that it leaves out are off."},
 	{GroupLimitedByType, Warning, "One type lowers the whole group",

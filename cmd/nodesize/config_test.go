@@ -186,9 +186,10 @@ func TestTagsPromiseTheLeastOfEachResource(t *testing.T) {
 		return idsOf(decoded[[]finding.Finding](t, piped(text, "lint", "-", "-o", "json")))
 	}
 	assert.Empty(t, lint(o.stdout))
-	assert.Empty(t, lint(prefix+"resources/example.com/dongle: '4'"))
-	assert.Equal(t, []string{"setting-ignored"}, lint(prefix+"resources/memory: 16GB"))
+	// The types differ, which only tags for both CPU and memory make up for.
+	assert.Equal(t, []string{"autoscaler-mispredicts"}, lint(prefix+"resources/example.com/dongle: '4'"))
+	assert.Contains(t, lint(prefix+"resources/memory: 16GB"), "setting-ignored")
 	for _, tag := range []string{"cpu: '4'", "memory: 16Gi", "pods: '59'", "ephemeral-storage: 80Gi", "nvidia.com/gpu: '1'"} {
-		assert.Equal(t, []string{"tag-promises-too-much"}, lint(prefix+"resources/"+tag), tag)
+		assert.Contains(t, lint(prefix+"resources/"+tag), "tag-promises-too-much", tag)
 	}
 }

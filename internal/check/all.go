@@ -4,6 +4,7 @@ package check
 
 var all = []*Check{
 	&AMIMismatch,
+	&AutoscalerMispredicts,
 	&ConstraintNotApplied,
 	&DuplicateName,
 	&ExpressionFallsBack,

@@ -76,6 +76,12 @@ var SubnetTooSmall = Check{
 	Help:  "Their groups outgrow them, full at the desired size or empty at the maximum. Info if only when full at the maximum.",
 }
 
+var AutoscalerMispredicts = Check{
+	ID: "autoscaler-mispredicts", Severity: finding.Warning,
+	Title: "cluster-autoscaler expects another node",
+	Help:  "It takes each unit of a group's size for one node of the first type. Info if the other types are only larger.",
+}
+
 var TagPromisesTooMuch = Check{
 	ID: "tag-promises-too-much", Severity: finding.Warning,
 	Title: "A tag promises more than a node has",

@@ -36,13 +36,18 @@ func AutoScalingGroups(n document.Node, name string) []*model.Group {
 		g.TemplateRef = &model.TemplateRef{Kind: model.LaunchConfiguration, Name: Known(name), At: name.Location(), Written: name}
 	}
 	report(AutoScalingFields, &g.Scope, n)
-	if !countsInstances(n) {
-		g.Min.State = model.Unknown
+	for _, weight := range weights(n) {
+		if g.Min.State = model.Unknown; weight.Placeholder() == "" {
+			g.WeightsAt = cmp.Or(g.WeightsAt, weight.Location())
+		}
 	}
 
 	var shared []document.Node
 	var groups []*model.Group
 	overrides := g.List(Field(mixed, "overrides", "override"))
+	if len(overrides) > 0 {
+		g.FirstType = Known(Field(overrides[0], "instanceType"))
+	}
 	for i, override := range overrides {
 		// All beneath an unknown override is unknown, which is no sign of a template.
 		if ref := templateRef(Block(override, "launchTemplateSpecification")); ref != nil && override.Kind() != document.Unknown {
@@ -61,11 +66,12 @@ func AutoScalingGroups(n document.Node, name string) []*model.Group {
 	return groups
 }
 
-// countsInstances is false of a group whose sizes are in vCPUs, memory or weights, or may be.
-func countsInstances(group document.Node) bool {
-	isOtherThan := func(n document.Node, plain string) bool { return n.Value().Text != "" && n.Text() != plain }
-	isWeighted := func(weight document.Node) bool { return isOtherThan(weight, "1") }
-	return !isOtherThan(Field(group, "desiredCapacityType"), "units") && !slices.ContainsFunc(follow(group, inOverride+"WeightedCapacity"), isWeighted)
+// weights returns the fields that put a group's sizes in vCPUs, memory or capacity units, or may.
+func weights(group document.Node) []document.Node {
+	otherThan := func(plain, path string) []document.Node {
+		return slices.DeleteFunc(follow(group, path), func(n document.Node) bool { return n.Value().Text == "" || n.Text() == plain })
+	}
+	return append(otherThan("units", "DesiredCapacityType"), otherThan("1", inOverride+"WeightedCapacity")...)
 }
 
 func withOverrides(g model.Group, overrides ...document.Node) *model.Group {

@@ -16,7 +16,7 @@ import (
 var NodeGroupFields = &schema.Table{Title: "EKS's node group", Sections: []schema.Section{{Fields: []schema.Field{
 	{Path: "NodegroupName ClusterName", Effect: "Name the group, and find its cluster and add-on"},
 	{Path: "ScalingConfig.MinSize ScalingConfig.DesiredSize ScalingConfig.MaxSize", Effect: "Are validated, and give the group's totals"},
-	{Path: "AmiType", Effect: "Chooses the OS. The default is AL2023, or AL2 before Kubernetes 1.30"},
+	{Path: "AmiType", Effect: "Chooses the OS. Whatever the types, the default is the standard x86 image of AL2023, or of AL2 before Kubernetes 1.30"},
 	{Path: "Version ReleaseVersion", Effect: "Are held against the cluster's version and the image"},
 	{Path: "InstanceTypes", Effect: "Choose the types. The default is the launch template's, or t3.medium"},
 	{Path: "DiskSize", Effect: "Gives the disk, in a group without a launch template"},
@@ -31,7 +31,7 @@ const inOverride = "MixedInstancesPolicy.LaunchTemplate.Overrides[]."
 // AutoScalingFields is the table of an autoscaling group.
 var AutoScalingFields = &schema.Table{Title: "EC2's autoscaling group", ReportsApart: true, Sections: []schema.Section{{Fields: []schema.Field{
 	{Path: "MinSize DesiredCapacity MaxSize", Effect: "Are validated, and give the group's totals"},
-	{Path: "DesiredCapacityType " + inOverride + "WeightedCapacity", Effect: "If the sizes do not count instances, there are no totals"},
+	{Path: "DesiredCapacityType " + inOverride + "WeightedCapacity", Effect: "If the sizes do not count instances, there are no totals, and cluster-autoscaler miscounts"},
 	{Path: "LaunchTemplate LaunchConfigurationName MixedInstancesPolicy.LaunchTemplate.LaunchTemplateSpecification", Effect: "Find the template, in any of the files"},
 	{Path: inOverride + "InstanceType " + inOverride + "InstanceRequirements", Effect: "Replace the template's type"},
 	{Path: inOverride + "LaunchTemplateSpecification", Effect: "Makes the override a group of its own"},

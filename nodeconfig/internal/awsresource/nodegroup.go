@@ -48,6 +48,7 @@ func NodeGroup(n document.Node, stage Stage) *model.Group {
 		g.Min, g.Desired, g.Max = g.Min.Or(1), g.Desired.Or(2), g.Max.Or(2)
 	}
 	readAMIType(g, Field(n, "amiType"))
+	g.DefaultImage = stage.defaultImage
 	// With an image of the user's, this holds the image's id.
 	if release := quiet((*model.Scope).Text, Field(n, "releaseVersion")); !strings.HasPrefix(release.Value, "ami-") {
 		g.ReleaseVersion = release
@@ -91,16 +92,20 @@ func readAMIType(g *model.Group, n document.Node) {
 	if os != "" {
 		g.OS.State = model.Set
 	}
-	g.DefaultOS = defaultOS
 }
 
-func defaultOS(version string) nodesize.OS {
+// defaultImage is for x86 without drivers, whatever the types. A group that exists has some AMI type, even if the file omits it.
+func (stage Stage) defaultImage(version string) model.DefaultImage {
+	image := model.DefaultImage{OS: nodesize.AL2023, AMIType: "AL2023_x86_64_STANDARD"}
 	const firstWithAL2023 = 30
 	var minor int
 	if _, err := fmt.Sscanf(version, "1.%d", &minor); err == nil && minor < firstWithAL2023 {
-		return nodesize.AL2
+		image = model.DefaultImage{OS: nodesize.AL2, AMIType: "AL2_x86_64"}
 	}
-	return nodesize.AL2023
+	if stage == Existing {
+		image.AMIType = ""
+	}
+	return image
 }
 
 // checkCombinations reports what EKS refuses to create.

@@ -43,6 +43,9 @@ func LaunchTemplate(data document.Node) *model.LaunchTemplate {
 // eksParameter leaves out the images of ECS, whose paths name the same systems.
 var eksParameter = document.Pattern(`/aws/service/(eks|bottlerocket|ami-windows-latest)/`)
 
+// imagePath leaves out the name of a parameter or a variable that stands for an image, which proves nothing.
+var imagePath = document.Pattern(`/[\w./${}-]+`)
+
 // imageParameters holds a part of the path of each SSM parameter that names one of EKS's images.
 var imageParameters = []struct {
 	part string
@@ -58,6 +61,7 @@ func Image(id document.Node) model.Image {
 		return model.Image{}
 	}
 	image := model.Image{Origin: model.Named, At: id.Location()}
+	image.Recognize(imagePath().FindString(id.Value().Text))
 	for _, p := range imageParameters {
 		if path := id.Value().Text; eksParameter().MatchString(path) && strings.Contains(path, p.part) {
 			image.Origin, image.OS, image.Arm = model.Stock, model.Given(p.os, image.At), strings.Contains(path, "arm64")

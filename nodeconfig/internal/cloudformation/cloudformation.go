@@ -62,12 +62,14 @@ func read(r *model.Reading, d document.Node) (bool, error) {
 		}
 		d = documents[0]
 	}
+	isResource := func(n document.Node) bool { return strings.Contains(n.Get("Type").Text(), "::") || isMacro(n.Value()) }
+	if !slices.ContainsFunc(d.Get("Resources").Fields(), isResource) {
+		return false, nil
+	}
+	d = d.With(asYAML11(d))
 	s := &stack{
 		reading: r, all: d.Get("Resources").Fields(), templates: map[string]*model.LaunchTemplate{},
 		userData: map[*model.LaunchTemplate]string{}, subnets: map[string]*model.Subnet{}, clusters: map[string]*model.Cluster{},
-	}
-	if !slices.ContainsFunc(s.all, func(n document.Node) bool { return strings.Contains(n.Get("Type").Text(), "::") || isMacro(n.Value()) }) {
-		return false, nil
 	}
 	s.evaluator = newEvaluator(d, r.Parameters)
 	r.Declared = slices.Concat(r.Declared, pseudoParameters, slices.Collect(maps.Keys(s.parameters)))

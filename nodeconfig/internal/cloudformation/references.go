@@ -88,7 +88,7 @@ func (e *evaluator) findInMap(operands []value) value {
 			}
 			e.spend(len(level.Children), 0)
 			next = append(next, slices.DeleteFunc(slices.Clone(level.Children), func(entry value) bool {
-				return !isOpen && entry.Key != scalarText(key)
+				return !isOpen && !isKey(entry.Key, key)
 			})...)
 		}
 		found = next

@@ -35,6 +35,7 @@ var Fields = &schema.Table{Title: "eksctl's ClusterConfig", SkipsMiscased: true,
 		{Path: "bottlerocket.settings", Effect: "Bottlerocket's settings"},
 		{Path: "privateNetworking subnets availabilityZones", Effect: "Choose the group's subnets"},
 		{Path: "tags", Effect: "What they promise cluster-autoscaler is held against the nodes"},
+		{Path: "iam.withAddonPolicies.autoScaler", Effect: "Shows, as its tags do, that cluster-autoscaler scales the group"},
 		{Path: "labels taints spot", Effect: "Decide which pods a plan may place there"},
 	}, Others: "volumeType volumeIOPS instanceName instancePrefix additionalVolumes[].volumeType"},
 	{Title: "Managed groups", Under: []string{managedGroups}, Fields: []schema.Field{

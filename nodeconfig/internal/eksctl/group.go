@@ -36,6 +36,7 @@ func readGroup(cluster *model.Cluster, item document.Node, managed bool) *model.
 	g.readLabelsAndTaints()
 	g.readCapacityType()
 	g.readTags()
+	g.Autoscaled = new(model.Scope).Bool(g.node.Get("iam", "withAddonPolicies", "autoScaler")).Value
 	if ref := g.node.Get("launchTemplate"); managed && ref.Present() {
 		g.TemplateRef = &model.TemplateRef{Kind: model.EC2Template, ID: ref.Get("id").Text(), Version: ref.Get("version").Text(), At: ref.Location()}
 		if g.TemplateRef.ID == "" {

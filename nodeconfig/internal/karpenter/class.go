@@ -136,6 +136,9 @@ func (c *class) readImage() {
 	}
 	if alias == "" && len(terms) > 0 {
 		c.Image.Origin = model.Named
+		for _, term := range terms {
+			c.Image.Recognize(term.Get("name").Text() + term.Get("ssmParameter").Text())
+		}
 	}
 	switch placeholder := document.Placeholder(alias); {
 	case family.Value == "Custom":

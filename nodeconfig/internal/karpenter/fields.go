@@ -22,7 +22,7 @@ var PoolFields = &schema.Table{Title: "NodePool", Sections: []schema.Section{{Un
 // OverlayFields is the table of a NodeOverlay.
 var OverlayFields = &schema.Table{Title: "NodeOverlay", Sections: []schema.Section{{Under: []string{"spec"}, Fields: []schema.Field{
 	{Path: "capacity", Effect: "Changes no node. Karpenter is taken to know the GPU slices and hugepages that it names, whatever the amounts"},
-	{Path: "requirements", Effect: "Name the pools that it is for. It counts for a pool if it matches any of its types"},
+	{Path: "requirements", Effect: "Name the pools that it is for. A type that needs one and matches none is reported"},
 	{Path: "price priceAdjustment", Effect: "Karpenter chooses types by other prices than the catalog's", Reported: finding.Info},
 }}}}
 

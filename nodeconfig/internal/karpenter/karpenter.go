@@ -81,6 +81,10 @@ func reportPatches(r *model.Reading, kustomization document.Node) bool {
 
 func readOverlay(r *model.Reading, object document.Node) {
 	OverlayFields.Check(&r.Scope, object)
+	r.Add(needsGate(object.Get("kind"), "an overlay", "NodeOverlay"))
+	if price := object.Get("spec", "price"); price.Present() && object.Get("spec", "priceAdjustment").Present() {
+		r.Invalid(price, "A NodeOverlay is refused if it has both price and priceAdjustment")
+	}
 	// An overlay's requirements are written as a pool's are. One that cannot be read is taken to be met.
 	types := &pool{Group: model.Group{Labels: map[string]string{}}}
 	types.useLabelsOf(nodesize.Karpenter)

@@ -37,6 +37,7 @@ func readPool(object document.Node) *model.Group {
 	p.useLabelsOf(p.Launcher)
 	p.Labels, p.Taints = model.Labels(template.Get("metadata", "labels")), model.Taints(spec.Get("taints"))
 	p.readLimits(object.Get("spec"))
+	p.checkStatic(object.Get("spec"))
 	p.readRequirements(spec.Get("requirements"), template.Get("metadata", "labels"))
 	p.Prepare = p.selectTypes
 	return &p.Group
@@ -86,4 +87,31 @@ func (p *pool) readLimits(spec document.Node) {
 	if count, err := quantity.Parse(spec.Get("replicas").Text()); err == nil {
 		p.Limits["nodes"] = count
 	}
+}
+
+// checkStatic holds a pool with replicas to the rules of its CRD.
+func (p *pool) checkStatic(spec document.Node) {
+	replicas := spec.Get("replicas")
+	if !replicas.Present() {
+		return
+	}
+	if p.Launcher == nodesize.Karpenter {
+		p.Add(needsGate(replicas, "a pool with replicas", "StaticCapacity"))
+	}
+	if count, err := model.ParseNumber(replicas); err == nil && count < 0 {
+		p.Invalid(replicas, "A pool is refused if its replicas are below 0")
+	}
+	if weight := spec.Get("weight"); weight.Present() {
+		p.Add(finding.InvalidSetting.At(weight.Location(), "A pool with replicas is refused if it has a weight").Advise("Remove one of the two"))
+	}
+	for _, limit := range spec.Get("limits").Fields() {
+		if limit.Key() != "nodes" && limit.Present() {
+			p.Add(finding.InvalidSetting.At(limit.Location(), "A pool with replicas is refused if it limits %s", spelling.Quote(limit.Key())).
+				Advise("Limit only nodes"))
+		}
+	}
+}
+
+func needsGate(at document.Node, what, gate string) finding.Finding {
+	return finding.FeatureGateNeeded.At(at.Location(), "Karpenter acts on %s only with the feature gate %s, which is off by default", what, gate)
 }

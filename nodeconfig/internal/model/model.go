@@ -88,8 +88,10 @@ type Group struct {
 	// OS is that of the image which the launcher picks. If it is Unknown, its Value is assumed.
 	OS      Value[nodesize.OS]
 	AMIType nodegroup.AMIType
-	// DefaultOS, if set, replaces an OS that is Defaulted, once the Kubernetes version has been looked for.
-	DefaultOS func(version string) nodesize.OS
+	// DefaultImage, if set, replaces an OS that is Defaulted, once the Kubernetes version has been looked for.
+	DefaultImage func(version string) DefaultImage
+	// AMITypeMayBeSet says that the file cannot tell an AMI type that is unknown from none.
+	AMITypeMayBeSet bool
 	// Types holds the types that are named. Without any, the template's type applies, or else DefaultType.
 	Types       []Value[string]
 	DefaultType string
@@ -119,6 +121,13 @@ type Group struct {
 	// Subnets holds those that the file itself links to the group, and SubnetIDs names others, with "" for one that is not known.
 	Subnets   []*Subnet
 	SubnetIDs []string
+
+	// Autoscaled says that the file shows cluster-autoscaler at work, other than by the group's tags.
+	Autoscaled bool
+	// FirstType is that of the whole autoscaling group, if this group is a part of one.
+	FirstType string
+	// WeightsAt is what makes the group's sizes count something other than instances.
+	WeightsAt finding.Location
 
 	// MayNotBeNodes is true of an autoscaling group that is left out unless its template shows a node.
 	MayNotBeNodes bool

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -46,25 +47,53 @@ func (l *Launch) applyOverlays(o overlays) {
 	}
 	for _, name := range changed {
 		found := slices.Concat(o.index.find(string(name)+" "+l.Name, l.At.File), o.index.find(string(name)+" ", l.At.File))
-		// Past this many, an overlay is taken to match, so that the work does not grow with their square.
-		const mostTested = 20
-		if len(found) <= mostTested {
-			found = slices.DeleteFunc(found, l.isLeftOutBy)
-		}
-		if len(found) > 0 {
-			s.KarpenterOverlays = append(s.KarpenterOverlays, name)
-			l.Add(finding.NotVerified.At(l.At, "Not verified: that the NodeOverlay at %s tells Karpenter the right %s for every type", inFile(found[0].At), name))
-		}
+		l.applyOverlaysOf(name, found)
 	}
 }
 
-// isLeftOutBy reports whether an overlay is for none of the group's types.
-func (l *Launch) isLeftOutBy(o Overlay) bool {
-	names, candidates := l.TypeNames(), l.Catalog.Candidates(l.Settings.OS, nodesize.Karpenter)
-	return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
-		i, known := slices.BinarySearchFunc(candidates, name, func(c Candidate, name string) int {
+// mostOverlays is how many are tested for one resource of a pool, so that the work does not grow with their square.
+const mostOverlays = 20
+
+func (l *Launch) applyOverlaysOf(name corev1.ResourceName, found []Overlay) {
+	if len(found) == 0 {
+		return
+	}
+	tested := found[:min(len(found), mostOverlays)]
+	matching, leftOut := l.matchOverlays(name, tested)
+	if leftOut != "" && len(tested) < len(found) {
+		l.Add(finding.LimitExceeded.At(l.At, "Only %d of the %d NodeOverlays with %s were tested, and none of those is for %s",
+			len(tested), len(found), name, leftOut).As(finding.Warning).Advise("Name the pool in each overlay's requirements"))
+	}
+	if matching == nil {
+		return
+	}
+	l.Settings.KarpenterOverlays = append(l.Settings.KarpenterOverlays, name)
+	l.Add(finding.NotVerified.At(l.At, "Not verified: that the NodeOverlay at %s tells Karpenter the right %s for every type", inFile(matching.At), name))
+	if leftOut != "" && len(tested) == len(found) {
+		l.Add(finding.KarpenterMispredicts.At(l.At, "No NodeOverlay tells Karpenter of the %s that the user data gives %s", name, leftOut).
+			Advise("Widen the overlay's requirements, or narrow the pool's"))
+	}
+}
+
+// matchOverlays returns an overlay that is for one of the group's types, and a type with the resource that none is for.
+func (l *Launch) matchOverlays(name corev1.ResourceName, overlays []Overlay) (matching *Overlay, leftOut string) {
+	types, candidates := l.TypeNames(), l.Catalog.Candidates(l.Settings.OS, nodesize.Karpenter)
+	if len(types) == 0 {
+		return &overlays[0], ""
+	}
+	isHugepages := strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
+	for _, instanceType := range types {
+		i, known := slices.BinarySearchFunc(candidates, instanceType, func(c Candidate, name string) int {
 			return strings.Compare(c.Info.InstanceType, name)
 		})
-		return !known || o.Admits(&candidates[i])
-	})
+		if !known {
+			continue
+		}
+		if j := slices.IndexFunc(overlays, func(o Overlay) bool { return o.Admits(&candidates[i]) }); j >= 0 {
+			matching = cmp.Or(matching, &overlays[j])
+		} else if isHugepages || candidates[i].Info.GPUs > 0 {
+			leftOut = cmp.Or(leftOut, instanceType)
+		}
+	}
+	return matching, leftOut
 }

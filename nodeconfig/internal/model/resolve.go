@@ -8,6 +8,7 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/nodegroup"
@@ -42,6 +43,8 @@ type Launch struct {
 
 	cluster  Cluster
 	override Override
+	// hasDefaultImage says that AMIType is the launcher's choice.
+	hasDefaultImage bool
 }
 
 // Resolve takes every group to its settings. It also returns the exported clusters, and adds to the findings of c.
@@ -62,6 +65,9 @@ func (c *Contents) Resolve(
 			l.resolve()
 			l.applyOverlays(overlays)
 			launches = append(launches, l)
+		} else if l.Unsized && l.Template.At == (finding.Location{}) {
+			c.Add(finding.NotSized.At(g.At, "The autoscaling group %s has no cluster's tag and its template is not known, so it is taken to launch no nodes",
+				spelling.Quote(g.Name)).As(finding.Info).Advise("If it does, tag it with kubernetes.io/cluster/NAME"))
 		}
 	}
 	for _, g := range withoutTwins(c.Groups) {
@@ -118,68 +124,7 @@ func (l *Launch) resolve() {
 	l.applyVolumes()
 	l.applyHardware()
 	l.applyCNI()
-}
-
-// chooseOS believes the caller, then what the file says outright, then the user data's format, and only then a default.
-func (l *Launch) chooseOS() nodesize.OS {
-	if l.override.OS != "" {
-		if l.AMIType != nodegroup.CustomAMI && l.override.OS != l.OS.Value {
-			l.AMIType = ""
-		}
-		return l.override.OS
-	}
-	if launcher := platform.LauncherNamed(string(l.Settings.Launcher)); launcher != nil && launcher.OS != "" {
-		return nodesize.OS(launcher.OS)
-	}
-	image, shown := &l.Template.Image, l.Template.UserData.OS
-	switch {
-	case l.OS.State == Set && (image.Origin == ByLauncher || image.OS.State != Set && shown == ""):
-		return l.OS.Value
-	case image.OS.State == Set:
-		return image.OS.Value
-	case image.Origin != ByLauncher:
-		return shown
-	case l.OS.State == Defaulted && l.DefaultOS != nil:
-		return l.osOfVersion()
-	case l.OS.State == Defaulted:
-		return l.OS.Value
-	}
-	return cmp.Or(shown, l.OS.Value, nodesize.AL2023)
-}
-
-// osOfVersion returns the launcher's default for the group's Kubernetes version, or else for the cluster's.
-func (l *Launch) osOfVersion() nodesize.OS {
-	version := l.Version
-	if version.State == Unset {
-		version = l.cluster.Version
-	}
-	os := l.DefaultOS(version.Value)
-	if version.State == Unknown {
-		l.Add(finding.NotVerified.At(version.At, "The Kubernetes version chooses the OS and is not known here, so the figures assume %s", Title(os)).
-			Advise("Give the group an AMI type"))
-	}
-	return os
-}
-
-// applyImage decides, once for all formats, what an image of the user's choice switches off.
-func (l *Launch) applyImage() {
-	image, os := &l.Template.Image, platform.OSNamed(string(l.Settings.OS))
-	// A managed group merges nothing into a template with any image id, even that of a stock image.
-	l.Settings.CustomImage = image.Origin == Custom || image.Origin != ByLauncher && l.Settings.Launcher == nodesize.Managed
-	if image.Origin != ByLauncher || os == nil {
-		l.AMIType = nodegroup.CustomAMI
-	}
-	const assumption = "The figures hold only if it keeps the rules of the stock %s image"
-	switch {
-	case l.Unsized:
-	case os == nil:
-		l.Stop(finding.NotSized.At(cmp.Or(image.At, l.At), "The image decides the size, and neither it nor the user data shows its OS").
-			Advise("Give the OS with --os or in .nodesize.yaml"))
-	case image.Origin == Custom:
-		l.Add(finding.NotSized.At(image.At, "A custom image decides the size. "+assumption, os.Title))
-	case image.Origin == Named:
-		l.Add(finding.NotVerified.At(image.At, "The image is given by its id or name. "+assumption, os.Title))
-	}
+	l.checkAutoscaler()
 }
 
 // checkMerge reports user data in an EC2 launch template that EKS cannot merge with its own.

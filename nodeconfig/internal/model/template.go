@@ -56,7 +56,7 @@ type LaunchTemplate struct {
 
 // ShowsNodes is true of a template whose image or user data is that of a Kubernetes node.
 func (t *LaunchTemplate) ShowsNodes() bool {
-	return t.UserData.OS != "" && !t.UserData.JoinsNoCluster || t.Image.OS.Known()
+	return t.UserData.OS != "" && !t.UserData.JoinsNoCluster || t.Image.OS.Known() || t.Image.ForEKS
 }
 
 // TemplateRef names a template that may be in another file.
@@ -70,29 +70,6 @@ type TemplateRef struct {
 	Written document.Node
 	// BuiltIn is the template that exists although no file holds it, if any.
 	BuiltIn *LaunchTemplate
-}
-
-// ImageOrigin says who chose an image.
-type ImageOrigin uint8
-
-const (
-	// ByLauncher is a stock image that the launcher picks.
-	ByLauncher ImageOrigin = iota
-	// Stock is one of EKS's images that the template names, as by its SSM parameter.
-	Stock
-	// Named is an image given by its id or name, which may be any.
-	Named
-	// Custom is an image that the user declares to be their own. No launcher writes to it.
-	Custom
-)
-
-// Image is the image of a template.
-type Image struct {
-	Origin ImageOrigin
-	OS     Value[nodesize.OS]
-	At     finding.Location
-	// Arm says that the image is known to be for Graviton.
-	Arm bool
 }
 
 // Volume is a block device mapping.

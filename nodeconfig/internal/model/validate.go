@@ -145,6 +145,9 @@ func (l *Launch) addAt(f finding.Finding, at finding.Location) {
 	if f.Location = at; f.InstanceType != "" {
 		f.Location = cmp.Or(l.TypesAt, at)
 	}
+	if l.hasDefaultImage && f.ID == finding.AMIMismatch && f.InstanceType != "" {
+		f = l.explainDefaultImage(f)
+	}
 	// A region offers only a part of the catalog, so what a selector really matches is not known here.
 	if l.Selected && f.Location == l.TypesAt {
 		f = f.As(finding.Info).Advise("This holds only if the region offers all the types that the selector matches")

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 )
@@ -17,13 +18,19 @@ func (v Volume) IsDevice(device string) bool {
 func (l *Launch) applyVolumes() {
 	os, volumes := platform.OSNamed(string(l.Settings.OS)), l.Template.Volumes
 	l.Settings.VolumeBytes = l.DiskBytes.Value
+	l.reportSpareRoot()
 	if os == nil || l.DiskBytes.Known() || l.Unsized {
 		return
+	}
+	if root := l.Template.Image.RootDevice; root != "" && os.PodDevice == os.RootDevice {
+		os = new(*os)
+		os.RootDevice, os.PodDevice = root, root
 	}
 	// rootVolume mounts nothing. It is believed where the image's root device is not known, or a script may mount it.
 	i := slices.IndexFunc(volumes, func(v Volume) bool { return v.Root && os.PodDevice == os.RootDevice })
 	mayMount := slices.ContainsFunc(l.Findings, func(f finding.Finding) bool { return f.ID == finding.ScriptMayOverride })
-	if i < 0 || l.Template.Image.Origin == ByLauncher && !mayMount {
+	rootIsKnown := l.Template.Image.Origin == ByLauncher || l.Template.Image.RootDevice != "" && l.Template.Kind == EC2NodeClass
+	if i < 0 || rootIsKnown && !mayMount {
 		i = slices.IndexFunc(volumes, func(v Volume) bool { return v.IsDevice(os.PodDevice) })
 	}
 	if i < 0 {
@@ -42,13 +49,26 @@ func (l *Launch) applyVolumes() {
 	}
 }
 
+// reportSpareRoot reports a mapping that was meant for Amazon Linux's root device, on an image that has another.
+func (l *Launch) reportSpareRoot() {
+	t, usual := &l.Template, platform.OSNamed(string(nodesize.AL2023))
+	maps := func(device string) bool {
+		return slices.ContainsFunc(t.Volumes, func(v Volume) bool { return v.IsDevice(device) })
+	}
+	// A launch configuration's root volume has no device name.
+	if t.Kind != LaunchConfiguration && t.Image.hasOtherRoot(usual) && maps(usual.RootDevice) && !maps(t.Image.RootDevice) {
+		l.Add(finding.SettingIgnored.At(t.VolumesAt, "The image has its root on %.40s, so the volume on %s is a spare disk that holds no pods",
+			t.Image.RootDevice, usual.RootDevice).Advise("Change the device's name to %.40s", t.Image.RootDevice))
+	}
+}
+
 func (l *Launch) reportNoPodVolume(os *platform.OS) {
 	t := &l.Template
 	sized := slices.DeleteFunc(slices.Clone(t.Volumes), func(v Volume) bool { return v.Bytes.State == Unset })
-	if len(sized) == 0 || l.Settings.RAID0 {
+	if len(sized) == 0 || l.Settings.RAID0 || t.Image.hasOtherRoot(platform.OSNamed(string(l.Settings.OS))) {
 		return
 	}
-	if rootIsUnknown := t.Image.Origin >= Named && os.PodDevice == os.RootDevice; rootIsUnknown {
+	if rootIsUnknown := t.Image.Origin >= Named && t.Image.RootDevice == "" && os.PodDevice == os.RootDevice; rootIsUnknown {
 		f := finding.NotSized.At(t.VolumesAt, "The image's root device is not known, and no mapping is for %s, so the disk figures assume the default size", os.RootDevice)
 		if t.Kind == EC2NodeClass {
 			l.Add(f.Advise("Mark the root device's mapping with rootVolume: true"))

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -13,8 +14,27 @@ const (
 	installer  = "${.installer}"
 )
 
-// agentAddress matches the installers that are known to leave the kubelet alone.
-var agentAddress = document.Pattern(`(?i)(ssm|cloudwatch)-?agent|inspector|codedeploy|datadog|dynatrace|newrelic|falcon|nessus|qualys|tailscale|awscli|awslogs|get-helm|get-pip`)
+// region matches one of AWS's, or a value that is computed.
+const region = `([a-z]{2}(-[a-z]+)+-\d|\$\{[\w.]*\})`
+
+var (
+	// agentAddress matches where their makers publish the installers that are known to leave the kubelet alone.
+	agentAddress = document.Pattern(`(?i)^(https?://(` +
+		`(inspector-agent|awscli)\.amazonaws\.com|bootstrap\.pypa\.io|install\.datadoghq\.com|download\.newrelic\.com|` +
+		`(pkgs\.)?tailscale\.com|([\w-]+|\$\{[\w.]*\})\.live\.dynatrace\.com|sensor\.cloud\.tenable\.com|` +
+		`raw\.githubusercontent\.com/(helm/helm|crowdstrike/falcon-scripts|datadog/datadog-agent))|` +
+		`s3://(ec2-downloads-windows|aws-cloudwatch|amazoncloudwatch-agent|dd-agent|` +
+		`(amazon-ssm|amazoncloudwatch-agent|aws-codedeploy)-` + region + `))/`)
+	// s3Address matches a bucket's two addresses, with its name in the host or in the path.
+	s3Address = document.Pattern(`^https?://(?:([^/@?#]+)\.)?s3(?:[.-]` + region + `)?\.amazonaws\.com/+`)
+)
+
+func isAgent(address string) bool {
+	if host := s3Address().FindStringSubmatch(address); host != nil {
+		address = "s3://" + path.Join(host[1], address[len(host[0]):])
+	}
+	return agentAddress().MatchString(address) && !strings.Contains(address, "..")
+}
 
 var (
 	curlTarget   = document.Pattern(`^(-[a-zA-Z]*o|--output)$`)
@@ -24,8 +44,11 @@ var (
 
 func (sh *shell) download(command string, arguments []string) stream {
 	address, target, targetOption := computed, "-", curlTarget()
-	if i := slices.IndexFunc(arguments, func(word string) bool { return strings.Contains(word, "://") }); i >= 0 {
-		address = arguments[i]
+	for _, word := range arguments {
+		// Of several addresses, one that is no agent's decides.
+		if strings.Contains(word, "://") && (address == computed || isAgent(address)) {
+			address = word
+		}
 	}
 	keepsName := slices.ContainsFunc(arguments, func(word string) bool { return isOption(word) && strings.Contains(word, "O") })
 	if command == "wget" {
@@ -41,8 +64,7 @@ func (sh *shell) download(command string, arguments []string) stream {
 
 func (sh *shell) save(address, target string) stream {
 	content := stream{text: downloaded}
-	const pipsHost = "bootstrap.pypa.io"
-	if agentAddress().MatchString(address) && !bootsNode().MatchString(strings.Replace(address, pipsHost, "", 1)) {
+	if isAgent(address) {
 		content.text = installer
 	}
 	if target == "-" {

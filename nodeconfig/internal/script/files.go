@@ -17,6 +17,8 @@ const profileFolder = "/etc/profile.d"
 var (
 	kubeletFiles = document.Pattern(`^/etc/(kubernetes/kubelet/(config|kubelet-config)|systemd/system/kubelet|(sysconfig|default)/kubelet` +
 		`|eks/(nodeadm\.d|kubelet/|eni-|bootstrap\.sh|containerd/kubelet))`)
+	// readUnasked matches the files that the system runs or applies by itself.
+	readUnasked   = document.Pattern(`^/(etc/(sysctl|systemd/system/|cron|rc\.|init\.d/)|var/lib/cloud/scripts/)`)
 	logFiles      = document.Pattern(`^/(var/log|dev/(null|console|std|tty|fd))|\.log$|^/etc/motd`)
 	systemFiles   = document.Pattern(`^/etc/(environment|os-release|profile|bashrc|eksctl/kubelet\.env)$|/\.(bashrc|bash_profile|profile)$|/bin/activate$`)
 	holeOnItsLine = document.Pattern(`(?m)^\s*\$\{[\w.]*\}|(ARGS=|ExecStart=.* )["']?\$\{\w*\.\w*\}`)
@@ -144,6 +146,8 @@ func (sh *shell) reportUnusedFiles() {
 				Advise("Pass it as an argument of bootstrap.sh, or in a NodeConfig"))
 		case word != "":
 			sh.Unused = append(sh.Unused, model.MayOverride(file.Location(), "A script writes a file that mentions %s", word))
+		case file.Text == downloaded && readUnasked().MatchString(name):
+			sh.Unused = append(sh.Unused, model.MayOverride(file.Location(), "A script downloads a file that the system runs or applies"))
 		case mayChangeDisk(file.Text):
 			sh.Unused = append(sh.Unused, model.MayOverride(file.Location(), "A script writes a file that may change the disk that holds pods"))
 		case strings.Contains(file.Text, anyWords) && !strings.HasPrefix(name, "/tmp/"):

@@ -24,7 +24,9 @@ var (
 		`|reserved[-_]?(system)?(cpus|memory)|(cpu|memory)[-_]?manager[-_]?policy|enforce[-_]?node[-_]?allocatable` +
 		`|nr_hugepages|hugepages=|hugeadm|local[-_]disks|localStorage|smt/control|nosmt|chcpu|maxcpus=|nr_cpus=|nitro_enclaves/allocator` +
 		`|/etc/eks/bootstrap\.sh|nodeadm init`)
-	comment = document.Pattern(`(?m)^\s*#.*|max-pods-calculator`)
+	// kernelMemory matches the kernel's argument, and no variable of that name.
+	kernelMemory = document.Pattern(`(grubby|GRUB_CMDLINE).*[\s"'=]mem=|\bmem=.*/etc/default/grub`)
+	comment      = document.Pattern(`(?m)^\s*#.*|max-pods-calculator`)
 )
 
 // Is reports whether a text starts as a script does.
@@ -39,7 +41,11 @@ func Mentions(text string) bool {
 
 // mention returns the first word about sizing outside comments, or "".
 func mention(text string) string {
-	return sizingWords().FindString(comment().ReplaceAllString(text, ""))
+	text = comment().ReplaceAllString(text, "")
+	if strings.Contains(text, "mem=") && kernelMemory().MatchString(text) {
+		return "mem="
+	}
+	return sizingWords().FindString(text)
 }
 
 // Read adds what a script does to what the earlier parts of the user data did.

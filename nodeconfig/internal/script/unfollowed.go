@@ -12,6 +12,8 @@ var (
 	partitions   = document.Pattern(`^(\S*/)?nvidia-smi .*\bmig\b`)
 	runsUnseen   = document.Pattern(`\.(sh|bash)$|(^|/)(ansible(-\w+)?|chef-\w+|puppet|salt-call|cfn-init)$`)
 	imagesScript = document.Pattern(`^/etc/eks/|/(setup-local-disks|max-pods-calculator\.sh)$`)
+	// editsByFolder matches a search that changes what it finds among the kubelet's files.
+	editsByFolder = document.Pattern(`^(\S*/)?find /etc(/kubernetes(/kubelet)?|/eks)?/? .*-(delete|exec(dir)? (sed|perl|rm|mv|cp|sh|bash))\b`)
 	// fileName finds a path in an argument, after an option's = and within code.
 	fileName  = document.Pattern(`[^\s'"=,;()<>]+`)
 	onlyHoles = document.Pattern(`^(\$\{[\w.]*\}\s*)+$`)
@@ -25,12 +27,16 @@ func (sh *shell) otherCommand(words []string, in stream) {
 		sh.doubt(changesDiskMessage)
 	case partitions().MatchString(line):
 		sh.doubt("The script partitions the GPUs")
+	case editsByFolder().MatchString(line):
+		sh.doubt("The script hands the kubelet's files to a program")
 	case word != "":
 		sh.doubt("A script mentions %s", word)
 	case strings.TrimSpace(code) == downloaded:
 		sh.runText(code)
 	case onlyHoles().MatchString(words[0]):
 		sh.doubt("A command is given by %s", holeName(words[0]))
+	case sh.mayBeOwnFile(words[0]):
+		sh.doubt("The script runs one of its own files by a name that is computed")
 	case bootsNode().MatchString(path.Base(words[0])) && !strings.HasPrefix(line, "kubelet --version"):
 		sh.doubt("The script runs a program that may start the kubelet")
 	case runsUnseen().MatchString(words[0]) && !imagesScript().MatchString(sh.path(words[0])):
@@ -44,6 +50,15 @@ func (sh *shell) otherCommand(words []string, in stream) {
 			later.callFunction(f, strings.Fields(anyWords), unknownStream())
 		}
 	}
+}
+
+// mayBeOwnFile is true of a name such as /opt/$s, if the script has put a file where that may lead.
+func (sh *shell) mayBeOwnFile(name string) bool {
+	start, _, isComputed := strings.Cut(name, "${")
+	if !isComputed || !strings.Contains(start, "/") {
+		return false
+	}
+	return len(sh.filesIn(sh.path(path.Dir(start)))) > 0
 }
 
 // handOver notes that a program which is not followed may change any file that its arguments or its code name.

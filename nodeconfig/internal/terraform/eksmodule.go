@@ -13,7 +13,7 @@ import (
 	"github.com/nodesize/nodesize/nodeconfig/internal/userdata"
 )
 
-// This file holds what is known of terraform-aws-modules/eks, versions 20 and 21.
+// This file holds what is known of terraform-aws-modules/eks, versions 18 to 21.
 
 // userDataModule returns the module that renders a group's user data, if it made any resource that matters.
 func (m *module) userDataModule() *module {
@@ -87,24 +87,51 @@ func (m *module) bootstraps() (does, known bool) {
 	return enabled == "true", known
 }
 
-// platforms holds the values of an argument that version 20 goes by where there is no ami_type.
+// userDataSwitch is what chooses the OS that the module writes user data for.
+type userDataSwitch int
+
+const (
+	byPlatform          userDataSwitch = iota // before version 20.9
+	byAMITypeOrPlatform                       // the rest of version 20
+	byAMIType                                 // from version 21
+)
+
 var platforms = map[string]nodesize.OS{
 	"": nodesize.AL2, "linux": nodesize.AL2, "al2023": nodesize.AL2023, "bottlerocket": nodesize.Bottlerocket, "windows": nodesize.Windows,
 }
 
-// writesFor returns the OS that the module writes user data for, which need not be the image's, or "" if that is not known.
-func (m *module) writesFor() nodesize.OS {
-	amiType, known := m.argument("ami_type")
-	if os := awsresource.OSOfAMIType(amiType); os != "" || !known || m.config == nil {
+// choose returns the OS for a group's arguments, which need not be the image's, or "" if that is not known.
+func (s userDataSwitch) choose(argument func(name string) (text string, known bool)) nodesize.OS {
+	amiType, known := argument("ami_type")
+	switch os := awsresource.OSOfAMIType(amiType); {
+	case s != byPlatform && (os != "" || !known):
 		return os
-	}
-	if isVersion20 := m.config.Calls["user_data"].arguments()["platform"] != nil; !isVersion20 {
+	case s == byAMIType:
 		return nodesize.AL2023
 	}
-	if platform, known := m.argument("platform"); known {
+	if platform, known := argument("platform"); known {
 		return platforms[platform]
 	}
 	return ""
+}
+
+// userDataSwitch tells the module's version by the arguments that it passes on. It needs the configuration.
+func (m *module) userDataSwitch() userDataSwitch {
+	switch passed := m.config.Calls["user_data"].arguments(); {
+	case passed["platform"] == nil:
+		return byAMIType
+	case passed["ami_type"] == nil:
+		return byPlatform
+	}
+	return byAMITypeOrPlatform
+}
+
+// writesFor returns the OS that the module writes user data for, or "" if that is not known.
+func (m *module) writesFor() nodesize.OS {
+	if m.config == nil {
+		return ""
+	}
+	return m.userDataSwitch().choose(m.argument)
 }
 
 // isModulesOwnPart is true of the NodeConfig that the module adds beside an image, which holds only the cluster's details.

@@ -61,7 +61,10 @@ func reportDroppedArguments(g *model.Group, r *resource, isManagedWithTemplate b
 
 // whyDropped returns "" for an argument that reaches the user data, or may.
 func (m *module) whyDropped(name string, nodeOS nodesize.OS) (why, advice string) {
-	os := cmp.Or(m.writesFor(), nodeOS)
+	os := m.writesFor()
+	if m.config == nil || m.userDataSwitch() != byPlatform { // otherwise the node's OS is no clue
+		os = cmp.Or(os, nodeOS)
+	}
 	takes, isKnownOS := userDataArguments[os]
 	bootstraps, known := m.bootstraps()
 	isPart := name == preNodeadm || name == postNodeadm
@@ -70,6 +73,9 @@ func (m *module) whyDropped(name string, nodeOS nodesize.OS) (why, advice string
 		return "because it makes no launch template for the group", "Let it make one, or put this into the user data of your own"
 	case !isKnownOS, slices.Contains(takes.always, name), !isPart && m.isGiven("user_data_template_path"):
 		return "", ""
+	case os != nodeOS && m.userDataSwitch() == byPlatform && slices.Contains(userDataArguments[nodeOS].always, name) && !bootstraps:
+		return "because before version 20.9 it goes by platform, and so writes user data for " + model.Title(os),
+			"Set platform to " + string(nodeOS)
 	case slices.Contains(takes.ifItBoots, name):
 		if bootstraps || !known {
 			return "", ""

@@ -56,6 +56,8 @@ func (t *translation) readNodeGroup(r *resource, name string) {
 	}
 	if r.isAssumed("ami_type") && !hasImage && !s.Unsized {
 		g.Add(r.assumption("ami_type", "EKS's default"))
+		_, isKnown := r.module.argument("ami_type")
+		g.AMITypeMayBeSet = !isKnown || !r.module.isEKSGroup()
 	}
 	if r.isAssumed("disk_size") && !hasTemplate {
 		g.Add(r.assumption("disk_size", "the default size"))

@@ -50,9 +50,12 @@ func imageID(source *resource) string {
 type imageKey struct{ id, source string }
 
 func (t *translation) indexImages() {
-	t.images = map[imageKey]stockImage{}
+	t.images, t.imageSources = map[imageKey]stockImage{}, map[string]*resource{}
 	for _, r := range slices.Concat(t.byType[parameterType], t.byType[imageType]) {
 		id, image := imageID(r), imageOf(r)
+		if id != "" && (t.imageSources[id] == nil || r.kind == imageType) {
+			t.imageSources[id] = r
+		}
 		if id == "" || image.os == "" {
 			continue
 		}
@@ -94,13 +97,19 @@ func (t *translation) identifyImage(template *model.LaunchTemplate, r *resource)
 	}
 	if at := template.Image.At; image.os != "" {
 		template.Image = model.Image{Origin: model.Stock, OS: model.Given(image.os, at), At: at, Arm: image.arm}
+		return
+	}
+	sources = slices.DeleteFunc(sources, func(source *resource) bool { return imageID(source) != id })
+	if source := cmp.Or(only(sources), t.imageSources[id]); source != nil {
+		template.Image.Recognize(source.text("name"))
+		template.Image.RootDevice = cmp.Or(source.text("root_device_name"), template.Image.RootDevice)
 	}
 }
 
 // guessImage takes an image that the module is given for one of the OS that it looks up, unless the user data shows another.
 func guessImage(template *model.LaunchTemplate, r *resource) {
 	image, source := &template.Image, only(r.module.byType[parameterType])
-	if image.Origin == model.Named && template.UserData.OS == "" && source != nil && r.module.isEKSGroup() {
+	if image.Origin == model.Named && !image.Ubuntu && template.UserData.OS == "" && source != nil && r.module.isEKSGroup() {
 		if os := imageOf(source).os; os != "" {
 			image.OS = model.Given(os, image.At)
 		}

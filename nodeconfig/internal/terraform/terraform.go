@@ -139,6 +139,8 @@ type translation struct {
 	// templatesByName holds templates under their ids too.
 	templatesByName map[templateName][]*resource
 	images          map[imageKey]stockImage
+	// imageSources holds, by an image's id, the data source that says most about it.
+	imageSources map[string]*resource
 	// anyShowsNodes is about all of a module's templates of one type, by the first of them.
 	anyShowsNodes map[*resource]bool
 }

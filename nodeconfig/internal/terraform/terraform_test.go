@@ -128,11 +128,14 @@ func TestEachClusterHasItsOwnAddOn(t *testing.T) {
 // eksModule is the outline of a call of terraform-aws-modules/eks, with groups of one kind.
 func eksModule(version int, kind string, groups object) object {
 	arguments, ofUserData := object{}, object{"enable_bootstrap_user_data": constant(true)}
-	for name := range strings.FieldsSeq("ami_type bootstrap_extra_args pre_bootstrap_user_data cloudinit_pre_nodeadm " +
+	for name := range strings.FieldsSeq("ami_type platform bootstrap_extra_args pre_bootstrap_user_data cloudinit_pre_nodeadm " +
 		"cloudinit_post_nodeadm enable_bootstrap_user_data user_data_template_path") {
 		arguments[name] = refersTo("each.value."+name, "each.value")
 	}
-	if version == 20 {
+	if version >= 20 {
+		ofUserData["ami_type"] = refersTo("var.ami_type")
+	}
+	if version <= 20 {
 		ofUserData["platform"] = refersTo("var.platform")
 	}
 	return object{"module_calls": object{"eks": object{
@@ -168,8 +171,19 @@ func TestTheModulesManagedGroups(t *testing.T) {
 		"parts without ami_type in 21":    {moduleWith(21, object{"cloudinit_pre_nodeadm": parts}, object{}), stock, nil},
 		"a script without ami_type in 20": {moduleWith(20, object{"pre_bootstrap_user_data": "echo"}, object{}), stock, nil},
 		"a script without ami_type in 21": {moduleWith(21, object{"pre_bootstrap_user_data": "echo"}, object{}), stock, dropped},
-		"later parts":                     {moduleWith(21, object{"cloudinit_post_nodeadm": parts}, object{}), stock, dropped},
-		"no later parts":                  {moduleWith(21, object{"cloudinit_post_nodeadm": list{}}, object{}), stock, nil},
+		"a script for AL2023 in 19": {
+			moduleWith(19, object{"ami_type": "AL2023_x86_64_STANDARD", "pre_bootstrap_user_data": "echo"}, object{}), stock, nil,
+		},
+		"Bottlerocket without platform in 19": {
+			moduleWith(19, object{"ami_type": "BOTTLEROCKET_x86_64", "bootstrap_extra_args": "max-pods = 21"}, object{}),
+			[]string{"eks/a m5.large bottlerocket 29"}, dropped,
+		},
+		"Bottlerocket with platform in 19": {
+			moduleWith(19, object{"ami_type": "BOTTLEROCKET_x86_64", "platform": "bottlerocket", "bootstrap_extra_args": "#"}, object{}),
+			[]string{"eks/a m5.large bottlerocket 29"}, nil,
+		},
+		"later parts":    {moduleWith(21, object{"cloudinit_post_nodeadm": parts}, object{}), stock, dropped},
+		"no later parts": {moduleWith(21, object{"cloudinit_post_nodeadm": list{}}, object{}), stock, nil},
 		"its own AL2 image": {
 			moduleWith(21, boots("AL2_x86_64", "--kubelet-extra-args --max-pods=22"), ownImage), []string{"eks/a m5.large al2 22"}, onOwnImage,
 		},

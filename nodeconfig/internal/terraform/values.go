@@ -27,7 +27,7 @@ var attributes = map[string]string{
 	configurationType: "name name_prefix image_id instance_type user_data user_data_base64 root_block_device? ebs_block_device?",
 	subnetType:        "id cidr_block availability_zone available_ip_address_count",
 	parameterType:     "name value insecure_value",
-	imageType:         "id name",
+	imageType:         "id name root_device_name",
 	cloudInitType:     "part",
 	manifestType:      "manifest",
 	kubectlType:       "yaml_body",
