@@ -22,3 +22,11 @@ func ExampleParseCNIVersion() {
 	fmt.Println(version.Major, version.Minor, err)
 	// Output: 1 19 <nil>
 }
+
+func ExampleCNIVersion_KeepsIdleTrunk() {
+	fmt.Println(maxpods.CNIVersion{Major: 1, Minor: 20, Patch: 3}.KeepsIdleTrunk())
+	fmt.Println(maxpods.CNIVersion{Major: 1, Minor: 20, Patch: 4}.KeepsIdleTrunk())
+	// Output:
+	// true
+	// false
+}

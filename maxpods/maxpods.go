@@ -58,7 +58,7 @@ type CNI struct {
 	MaxENI int
 	// HostNetworkPods is how many pods need no address. Nil means 2, and none on Windows.
 	HostNetworkPods *int
-	// Version matters only if it is too old for prefix delegation.
+	// Version matters only if it is too old for prefix delegation, or [CNIVersion.KeepsIdleTrunk].
 	Version CNIVersion
 }
 
@@ -172,7 +172,7 @@ func addresses(info *instanceinfo.InstanceInfo, o *Options) (Result, error) {
 			r.ENIs = min(r.ENIs, o.MaxENI)
 		}
 		// With room for one ENI alone, the CNI asks for no trunk.
-		if o.PodENI && info.BranchENIs > 0 && r.ENIs > 1 {
+		if o.PodENI && (info.BranchENIs > 0 || o.Version.KeepsIdleTrunk()) && r.ENIs > 1 {
 			r.ENIs--
 			r.BranchENIs = info.BranchENIs
 		}

@@ -44,6 +44,8 @@ func TestCompute(t *testing.T) {
 		{"m5.large", options{CNI: cni{IPv6: true}}, 434},
 		{"m5.large", options{CNI: cni{HostNetworkPods: new(0)}}, 27},
 		{"m5.large", options{ReservedENIs: 1}, 20},
+		{"t3.medium", options{CNI: cni{PodENI: true, Version: maxpods.CNIVersion{Major: 1, Minor: 20, Patch: 3}}}, 2*5 + 2},
+		{"t3.medium", options{CNI: cni{PodENI: true, Version: maxpods.CNIVersion{Major: 1, Minor: 20, Patch: 4}}}, 3*5 + 2},
 		{"m5.large", options{Windows: true}, 9},
 		{"m5.large", options{Windows: true, CNI: prefix}, 144},
 		{"m5.8xlarge", options{Windows: true, CNI: prefix, Ceiling: true}, 110},
@@ -96,7 +98,7 @@ func TestParseCNIVersion(t *testing.T) {
 	for text, minor := range map[string]int{"1.18.0": 18, "v1.9.0-eksbuild.1": 9, "1.10": 10} {
 		version, err := maxpods.ParseCNIVersion(text)
 		require.NoError(t, err)
-		assert.Equal(t, maxpods.CNIVersion{Major: 1, Minor: minor}, version)
+		assert.Equal(t, []int{1, minor}, []int{version.Major, version.Minor})
 	}
 	for _, text := range []string{"", "latest", "1", "1.x", "-1.9", "0.0"} {
 		_, err := maxpods.ParseCNIVersion(text)

@@ -63,7 +63,7 @@ func TestAScriptsLoopIsDoubtedIfAWordMayMatter(t *testing.T) {
 	assertOutcome(t, "29",
 		"for name in mysql redis; do mount -o bind /scratch/$name /var/lib/$name; done",
 		"for folder in /var /var/lib/kubelet; do df $folder; done",
-		"for try in 1 2 3; do curl -o /tmp/install https://example.com/codedeploy && break; done; /tmp/install auto",
+		"for try in 1 2 3; do curl -o /tmp/install https://aws-codedeploy-us-east-1.s3.amazonaws.com/latest/install && break; done; /tmp/install auto",
 		"read "+strings.Join(strings.Split("abcdefghijklmnopqrstuvwxyz", ""), " ")+"\n"+
 			strings.Repeat("for p in 1 2 3 4 5 6 7 8 9; do rpm -q $p || dnf install $p || true; done\n", 5),
 		"fetch() {\n"+strings.Repeat("rpm -q a || dnf install a\n", 30)+"}\nfor try in "+strings.Repeat("1 ", 100)+"; do fetch && break; done",

@@ -26,8 +26,12 @@ func newNode(info *instanceinfo.InstanceInfo, o *Options, prefixes bool) node {
 		n.otherENIs++
 	}
 	// With room for one ENI alone, the CNI asks for no trunk.
-	if o.CNI.PodENI && info.BranchENIs > 0 && limit > 1 {
+	switch {
+	case !o.CNI.PodENI || limit <= 1:
+	case info.BranchENIs > 0:
 		n.otherENIs++
+	case o.CNI.Version.KeepsIdleTrunk(): // the place stays empty, and so takes no address
+		limit--
 	}
 	n.enis = limit - n.otherENIs - o.ReservedENIs
 	return n

@@ -82,7 +82,7 @@ func AddOn(n document.Node) *model.Cluster {
 	}
 	c := &model.Cluster{Name: Known(Field(n, "clusterName")), At: n.Location(), Partial: true}
 	vpccni.ReadAddOn(c, Field(n, "configurationValues"))
-	c.CNI.Value.Linux.Version, _ = maxpods.ParseCNIVersion(Field(n, "addonVersion").Text()) // the zero version is a current one
+	c.CNI.Value.Linux.Version, _ = maxpods.ParseCNIVersion(Field(n, "addonVersion").Text()) // the model reports where not knowing it matters
 	return c
 }
 
@@ -97,7 +97,7 @@ func ReportOpenAddOn(s *model.Scope, n document.Node) {
 	switch f := Assuming(name, "the add-on is not the VPC CNI"); {
 	case values.Kind() == document.Unknown: // which is no sign of the CNI
 		s.Add(f.As(finding.Info))
-	case trial.CNI.Value != model.CNI{} || trial.CNI.State == model.Unknown:
+	case !trial.CNI.Value.IsDefault() || trial.CNI.State == model.Unknown:
 		s.Add(f)
 	}
 }

@@ -42,6 +42,7 @@ func (s *stack) readClusters() {
 			chart := &model.Cluster{At: r.properties.Location(), Partial: true}
 			if values := r.properties.Get("Values"); values.Present() {
 				vpccni.ReadAddOn(chart, values)
+				vpccni.TakeChartVersion(chart, r.properties.Get("Version").Text())
 			}
 			s.addCNI(r, chart)
 		}

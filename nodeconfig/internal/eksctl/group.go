@@ -26,7 +26,7 @@ func readGroup(cluster *model.Cluster, item document.Node, managed bool) *model.
 	g.node = g.Map(item)
 	g.Name, g.At, g.NameAt = g.node.Get("name").Text(), item.Location(), g.node.Get("name").Location()
 	g.Cluster, g.Launcher, g.Counted = cluster, nodesize.SelfManaged, true
-	g.Prepare = g.prepare
+	g.Prepare, g.EnablesWindows = g.prepare, true
 	if managed {
 		g.Launcher = nodesize.Managed
 	}

@@ -40,8 +40,16 @@ func indexClusters(all []*Cluster, from WorkingFolder) clusters {
 // of returns a group's cluster. Where that says nothing of Windows, the nearest ConfigMap does.
 func (c clusters) of(g *Group, s *Scope) Cluster {
 	cluster := c.nearest(g, s)
-	if cni := &cluster.CNI.Value; !cni.WindowsPrefixes && cni.WindowsTargets == (Targets{}) {
-		if found := agreeing(c.windows.find(anyName, g.At.File), g, s); found != nil {
+	cni, configMaps := &cluster.CNI.Value, c.windows.find(anyName, g.At.File)
+	for _, configMap := range configMaps {
+		if cni.WindowsAddresses.State == Unset || isOff(cni.WindowsAddresses) && configMap.CNI.Value.WindowsAddresses.State != Unset {
+			cni.WindowsAddresses = configMap.CNI.Value.WindowsAddresses
+		}
+	}
+	// One that switches Windows off, as the stock manifest does, has no say in the rest.
+	configMaps = slices.DeleteFunc(slices.Clone(configMaps), func(c *Cluster) bool { return c.CNI.Value.IsDefault() })
+	if !cni.WindowsPrefixes && cni.WindowsTargets == (Targets{}) {
+		if found := agreeing(configMaps, g, s); found != nil {
 			cni.WindowsPrefixes, cni.WindowsTargets = found.CNI.Value.WindowsPrefixes, found.CNI.Value.WindowsTargets
 		}
 	}
@@ -85,6 +93,9 @@ func agreeing(found []*Cluster, g *Group, s *Scope) *Cluster {
 	}
 	first := new(*found[0])
 	for _, other := range found[1:] {
+		if on := other.CNI.Value.WindowsAddresses; on.Value || first.CNI.Value.WindowsAddresses.State == Unset {
+			first.CNI.Value.WindowsAddresses = on
+		}
 		if other.CNI.Value.modes() != first.CNI.Value.modes() || other.IPv6.Value != first.IPv6.Value {
 			s.Add(finding.NotSized.At(g.At, "%s and %s are equally near and give different CNI settings, so the figures assume the CNI's defaults",
 				inFile(first.At), inFile(other.At)).Advise("Keep each cluster's files in a folder of its own, or give the settings in .nodesize.yaml"))
@@ -104,7 +115,7 @@ func agreeing(found []*Cluster, g *Group, s *Scope) *Cluster {
 
 // noteBorrowed says where a group's CNI comes from, if nothing but nearness ties the two.
 func noteBorrowed(from *Cluster, g *Group, s *Scope) {
-	if from.At.File != "" && from.At.File != g.At.File && from.CNI.Value.effective() != (CNI{}) && g.Launcher != nodesize.AutoMode {
+	if from.At.File != "" && from.At.File != g.At.File && !from.CNI.Value.IsDefault() && g.Launcher != nodesize.AutoMode {
 		s.Add(finding.NotVerified.At(g.At, "Not verified: that %s, the nearest of the CNI's settings, is for this group's cluster", inFile(from.At)))
 	}
 }

@@ -65,6 +65,10 @@ type CNI struct {
 	Kind            nodesize.CNIKind
 	Linux           maxpods.CNI
 	WindowsPrefixes bool
+	// WindowsAddresses is the switch without which no Windows pod gets one. It is Unset where a source cannot say.
+	WindowsAddresses Value[bool]
+	// OverlayAddresses is how many an overlay has for the pods of one node, or 0 for no limit.
+	OverlayAddresses int
 
 	Targets, WindowsTargets Targets
 }
@@ -124,6 +128,8 @@ type Group struct {
 
 	// Autoscaled says that the file shows cluster-autoscaler at work, other than by the group's tags.
 	Autoscaled bool
+	// EnablesWindows says that the group's tool switches Windows addresses on itself.
+	EnablesWindows bool
 	// FirstType is that of the whole autoscaling group, if this group is a part of one.
 	FirstType string
 	// WeightsAt is what makes the group's sizes count something other than instances.

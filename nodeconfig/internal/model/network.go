@@ -41,14 +41,19 @@ func (t Targets) known() warmpool.Targets {
 	}
 }
 
-// effective leaves out a version that is new enough for every mode, as one that is not given is taken to be.
+// effective keeps what changes a figure. A version that changes none is as good as one that is not given.
 func (c CNI) effective() CNI {
 	const firstWithAllModes = 11
-	if v := c.Linux.Version; v.Major > 1 || v.Minor >= firstWithAllModes {
+	v := c.Linux.Version
+	if (v.Major > 1 || v.Minor >= firstWithAllModes) && (!c.Linux.PodENI || !v.KeepsIdleTrunk()) {
 		c.Linux.Version = maxpods.CNIVersion{}
 	}
+	c.WindowsAddresses = Value[bool]{}
 	return c
 }
+
+// IsDefault is true of settings that change no figure.
+func (c CNI) IsDefault() bool { return c.effective() == CNI{} }
 
 // modes is all but the targets, and so what decides max pods.
 func (c CNI) modes() CNI {

@@ -10,7 +10,6 @@ import (
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/internal/syntax"
-	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
@@ -92,6 +91,7 @@ func (c *Contents) Resolve(
 		if l.override.Adjust != nil {
 			l.override.Adjust(&l.Valid.Settings)
 		}
+		l.checkNetwork()
 	}
 	return launches, exported
 }
@@ -181,25 +181,5 @@ func (l *Launch) applyHardware() {
 	if t.Enclave.Value {
 		l.Add(finding.NotSized.At(t.Enclave.At, "The figures leave out the CPUs and memory that are set aside for Nitro Enclaves").
 			Advise("Give what remains with --cpus and --memory-capacity"))
-	}
-}
-
-func (l *Launch) applyCNI() {
-	cni := l.cluster.CNI
-	// Its own finding says which of the CNI's values is unknown. Only a managed group's max pods follows them.
-	l.Unsized = l.Unsized || cni.State == Unknown && l.Settings.Launcher == nodesize.Managed
-	if l.Settings.Launcher == nodesize.AutoMode { // which brings its own network
-		return
-	}
-	l.Settings.CNIKind, l.Settings.CNI = cni.Value.Kind, cni.Value.Linux
-	l.Settings.CNI.IPv6 = l.Settings.CNI.IPv6 || l.cluster.IPv6.Value
-	targets := cni.Value.Targets
-	if l.Settings.OS == nodesize.Windows {
-		l.Settings.CNI = maxpods.CNI{PrefixDelegation: cni.Value.WindowsPrefixes, IPv6: l.Settings.CNI.IPv6}
-		targets = cni.Value.WindowsTargets
-	}
-	l.Settings.WarmTargets = targets.known()
-	if cni.State == Unknown || targets.Unknown { // what its nodes take from them would be a guess
-		l.Subnets = nil
 	}
 }

@@ -31,6 +31,7 @@ func (t *translation) readCharts() {
 		switch chartOf(r) {
 		case "aws-vpc-cni":
 			vpccni.ReadChart(network, chartValues(r, &network.Scope))
+			vpccni.TakeChartVersion(network, r.text("version"))
 			if network.Unsized {
 				network.CNI.State = model.Unknown
 			}

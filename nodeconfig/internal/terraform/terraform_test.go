@@ -258,7 +258,7 @@ func TestAutoScalingGroups(t *testing.T) {
 	check(t, map[string]planCase{
 		"with a hidden link":              {amongThree(nil), nil, notLinked},
 		"with a choice that has nodes":    {amongThree(templateID("aws_launch_template.web", "aws_launch_template.nodes")), nil, notLinked},
-		"with a choice of other machines": {amongThree(templateID("aws_launch_template.web", "var.which")), nil, nil},
+		"with a choice of other machines": {amongThree(templateID("aws_launch_template.web", "var.which")), nil, []string{"info not-sized aws_autoscaling_group.g"}},
 		"with EKS's image": {
 			plan(stock("aws_launch_template"), image, created("aws_launch_template.t", machine), created("aws_autoscaling_group.g", selfManaged)),
 			[]string{"g m5.large al2023 29"}, nil,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
+	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
 // sign shows that a resource changes sizes in a way that is not read.
@@ -74,10 +75,25 @@ func (t *translation) reportUnread() {
 			given := r.chartInput()
 			has = func(word string) bool { return containsAny(given, word) }
 		}
+		if has(windowsSwitch) {
+			t.readWindowsSwitch(r)
+		}
 		for _, s := range signs[r.kind] {
 			if i := slices.IndexFunc(s.words, has); i >= 0 {
 				t.Add(finding.NotSized.At(r.at(), s.what, s.words[i]).Advise("%s", s.advice))
 			}
 		}
 	}
+}
+
+const windowsSwitch = "enable-windows-ipam"
+
+// readWindowsSwitch takes the value from a ConfigMap's data. In any other resource it is not known.
+func (t *translation) readWindowsSwitch(r *resource) {
+	on := new(model.Scope).Bool(r.get("data").Get(windowsSwitch))
+	if on.State == model.Unset {
+		on.State = model.Unknown
+	}
+	cni := model.Given(model.CNI{WindowsAddresses: on}, r.at())
+	t.Clusters = append(t.Clusters, &model.Cluster{At: r.at(), Partial: true, WindowsOnly: true, CNI: cni})
 }

@@ -31,7 +31,9 @@ var attributes = map[string]string{
 	cloudInitType:     "part",
 	manifestType:      "manifest",
 	kubectlType:       "yaml_body",
-	helmType:          "chart values set set_sensitive",
+	helmType:          "chart version values set set_sensitive",
+
+	"kubernetes_config_map": "data", "kubernetes_config_map_v1": "data", "kubernetes_config_map_v1_data": "data",
 }
 
 const afterApply = "Give the state after apply, from terraform show -json"

@@ -2,11 +2,14 @@
 package vpccni
 
 import (
+	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
+	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
 )
@@ -16,6 +19,8 @@ const AddOn = "vpc-cni"
 
 // Fields is the table of the add-on's configuration values, which are those of its Helm chart.
 var Fields = &schema.Table{Title: "The VPC CNI's values", Sections: []schema.Section{{Fields: []schema.Field{
+	{Path: "enableWindowsIpam", Effect: "Without it, no Windows pod gets an address"},
+	{Path: "image.tag image.override", Effect: "Give the CNI's version, as the add-on's version and the DaemonSet's image do"},
 	{Path: "env.ENABLE_PREFIX_DELEGATION enableWindowsPrefixDelegation", Effect: "Each address slot holds 16 addresses"},
 	{Path: "env.AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", Effect: "The primary ENI carries no pods"},
 	{Path: "env.ENABLE_POD_ENI", Effect: "One ENI becomes the trunk"},
@@ -35,6 +40,7 @@ var Fields = &schema.Table{Title: "The VPC CNI's values", Sections: []schema.Sec
 // ReadAddOn gives a cluster the add-on's configuration values, which are JSON or YAML inside a string.
 func ReadAddOn(cluster *model.Cluster, values document.Node) {
 	r := reader{cni: model.Given(model.CNI{}, values.Location())}
+	r.readWindowsSwitch(values.Without())
 	for _, d := range r.documents(values) {
 		Fields.Check(&r.Scope, d) // EKS holds the values against the add-on's schema
 		r.readValues(d)
@@ -94,9 +100,37 @@ func (r *reader) readValues(values document.Node) {
 		r.readVariable(variable.Key(), variable)
 	}
 	r.readVariables(values.Get("extraEnv"))
+	r.readImage(cmp.Or(values.Get("image", "override").Text(), values.Get("image", "tag").Text()))
+	r.readWindowsSwitch(values.Get("enableWindowsIpam"))
 	r.cni.Value.WindowsPrefixes = r.isOn(values.Get("enableWindowsPrefixDelegation"))
 	r.cni.Value.WindowsTargets = windowsTargets(&r.Scope,
 		values.Get("warmWindowsPrefixTarget"), values.Get("warmWindowsIPTarget"), values.Get("minimumWindowsIPTarget"))
+}
+
+// readImage takes the version from an image's name, or its tag alone. Any other tag leaves it as it was.
+func (r *reader) readImage(image string) {
+	image, _, _ = strings.Cut(image, "@")
+	if version, err := maxpods.ParseCNIVersion(image[strings.LastIndex(image, ":")+1:]); err == nil {
+		r.cni.Value.Linux.Version = version
+	}
+}
+
+// readWindowsSwitch stops nothing if the value is not known, since it decides no size.
+func (r *reader) readWindowsSwitch(n document.Node) {
+	on := new(model.Scope).Bool(n).Or(false)
+	if on.State == model.Defaulted {
+		on.At = r.cni.At
+	}
+	r.cni.Value.WindowsAddresses = on
+}
+
+// TakeChartVersion gives a cluster's CNI the version of its chart, unless its values name an image. The two agree from 1.13.
+func TakeChartVersion(cluster *model.Cluster, chartVersion string) {
+	const firstAligned = 13
+	linux := &cluster.CNI.Value.Linux
+	if version, err := maxpods.ParseCNIVersion(chartVersion); err == nil && version.Minor >= firstAligned && cluster.CNI.Value.Kind == "" {
+		linux.Version = cmp.Or(linux.Version, version)
+	}
 }
 
 // readVariables reads a container's list of names and values.
