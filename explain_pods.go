@@ -68,6 +68,9 @@ func (e *explanation) explainAddresses() {
 	case err != nil:
 	case e.sizer.settings.CNI.IPv6:
 		e.step("addressable", "no limit", "the node takes an IPv6 /80")
+	case !e.sizer.cni.UsesENIs:
+		e.step("addressable", strconv.Itoa(a.Addressable), "%d addresses of the node's block + %d host-network pods; the OS does not look at this",
+			a.Addresses, a.Addressable-a.Addresses)
 	case a.Addressable != maxpods.Standard(e.Instance):
 		cni := e.sizer.cni
 		e.step("addressable", strconv.Itoa(a.Addressable), "%d ENIs for pods × %d%s%s + %d host-network pods; the OS does not look at this",

@@ -11,7 +11,7 @@ import (
 	"github.com/nodesize/nodesize/maxpods"
 )
 
-// ErrNoAddressLimit is the error of [Node.Addresses] under a CNI whose addresses do not come from the node's ENIs.
+// ErrNoAddressLimit is the error of [Node.Addresses] under a CNI that has no limit for a node, or none that is known.
 var ErrNoAddressLimit = errors.New("this CNI's addresses do not depend on the instance type")
 
 // countLauncherPods works out what the launcher would write if this were its only type.
@@ -49,6 +49,8 @@ func (s *Sizer) groupReadsCNI() bool {
 func (n *Node) groupPodsInCNIMode() (pods int, assumed bool) {
 	options := maxpods.Options{CNI: n.sizer.settings.CNI}
 	options.HostNetworkPods = nil // EKS always allows for two
+	// It is not taken to allow for the ENI that an older CNI keeps free on a type without a trunk.
+	options.PodENI = options.PodENI && n.Instance.BranchENIs > 0
 	r, err := maxpods.Compute(n.Instance, options)
 	if err != nil && !errors.Is(err, maxpods.ErrNoENILeft) {
 		// The type has no prefixes, or may not have them. The findings say which.
@@ -151,7 +153,7 @@ func (n Node) Addresses() (maxpods.Result, error) {
 func (n *Node) addressesWith(modes maxpods.CNI) (maxpods.Result, error) {
 	s := n.sizer
 	if !s.cni.UsesENIs {
-		return maxpods.Result{}, ErrNoAddressLimit
+		return s.overlayAddresses()
 	}
 	r, err := maxpods.Compute(n.Instance, maxpods.Options{
 		CNI: modes, ReservedENIs: s.settings.EFAOnlyENIs, Windows: s.os.AdvertisesAddresses,
@@ -162,4 +164,17 @@ func (n *Node) addressesWith(modes maxpods.CNI) (maxpods.Result, error) {
 	own := min(s.cni.OwnAddresses, r.Addresses)
 	r.Addresses, r.Addressable, r.Pods = r.Addresses-own, r.Addressable-own, r.Pods-own
 	return r, err
+}
+
+// overlayAddresses is the node's block, which takes no ENI.
+func (s *Sizer) overlayAddresses() (maxpods.Result, error) {
+	addresses, onHostNetwork := s.settings.OverlayAddresses, maxpods.DefaultHostNetworkPods
+	if addresses == 0 || s.settings.CNIKind != Overlay {
+		return maxpods.Result{}, ErrNoAddressLimit
+	}
+	if given := s.settings.CNI.HostNetworkPods; given != nil {
+		onHostNetwork = *given
+	}
+	pods := addresses + onHostNetwork
+	return maxpods.Result{Pods: pods, Addressable: pods, Addresses: addresses}, nil
 }

@@ -76,6 +76,8 @@ type Settings struct {
 	CNI maxpods.CNI
 	// CNIKind defaults to VPCCNI.
 	CNIKind CNIKind
+	// OverlayAddresses is how many addresses an Overlay has for the pods of one node. Zero means no limit.
+	OverlayAddresses int `json:",omitzero"`
 	// WarmTargets says how many addresses the CNI keeps ready, which [Node.Pool] counts.
 	WarmTargets warmpool.Targets `json:",omitzero"`
 	// CPUs is how many are online, where the launch template's CpuOptions lower them. Zero means all of the type's.

@@ -192,16 +192,38 @@ func TestAnOlderCNIKeepsAnENIForATrunk(t *testing.T) {
 	group := selfManagedGroup("instanceType: t3.medium")
 	daemonSet := strings.Replace(awsNode("{name: ENABLE_POD_ENI, value: 'true'}"), "env:", "image: 'registry:5000/amazon-k8s-cni:v1.19.2', env:", 1)
 	assertSeverities(t, finding.PodsExceedAddresses, "10 addresses", map[string]findingCase{
-		"1.20.3":         gives("warning", group, addOnReply("v1.20.3-eksbuild.1", values)),
-		"1.20.4":         gives("", group, addOnReply("v1.20.4-eksbuild.1", values)),
-		"the image":      gives("warning", group, daemonSet),
-		"the values":     gives("warning", group, "image: {tag: v1.18.0}\nenv: {ENABLE_POD_ENI: 'true'}"),
-		"Flux's release": gives("warning", group, "kind: HelmRelease\nspec: {chart: {spec: {chart: aws-vpc-cni, version: 1.18.0}}, values: "+values+"}"),
+		"1.20.3":          gives("warning", group, addOnReply("v1.20.3-eksbuild.1", values)),
+		"1.20.4":          gives("", group, addOnReply("v1.20.4-eksbuild.1", values)),
+		"a managed group": gives("warning", managedGroup("instanceType: t3.medium"), addOnReply("v1.18.0", values)),
+		"the image":       gives("warning", group, daemonSet),
+		"the values":      gives("warning", group, "image: {tag: v1.18.0}\nenv: {ENABLE_POD_ENI: 'true'}"),
+		"Flux's release":  gives("warning", group, "kind: HelmRelease\nspec: {chart: {spec: {chart: aws-vpc-cni, version: 1.18.0}}, values: "+values+"}"),
 	})
 	assertSeverities(t, finding.NotVerified, "1.20.4", map[string]findingCase{
 		"no version":        gives("info", group, addOnReply("", values)),
 		"types with trunks": gives("", selfManagedGroup("instanceType: m5.large"), addOnReply("", values)),
 	})
+}
+
+// A block loses its first and last address, and one each to Cilium's router and health endpoint.
+func TestCiliumsClusterPoolGivesEachNodeOneBlock(t *testing.T) {
+	const mask = "ipam: {operator: {clusterPoolIPv4MaskSize: 25}}\n"
+	for values, want := range map[string]int{
+		"ipam: {mode: cluster-pool}": 252,
+		mask:                         124,
+		mask + "ingressController: {enabled: true}":         123,
+		mask + "endpointHealthChecking: {enabled: false}":   125,
+		"kind: HelmRelease\nspec: {values: {" + mask + "}}": 124,
+	} {
+		nodes, findings := size(t, selfManagedGroup("instanceType: m5.24xlarge"), values)
+		require.Len(t, nodes, 1, values)
+		addresses, err := nodes[0].Addresses()
+		require.NoError(t, err, values)
+		assert.Equal(t, want, addresses.Addresses, values)
+		assert.Equal(t, "warning pods-exceed-addresses", severitiesAndIDs(findings), values)
+	}
+	_, findings := size(t, selfManagedGroup("instanceType: m5.24xlarge"), mask+"ipv4: {enabled: false}")
+	assert.Empty(t, findings)
 }
 
 func TestWhatIsLeftUncheckedIsSaid(t *testing.T) {

@@ -139,8 +139,8 @@ func (p *planner) hasLabelsFor(d *shape, g *Group) bool {
 
 // runsDefault is false under Auto Mode, whose networking is not in pods, and of aws-node under another CNI.
 func (c *candidate) runsDefault(d *shape) bool {
-	_, err := c.node.Addresses()
-	otherCNI := errors.Is(err, nodesize.ErrNoAddressLimit)
+	limit, err := c.node.Addresses()
+	otherCNI := errors.Is(err, nodesize.ErrNoAddressLimit) || limit.Addresses > 0 && limit.ENIs == 0
 	return c.node.Launcher() != nodesize.AutoMode && (d.workloads[0].Name != awsNode || !otherCNI)
 }
 

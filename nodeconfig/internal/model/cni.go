@@ -17,6 +17,7 @@ func (l *Launch) applyCNI() {
 		return
 	}
 	l.Settings.CNIKind, l.Settings.CNI = cni.Value.Kind, cni.Value.Linux
+	l.Settings.OverlayAddresses = cni.Value.OverlayAddresses
 	l.Settings.CNI.IPv6 = l.Settings.CNI.IPv6 || l.cluster.IPv6.Value
 	targets := cni.Value.Targets
 	if l.Settings.OS == nodesize.Windows {
