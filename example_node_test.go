@@ -146,3 +146,19 @@ func ExampleRank() {
 	// r5.xlarge 7
 	// c5.xlarge 1
 }
+
+func ExampleNode_Settings() {
+	sizer, _ := nodesize.New(nodesize.Settings{Launcher: nodesize.AutoMode})
+	info, _ := instanceinfo.Lookup("m5.large")
+	node, _ := sizer.Size(info)
+	fmt.Println(node.Settings().OS)
+	// Output: bottlerocket
+}
+
+func ExampleSettings_Clone() {
+	given := nodesize.Settings{MemoryOverhead: new(0.1)}
+	changed := given.Clone()
+	*changed.MemoryOverhead = 0.2
+	fmt.Println(*given.MemoryOverhead)
+	// Output: 0.1
+}

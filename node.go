@@ -183,5 +183,5 @@ func (n Node) Settings() Settings {
 	if n.sizer == nil {
 		return Settings{}
 	}
-	return n.sizer.given.clone()
+	return n.sizer.given.Clone()
 }

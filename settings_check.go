@@ -43,8 +43,8 @@ func (s Settings) withOwnPointers() Settings {
 	return s
 }
 
-// clone returns settings that share nothing that a caller can change.
-func (s Settings) clone() Settings {
+// Clone returns settings that share nothing that a caller can change.
+func (s Settings) Clone() Settings {
 	s.Kubelet, s.Expressions, s.Layers = s.Kubelet.Clone(), s.Expressions.clone(), slices.Clone(s.Layers)
 	for i := range s.Layers {
 		l := &s.Layers[i]

@@ -66,7 +66,7 @@ func New(settings Settings) (*Sizer, error) {
 		return nil, err
 	}
 	s := newSizer(settings)
-	s.given = settings.clone()
+	s.given = settings.Clone()
 	prepare := s.prepareAsNode
 	if settings.Estimate == EstimateKarpenter {
 		prepare, s.reality = s.prepareAsKarpenter, realityOf(settings)

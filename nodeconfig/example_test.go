@@ -87,3 +87,11 @@ managedNodeGroups: [{name: web, instanceType: m5.large, desiredCapacity: 20}]
 	}
 	// Output: subnet-too-small
 }
+
+func ExampleConfig_Check() {
+	const file = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {kubelet: {config: {maxPods: 50}}}"
+	config, _ := nodeconfig.Read(nil, nodeconfig.File{Name: "node.yaml", Content: strings.NewReader(file)})
+	groups, _ := config.Check("m5.large")
+	fmt.Println(groups[0].Nodes, groups[0].Findings[0].ID, groups[0].Findings[0].Remedy)
+	// Output: 1 pods-exceed-addresses kubelet: {config: {maxPods: 29}}
+}

@@ -79,6 +79,8 @@ type Group struct {
 	// slots are where its files take a remedy. A group that a caller made is not fromFiles.
 	slots     []syntax.Slot
 	fromFiles bool
+	// recent is one for all the groups that were read together.
+	recent *recent
 	// sharers knows the group by its typesAsRead, which a caller may have changed since.
 	sharers     *sharers
 	typesAsRead []string

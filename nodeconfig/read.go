@@ -94,13 +94,14 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) {
 	config.Findings = p.apply(all.Findings, finding.Location{})
 	// Callers may rely on this order: other groups, pools, and then the classes that no pool uses.
 	slices.SortStableFunc(launches, func(a, b *model.Launch) int { return cmp.Compare(rank(a), rank(b)) })
-	shared := sharersOf(launches)
+	shared, sizings := sharersOf(launches), &recent{}
 	for _, l := range launches {
 		g := Group{
 			Group: l.Valid, Location: l.At, NameOnNodes: l.NameOnNodes, AnyType: l.AnyType, Findings: p.apply(l.Findings, l.At),
 			Labels: l.Labels, Taints: l.Taints, Limits: l.Limits, OpenLabels: l.OpenLabels, Requirements: l.Requirements, CapacityType: l.CapacityType,
 			selected: l.Selected, typesAt: map[string]finding.Location{}, subnets: l.Subnets, ignores: p.ignores,
 			sharers: shared[l.Shared], typesAsRead: l.Valid.InstanceTypes, tags: l.Tags, slots: l.Slots, fromFiles: true,
+			recent: sizings,
 		}
 		for i := range g.Findings {
 			g.Findings[i].Group = g.Name

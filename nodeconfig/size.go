@@ -8,6 +8,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/remedy"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
@@ -27,6 +28,31 @@ type Sized struct {
 //
 // The error is for a pattern that is malformed or that matches nothing in the catalog.
 func (c *Config) Size(patterns ...string) ([]Sized, error) {
+	all, err := c.size(patterns)
+	for i := range all {
+		all[i].Nodes = slices.Clone(all[i].Nodes)
+	}
+	return all, err
+}
+
+// Checked is a group's findings, and how many nodes they come from.
+type Checked struct {
+	Findings []finding.Finding
+	Nodes    int
+}
+
+// Check is [Config.Size] without the nodes, which take most of its time and memory.
+func (c *Config) Check(patterns ...string) ([]Checked, error) {
+	all, err := c.size(patterns)
+	checked := make([]Checked, len(all))
+	for i := range all {
+		checked[i] = Checked{all[i].Findings, len(all[i].Nodes)}
+	}
+	return checked, err
+}
+
+// size returns nodes that equal groups share.
+func (c *Config) size(patterns []string) ([]Sized, error) {
 	if c == nil {
 		return nil, nil
 	}
@@ -40,25 +66,12 @@ func (c *Config) Size(patterns ...string) ([]Sized, error) {
 		if g.AnyType {
 			g.InstanceTypes, g.selected = wanted.names, true
 		}
-		sized := g.size(c.Catalog)
-		g.remedyScope(c.Catalog).Advise(sized.Findings, sized.Nodes)
+		sized := g.recent.size(&g, c.Catalog)
+		sized.Findings = g.findingsOf(&sized, c.Catalog, wanted)
 		nodes += len(sized.Nodes)
-		sized.Findings = append(sized.Findings, g.checkTags(sized.Nodes)...)
 		// Filter after sizing, because all of a managed group's types decide its max pods.
-		sized.Nodes = slices.DeleteFunc(sized.Nodes, func(n nodesize.Node) bool { return !wanted.has(n.Instance.InstanceType) })
+		sized.Nodes = wanted.filter(sized.Nodes)
 		kept += len(sized.Nodes)
-		sized.Findings = slices.DeleteFunc(sized.Findings, g.saidOnReading)
-		sized.Findings = slices.DeleteFunc(slices.Concat(g.Findings, sized.Findings), func(f finding.Finding) bool {
-			return f.InstanceType != "" && f.ID != finding.UnknownInstanceType && !wanted.has(f.InstanceType)
-		})
-		if g.AnyType && len(patterns) == 0 && !g.SizedElsewhere {
-			sized.Findings = append(sized.Findings, finding.NothingChecked.At(g.Location, "No instance type is named, so no node was sized").Advise("Give a type or a glob"))
-		}
-		g.excuseUnlaunched(&sized)
-		for j := range sized.Findings {
-			g.complete(&sized.Findings[j], wanted)
-		}
-		sized.Findings = g.ignores.drop(sized.Findings, g.Location)
 		all[i] = Sized{sized, g.Name, g.Location.File, g.AnyType}
 	}
 	if nodes > 0 && kept == 0 {
@@ -71,15 +84,46 @@ func (c *Config) Size(patterns ...string) ([]Sized, error) {
 	return all, nil
 }
 
+// findingsOf returns all of the group's findings, with what only its files know: remedies, places and ignore comments.
+func (g *Group) findingsOf(sized *nodegroup.Sized, catalog *instanceinfo.Catalog, wanted typeSet) []finding.Finding {
+	findings := slices.Grow(slices.Clone(g.Findings), len(sized.Findings))
+	for i := range sized.Findings {
+		if f := &sized.Findings[i]; !g.saidOnReading(f) {
+			findings = append(findings, *f)
+		}
+	}
+	g.remedyScope(catalog).Advise(findings, sized.Nodes)
+	findings = append(findings, g.checkTags(sized.Nodes)...)
+	if len(wanted.names) > 0 {
+		findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
+			return f.InstanceType != "" && f.ID != finding.UnknownInstanceType && !wanted.has(f.InstanceType)
+		})
+	} else if g.AnyType && !g.SizedElsewhere {
+		findings = append(findings, finding.NothingChecked.At(g.Location, "No instance type is named, so no node was sized").
+			Advise("Give a type or a glob"))
+	}
+	for i := range findings {
+		g.complete(&findings[i], wanted)
+	}
+	return g.ignores.drop(findings, g.Location)
+}
+
 func (g *Group) typesLowerEachOther() bool { return g.Settings.Launcher == nodesize.Managed }
 
 // typesAreAlternatives is true of types that came from patterns, none of which may lower another's max pods.
 func (g *Group) typesAreAlternatives() bool { return g.AnyType && g.typesLowerEachOther() }
 
 func (g *Group) size(catalog *instanceinfo.Catalog) nodegroup.Sized {
-	if !g.typesAreAlternatives() {
-		return g.Size(catalog)
+	if g.typesAreAlternatives() {
+		return g.sizeEachAlone(catalog)
 	}
+	sized := g.Size(catalog)
+	remedy.AdviseOverhead(sized.Findings, sized.Nodes)
+	g.excuseUnlaunched(&sized)
+	return sized
+}
+
+func (g *Group) sizeEachAlone(catalog *instanceinfo.Catalog) nodegroup.Sized {
 	alone := g.Group
 	alone.InstanceTypes = nil
 	all := alone.Size(catalog)
@@ -92,7 +136,7 @@ func (g *Group) size(catalog *instanceinfo.Catalog) nodegroup.Sized {
 	return all
 }
 
-func (g *Group) saidOnReading(f finding.Finding) bool {
+func (g *Group) saidOnReading(f *finding.Finding) bool {
 	return f.ID == finding.KubeletRefuses && slices.ContainsFunc(g.Findings, func(said finding.Finding) bool {
 		return said.ID == f.ID && said.Location == f.Location
 	})
@@ -124,6 +168,20 @@ type typeSet struct {
 func (s typeSet) has(name string) bool {
 	_, ok := s.named[name]
 	return ok || len(s.names) == 0
+}
+
+// filter leaves its argument as it is.
+func (s typeSet) filter(nodes []nodesize.Node) []nodesize.Node {
+	if len(s.names) == 0 {
+		return nodes
+	}
+	var kept []nodesize.Node
+	for i := range nodes {
+		if s.has(nodes[i].Instance.InstanceType) {
+			kept = append(kept, nodes[i])
+		}
+	}
+	return kept
 }
 
 func expand(catalog *instanceinfo.Catalog, patterns []string) (typeSet, error) {

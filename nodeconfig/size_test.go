@@ -33,3 +33,23 @@ managedNodeGroups: [{name: web, instanceType: m6i.large}, {name: batch, instance
 		assert.Equal(t, want, warnings, pattern)
 	}
 }
+
+func TestEqualGroupsAreSizedOnceAndStillStandAlone(t *testing.T) {
+	pool := nodePool + "[{key: node.kubernetes.io/instance-type, operator: In, values: [m5.large]}]"
+	config, err := read(al2023+"kubelet: {maxPods: 100}", pool, strings.Replace(pool, "pool", "other", 1))
+	require.NoError(t, err)
+	groups, err := config.Size()
+	require.NoError(t, err)
+	assert.True(t, groups[0].Nodes[0] == groups[1].Nodes[0], "they come from one Sizer")
+	assert.Equal(t, []string{"pool", "other"}, []string{groups[0].Findings[0].Group, groups[1].Findings[0].Group})
+
+	groups[0].Nodes[0].MaxPods = 0
+	groups, err = config.Size()
+	require.NoError(t, err)
+	assert.Equal(t, 100, groups[0].Nodes[0].MaxPods)
+
+	*config.Groups[0].Settings.Layers[0].Kubelet.MaxPods = 20
+	groups, err = config.Size()
+	require.NoError(t, err)
+	assert.Equal(t, 20, groups[0].Nodes[0].MaxPods)
+}

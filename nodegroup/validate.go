@@ -48,6 +48,7 @@ func (c Cluster) Validate() []finding.Finding {
 		if !c.SkipSizing {
 			sized := v.group.Size(c.Catalog)
 			new(remedy.Scope).Advise(sized.Findings, sized.Nodes)
+			remedy.AdviseOverhead(sized.Findings, sized.Nodes)
 			v.findings = append(v.findings, sized.Findings...)
 		}
 		for _, f := range v.findings {

@@ -47,6 +47,23 @@ func repository(every int, requirements string) map[string]string {
 	return files
 }
 
+// faultyPools has the most groups that are read, each with every type. Every so many have a class with settings
+// of its own, which give most types two warnings and a search for remedies, and every group nine findings on reading.
+func faultyPools(perClass int) map[string]string {
+	files := map[string]string{}
+	for i := range 10_000 {
+		folder := fmt.Sprintf("folder-%d/", i/perClass)
+		files[fmt.Sprintf("%spool-%d.yaml", folder, i)] = poolOf(i, "")
+		var class strings.Builder
+		fmt.Fprintf(&class, "%s  kubelet:\n    maxPods: %d\n    kubeReserved: {memory: %dMi}\n", defaultClass, 100+i%150, 300+i)
+		for j := range 9 {
+			fmt.Fprintf(&class, "    unknownSetting%d: 1\n", j)
+		}
+		files[folder+"class.yaml"] = class.String()
+	}
+	return files
+}
+
 // nodeList has healthy nodes with 25 labels each.
 func nodeList(count int) map[string]string {
 	var labels, list strings.Builder
@@ -90,6 +107,7 @@ func BenchmarkLargeInputs(b *testing.B) {
 		{"repository-mixed", "lint .", func() map[string]string { return repository(50, usualRequirements) }},
 		{"repository-of-pools", "lint .", func() map[string]string { return repository(1, twoFamilies) }},
 		{"repository-of-wide-pools", "lint .", func() map[string]string { return repository(1, usualRequirements) }},
+		{"10000-faulty-pools", "lint .", func() map[string]string { return faultyPools(10) }},
 		{"100000-nodes", "check nodes.json", func() map[string]string { return nodeList(100_000) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
@@ -98,7 +116,8 @@ func BenchmarkLargeInputs(b *testing.B) {
 			var out peakWriter
 			start := cpuTime(b)
 			for b.Loop() {
-				require.Zero(b, run(b.Context(), strings.Fields(c.command), io.MultiReader(), &out, &out))
+				const failedToRun = 2
+				require.Less(b, run(b.Context(), strings.Fields(c.command), io.MultiReader(), &out, &out), failedToRun)
 			}
 			b.ReportMetric((cpuTime(b)-start).Seconds()/float64(b.N), "cpu-s/op")
 			b.ReportMetric(float64(out.peak>>20), "peak-MiB")

@@ -18,9 +18,11 @@ type Policy struct {
 
 // Filter returns the findings that count, in a slice of their own.
 func (p Policy) Filter(findings []finding.Finding) []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
-		return slices.Contains(p.Ignore, string(f.ID)) || slices.Contains(p.rules[f.File].Ignore, string(f.ID))
-	})
+	return slices.DeleteFunc(slices.Clone(findings), p.ignores)
+}
+
+func (p Policy) ignores(f finding.Finding) bool {
+	return slices.Contains(p.Ignore, string(f.ID)) || slices.Contains(p.rules[f.File].Ignore, string(f.ID))
 }
 
 // forGroupIn also ignores what is ignored in a group's own file, since its findings may point into another.
@@ -87,47 +89,53 @@ type Folded struct {
 func Fold(findings []finding.Finding) []Folded {
 	const maxNamed = 5
 	// nth keeps apart two findings of one kind about the same type.
-	type likeness struct {
-		kind int
-		nth  int
-	}
+	type likeness struct{ kind, nth int }
 	type occurrence struct {
 		kind    int
 		subject string
 	}
 	var folded []Folded
-	kinds, position, seen := map[finding.Finding]int{}, map[likeness]int{}, map[occurrence]int{}
-	for _, f := range findings {
+	kinds, position, seen := map[kindOfFinding]int{}, map[likeness]int{}, make(map[occurrence]int, len(findings))
+	for i := range findings {
+		f := &findings[i]
+		subject := cmp.Or(f.Node, f.InstanceType)
+		if subject == "" || f.Node == "" && f.ID == finding.UnknownInstanceType {
+			folded = append(folded, Folded{Finding: *f})
+			continue
+		}
 		shared := withoutFigures(f)
 		kind, known := kinds[shared]
 		if !known {
 			kind = len(kinds)
 			kinds[shared] = kind
 		}
-		subject := cmp.Or(f.Node, f.InstanceType)
 		key := likeness{kind, seen[occurrence{kind, subject}]}
 		seen[occurrence{kind, subject}]++
-		i, known := position[key]
+		at, known := position[key]
 		if !known {
 			position[key] = len(folded)
-			folded = append(folded, Folded{Finding: f})
+			folded = append(folded, Folded{Finding: *f})
 			continue
 		}
-		if folded[i].More++; folded[i].More <= maxNamed {
-			folded[i].Others = append(folded[i].Others, subject)
+		if folded[at].More++; folded[at].More <= maxNamed {
+			folded[at].Others = append(folded[at].Others, subject)
 		}
 	}
 	return folded
 }
 
-func withoutFigures(f finding.Finding) finding.Finding {
-	shared := finding.Finding{ID: f.ID, Severity: f.Severity, Group: f.Group, Location: finding.Location{File: f.File}}
-	shared.Advice, shared.Remedy = f.Advice, f.Remedy
-	switch {
-	case f.Node != "":
-		shared.Location, shared.InstanceType = f.Location, f.InstanceType
-	case f.InstanceType == "" || f.ID == finding.UnknownInstanceType:
-		return f
+// kindOfFinding is what findings must share to be folded.
+type kindOfFinding struct {
+	id                                  finding.ID
+	severity                            finding.Severity
+	group, advice, remedy, instanceType string
+	at                                  finding.Location
+}
+
+func withoutFigures(f *finding.Finding) kindOfFinding {
+	kind := kindOfFinding{id: f.ID, severity: f.Severity, group: f.Group, advice: f.Advice, remedy: f.Remedy}
+	if kind.at.File = f.File; f.Node != "" {
+		kind.at, kind.instanceType = f.Location, f.InstanceType
 	}
-	return shared
+	return kind
 }

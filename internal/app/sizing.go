@@ -35,10 +35,21 @@ type Summary struct {
 	Sized int
 }
 
+// maxKept bounds a summary's memory. Findings that are printed as they come are not limited.
+const maxKept = 50_000
+
 func (s *Summary) add(findings []finding.Finding) {
 	for _, f := range Fold(findings) {
-		s.Findings = append(s.Findings, f)
 		s.Tally.add(f.Severity)
+		switch {
+		case len(s.Findings) < maxKept:
+			s.Findings = append(s.Findings, f)
+		case len(s.Findings) == maxKept:
+			rest := finding.LimitExceeded.At(f.Location, "There are more than %d findings, and the rest are left out", maxKept)
+			s.Findings = append(s.Findings, Folded{Finding: rest.As(f.Severity).Advise("Mend these first")})
+		default:
+			s.Findings[maxKept].Severity = max(s.Findings[maxKept].Severity, f.Severity)
+		}
 	}
 }
 
@@ -106,15 +117,29 @@ func labelsOf(groups []nodeconfig.Group) []string {
 
 // size returns a group with all its findings, before the policy.
 func (s *Sizing) size(i int) Group {
+	sized, _ := s.only(i).Size(s.typesFor(i)...) // they have been checked
+	g := Group{sized[0], s.labels[i]}
+	g.Findings = withoutNothingChecked(g.Findings)
+	return g
+}
+
+// check returns a group's findings that count.
+func (s *Sizing) check(i int) nodeconfig.Checked {
+	all, _ := s.only(i).Check(s.typesFor(i)...) // they have been checked
+	g, policy := all[0], s.request.Policy.forGroupIn(s.config.Groups[i].Location.File)
+	g.Findings = slices.DeleteFunc(withoutNothingChecked(g.Findings), policy.ignores)
+	return g
+}
+
+func (s *Sizing) only(i int) *nodeconfig.Config {
 	one := *s.config
 	one.Groups = s.config.Groups[i : i+1]
-	sized, _ := one.Size(s.typesFor(i)...) // they have been checked
-	g := Group{sized[0], s.labels[i]}
-	// One group cannot tell that nothing was checked. The commands say so once for all groups.
-	g.Findings = slices.DeleteFunc(g.Findings, func(f finding.Finding) bool {
-		return f.ID == finding.NothingChecked
-	})
-	return g
+	return &one
+}
+
+// One group cannot tell that nothing was checked. The commands say so once for all groups.
+func withoutNothingChecked(findings []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.ID == finding.NothingChecked })
 }
 
 func (s *Sizing) typesFor(i int) []string {
@@ -167,8 +192,9 @@ func (s *Sizing) Findings() (iter.Seq[[]finding.Finding], *Summary) {
 		if !give(s.FileFindings()) {
 			return
 		}
-		for g := range s.Groups() {
-			summary.Sized += min(1, len(g.Nodes))
+		for i := range s.config.Groups {
+			g := s.check(i)
+			summary.Sized += min(1, g.Nodes)
 			if !give(g.Findings) {
 				return
 			}

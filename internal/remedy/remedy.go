@@ -38,36 +38,33 @@ func (s *Scope) Advise(findings []finding.Finding, nodes []nodesize.Node) {
 	if len(nodes) == 0 {
 		return
 	}
-	var overhead string
-	for i, f := range findings {
-		if p, ok := problemOf(&f); ok {
+	for i := range findings {
+		f := &findings[i]
+		if p, ok := problemOf(f); ok {
 			s.once.Do(func() { s.search(nodes) })
-			findings[i] = s.advice[p].give(f)
-		} else if f.Setting == check.MemoryOverheadSetting && len(nodes) > 1 {
-			if overhead == "" {
-				overhead = overheadAdvice(nodes)
+			if a := &s.advice[p]; a.text != "" {
+				f.Advice, f.Remedy, f.RemedyAt = a.text, a.remedy, a.at
 			}
-			findings[i].Advice = overhead
 		}
 	}
 }
 
-func (a *advice) give(f finding.Finding) finding.Finding {
-	if a.text != "" {
-		f.Advice, f.Remedy, f.RemedyAt = a.text, a.remedy, a.at
-	}
-	return f
-}
-
-// overheadAdvice names the highest that any type needs, since Karpenter has one value for all.
-func overheadAdvice(nodes []nodesize.Node) string {
-	var highest float64
-	for i := range nodes {
-		if n := nodes[i].Facts(); n.KarpenterLaunches() {
-			highest = max(highest, n.SafeMemoryOverhead())
+// AdviseOverhead names the highest memory overhead that any of a pool's types needs, since Karpenter has one value for all.
+func AdviseOverhead(findings []finding.Finding, nodes []nodesize.Node) {
+	advice := sync.OnceValue(func() string {
+		var highest float64
+		for i := range nodes {
+			if n := nodes[i].Facts(); n.KarpenterLaunches() {
+				highest = max(highest, n.SafeMemoryOverhead())
+			}
+		}
+		return fmt.Sprintf("A %s of %g is safe for all the types of this pool.", check.MemoryOverheadSetting, highest)
+	})
+	for i := range findings {
+		if findings[i].Setting == check.MemoryOverheadSetting && len(nodes) > 1 {
+			findings[i].Advice = advice()
 		}
 	}
-	return fmt.Sprintf("A %s of %g is safe for all the types of this pool.", check.MemoryOverheadSetting, highest)
 }
 
 // problem is a kind of finding that a setting can mend.

@@ -48,6 +48,7 @@ func advised(t *testing.T, id finding.ID, nodes []nodesize.Node) []finding.Findi
 		findings = append(findings, n.Findings()...)
 	}
 	new(remedy.Scope).Advise(findings, nodes)
+	remedy.AdviseOverhead(findings, nodes)
 	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.ID != id })
 	require.NotEmpty(t, findings)
 	return findings
