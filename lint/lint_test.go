@@ -126,6 +126,7 @@ func TestWhatOnlyMentionsNodesGivesNothing(t *testing.T) {
 		"app.yaml":     "kind: Deployment\nspec: {nodeSelector: {karpenter.sh/nodepool: general}}",
 		"sync.yaml":    "kind: Kustomization\nspec: {healthChecks: [{apiVersion: karpenter.sh/v1, kind: NodePool, name: general}]}",
 		"gke.yaml":     "nodePools: [{name: a, machineType: e2-standard-4}]",
+		"mise.toml":    "[settings]\nexperimental = true\n",
 		"logo.png":     "\x89PNG\x00\x00",
 	}.fs(), lint.Options{}))
 }

@@ -38,7 +38,7 @@ var (
 	terraformNodes = anyOf(
 		ownObjects,
 		matches(`(?m)(^\s*resource\s+"?|^\s*")aws(cc)?_eks_node_?group\b`, "_eks_node"),
-		matches(`(?m)^[^#\n]*(terraform-aws-modules/eks/aws|terraform-aws-eks(\.git)?)(["?]|//+modules/[\w-]*node-group)`, "terraform-aws-"),
+		matches(`(?m)^[^#\n]*\bsource"?\s*[=:].*(terraform-aws-modules/eks/aws|terraform-aws-eks(\.git)?)(["?]|//+modules/[\w-]*node-group)`, "terraform-aws-"),
 		matches(`(?m)^[^#\n]*\bsource"?\s*[=:].*eks-(node-group|workers)\b`, "eks-node-group", "eks-workers"),
 		matches(`(?m)^\s*"?\w*(node|worker)_groups"?\s*[=:]\s*[{[](?s:.*)\b`+instanceType, "node_groups", "worker_groups"),
 		matches(`(?s)resource\s+"aws_(autoscaling_group|launch_template)".*(kubernetes\.io/cluster|/etc/eks/|/eks/optimized-ami|amazon-eks-node)`,

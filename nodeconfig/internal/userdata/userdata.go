@@ -55,7 +55,9 @@ func readFile(r *model.Reading, src document.Source) error {
 	} else if err != nil {
 		return err
 	}
-	if r.Found && err == nil && (u.OS == "" || u.JoinsNoCluster && u.OS == nodesize.Windows) {
+	// Other tools' TOML has a table of settings too.
+	isOthers := u.OS == nodesize.Windows || u.OS == nodesize.Bottlerocket && !strings.Contains(src.Text, "kubelet-device-plugins")
+	if r.Found && err == nil && (u.OS == "" || u.JoinsNoCluster && isOthers) {
 		return model.ErrUnrelated // it only prints or generates what boots a node
 	}
 	switch u.OS {
