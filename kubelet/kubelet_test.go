@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -64,34 +63,28 @@ func (r *recording) predict() (kubelet.Allocation, error) {
 }
 
 func TestAgreesWithARealKubelet(t *testing.T) {
-	files := []string{"../testdata/kubelet.jsonl"}
-	if dir := os.Getenv("NODESIZE_REFERENCE_DATA"); dir != "" {
-		files = append(files, filepath.Join(dir, "kubelet.jsonl"))
-	}
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		require.NoError(t, err)
-		require.NotEmpty(t, text)
-		for line := range bytes.Lines(text) {
-			var r recording
-			require.NoError(t, json.Unmarshal(line, &r))
-			t.Run(r.Name, func(t *testing.T) {
-				a, err := r.predict()
-				if r.Refused {
-					require.Error(t, err)
-					return
-				}
-				require.NoError(t, err)
-				memory, tolerance := r.Allocatable["memory"], 0.0
-				if bytes.Contains(line, []byte(`"memory":"0.`)) || bytes.Contains(line, []byte("memory=0.")) || memory.MilliValue()%1000 != 0 {
-					tolerance = 2 // a reservation is a fraction of a byte
-				}
-				assert.InDelta(t, memory.AsApproximateFloat64(), a.Allocatable.MemoryBytes, tolerance)
-				assert.Equal(t, new(r.Allocatable["cpu"]).MilliValue(), a.Allocatable.CPUMilli)
-				assert.Equal(t, new(r.Allocatable["ephemeral-storage"]).Value(), a.Allocatable.EphemeralStorageBytes)
-				assert.EqualValues(t, new(r.Allocatable["pods"]).Value(), a.Pods)
-			})
-		}
+	text, err := os.ReadFile("../testdata/kubelet.jsonl")
+	require.NoError(t, err)
+	require.NotEmpty(t, text)
+	for line := range bytes.Lines(text) {
+		var r recording
+		require.NoError(t, json.Unmarshal(line, &r))
+		t.Run(r.Name, func(t *testing.T) {
+			a, err := r.predict()
+			if r.Refused {
+				require.Error(t, err)
+				return
+			}
+			require.NoError(t, err)
+			memory, tolerance := r.Allocatable["memory"], 0.0
+			if bytes.Contains(line, []byte(`"memory":"0.`)) || bytes.Contains(line, []byte("memory=0.")) || memory.MilliValue()%1000 != 0 {
+				tolerance = 2 // a reservation is a fraction of a byte
+			}
+			assert.InDelta(t, memory.AsApproximateFloat64(), a.Allocatable.MemoryBytes, tolerance)
+			assert.Equal(t, new(r.Allocatable["cpu"]).MilliValue(), a.Allocatable.CPUMilli)
+			assert.Equal(t, new(r.Allocatable["ephemeral-storage"]).Value(), a.Allocatable.EphemeralStorageBytes)
+			assert.EqualValues(t, new(r.Allocatable["pods"]).Value(), a.Pods)
+		})
 	}
 }
 

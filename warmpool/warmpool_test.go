@@ -17,7 +17,7 @@ import (
 
 // The table is what the VPC CNI's own ipamd held, on a simulated EC2.
 func TestConformanceWarmPool(t *testing.T) {
-	for _, row := range testkit.ReferenceTable(t, "warm-pool.csv", "../testdata/warm-pool.csv") {
+	for _, row := range testkit.Table(t, "../testdata/warm-pool.csv") {
 		number := func(title string) int {
 			n, err := strconv.Atoi(row[title])
 			require.NoError(t, err)

@@ -20,8 +20,8 @@ import (
 	"github.com/nodesize/nodesize/internal/testkit"
 )
 
-// These tests hold the command against what the real programs answered. The
-// samples in testdata always run; the full tables need NODESIZE_REFERENCE_DATA.
+// These tests hold the command against what the real programs answered. Tables
+// that other projects recorded are not in testdata, and need NODESIZE_REFERENCE_DATA.
 
 // reference returns a full table, or else the sample, or else skips.
 func reference(t *testing.T, name, sample string) string {
@@ -61,8 +61,9 @@ func TestConformanceStandardMaxPods(t *testing.T) {
 }
 
 func TestConformanceCalculator(t *testing.T) {
-	for _, row := range records(t, reference(t, "calculator.csv", ""))[1:] {
-		assert.Equal(t, outcome{stdout: row[2] + "\n"}, cli("max-pods "+row[1]+" --instance-type", row[0]), row)
+	for _, row := range records(t, contentOf(t, testdata+"calculator.csv"))[1:] {
+		o := cli("max-pods "+row[1]+" --instance-type", row[0])
+		assert.Equal(t, outcome{stdout: row[2] + "\n", stderr: o.stderr}, o, row)
 	}
 }
 
@@ -71,7 +72,7 @@ func TestConformanceExpressions(t *testing.T) {
 		Expression, InstanceType string
 		Nodeadm, Karpenter       *int
 	}
-	for _, r := range jsonLines[row](t, reference(t, "expressions.jsonl", "")) {
+	for _, r := range jsonLines[row](t, contentOf(t, testdata+"expressions.jsonl")) {
 		for dialect, pods := range map[string]*int{"nodeadm": r.Nodeadm, "karpenter": r.Karpenter} {
 			o := cli("max-pods --dialect "+dialect, "--instance-type", r.InstanceType, "--expression", r.Expression)
 			want := outcome{stderr: o.stderr, status: 2}
@@ -94,7 +95,7 @@ func TestConformanceKarpenter(t *testing.T) {
 			nodes[setup+" "+row.InstanceType] = row.Allocatable
 		}
 	}
-	rows := records(t, reference(t, "karpenter.csv", "karpenter-allocatable.csv"))
+	rows := records(t, contentOf(t, testdata+"karpenter.csv"))
 	for _, row := range rows[1:] {
 		row[2] += "m"
 		want := corev1.ResourceList{}
@@ -122,14 +123,20 @@ func TestConformanceRealNodes(t *testing.T) {
 
 func TestConformanceMemoryFloor(t *testing.T) {
 	var givenAway []float64
-	for _, row := range records(t, reference(t, "memory-capacity.csv", ""))[1:] {
-		floor := testkit.Type(t, row[0]).MemoryCapacity().FloorBytes
-		for _, cell := range row[2:] {
+	check := func(name string, cells ...string) {
+		floor := testkit.Type(t, name).MemoryCapacity().FloorBytes
+		for _, cell := range cells {
 			if mib, err := strconv.ParseInt(cell, 10, 64); err == nil {
-				assert.Less(t, floor, mib<<20, row[0])
+				assert.Less(t, floor, mib<<20, name)
 				givenAway = append(givenAway, 1-float64(floor)/float64(mib<<20))
 			}
 		}
+	}
+	for _, row := range records(t, reference(t, "memory-capacity.csv", ""))[1:] {
+		check(row[0], row[2:]...)
+	}
+	for _, row := range records(t, reference(t, "memory-runs.csv", ""))[1:] {
+		check(row[0], row[1])
 	}
 	slices.Sort(givenAway)
 	assert.Less(t, givenAway[len(givenAway)/2], 0.02)

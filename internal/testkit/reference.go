@@ -10,11 +10,14 @@ import (
 )
 
 // ReferenceTable returns the rows of a CSV file, each by its columns' titles. The file is the
-// full table of that name in the folder NODESIZE_REFERENCE_DATA, or else the sample at a path.
+// full table of that name in the folder NODESIZE_REFERENCE_DATA, or else the sample at a path, if there is one.
 func ReferenceTable(t *testing.T, name, sample string) []map[string]string {
 	t.Helper()
 	if dir := os.Getenv("NODESIZE_REFERENCE_DATA"); dir != "" {
 		return Table(t, filepath.Join(dir, name))
+	}
+	if sample == "" {
+		t.Skip("set NODESIZE_REFERENCE_DATA to the folder that holds " + name)
 	}
 	return Table(t, sample)
 }
