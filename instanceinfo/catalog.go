@@ -1,6 +1,7 @@
 package instanceinfo
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
@@ -130,16 +131,18 @@ func (c *Catalog) Provenance() Provenance {
 }
 
 // With returns a catalog that also holds infos, each in place of any type of the same name.
+// Beside an error it returns an empty catalog.
 func (c *Catalog) With(infos ...InstanceInfo) (*Catalog, error) {
 	c = c.orEmbedded()
 	added := make(map[string]*entry, len(infos))
 	for _, info := range infos {
 		info.InstanceType = normalize(info.InstanceType)
 		if err := info.ValidateWithoutENIs(); err != nil {
-			return nil, err
+			return new(Catalog), err
 		}
 		info.noteMemory()
-		added[info.InstanceType] = &entry{info: info, prices: c.sourceOfPrice(&info)}
+		below := cmp.Or(c.entries[info.InstanceType], new(entry))
+		added[info.InstanceType] = &entry{info: info, prices: c.sourceOfPrice(&info), regions: below.regions}
 	}
 	return c.extend(added, Provenance{}), nil
 }

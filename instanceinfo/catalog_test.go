@@ -90,7 +90,7 @@ func TestOverlayMergesKeyByKey(t *testing.T) {
 	c := overlay(t, "\uFEFF"+`{"instanceType":"M5.large","defaultMaxENIs":4,"branchENIs":0,"vcpus":null,"colour":"red"}`+"\r\n\r\n")
 	want := testkit.Type(t, "m5.large")
 	require.Equal(t, 9, want.BranchENIs, "the embedded catalog must not change")
-	want.DefaultMaxENIs, want.BranchENIs = 4, 0
+	want.DefaultMaxENIs, want.BranchENIs, want.NoTrunk = 4, 0, true
 	assert.Equal(t, want, lookup(t, c, "m5.large"))
 	assert.Equal(t, instanceinfo.Embedded().Len(), c.Len())
 }
@@ -133,9 +133,7 @@ func TestBadLines(t *testing.T) {
 		`{"formatVersion":1}`:                                        "only the first line",
 	} {
 		_, err := instanceinfo.Embedded().Overlay(strings.NewReader(good + "\n" + line))
-		var bad *instanceinfo.LineError
-		require.ErrorAs(t, err, &bad, line)
-		assert.Equal(t, 3, bad.Line, line)
+		require.ErrorContains(t, err, "line 3: ", line)
 		require.ErrorContains(t, err, want)
 	}
 	_, err := instanceinfo.Read(strings.NewReader(`{"formatVersion":2}`))

@@ -6,6 +6,7 @@ package instanceinfo
 func (c *Catalog) Complete(info InstanceInfo) InstanceInfo {
 	e := c.orEmbedded().find(info.InstanceType)
 	if e == nil {
+		info.InstanceType = normalize(info.InstanceType)
 		info.noteMemory()
 		return info
 	}
@@ -41,7 +42,9 @@ func (c *Catalog) Complete(info InstanceInfo) InstanceInfo {
 	inherit(&info.NetworkMbps, base.NetworkMbps)
 	inherit(&info.NetworkCards, base.NetworkCards)
 	inherit(&info.EFAInterfaces, base.EFAInterfaces)
-	inherit(&info.BranchENIs, base.BranchENIs)
+	if info.BranchENIs == 0 && !info.NoTrunk {
+		info.BranchENIs, info.NoTrunk = base.BranchENIs, base.NoTrunk
+	}
 	inherit(&info.MeasuredMemoryKiB, base.MeasuredMemoryKiB)
 	inherit(&info.LowestMeasuredMemoryKiB, base.LowestMeasuredMemoryKiB)
 	inherit(&info.USDPerHour, base.USDPerHour)

@@ -45,6 +45,8 @@ type entry struct {
 	info InstanceInfo
 	// prices is nil if the price is the caller's own.
 	prices *PriceSource
+	// regions are those in which a catalog file says that the type is offered.
+	regions []string
 }
 
 func (e *entry) load() *InstanceInfo {

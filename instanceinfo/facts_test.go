@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,6 +70,7 @@ func TestCompleteInheritsAndOverridesEveryField(t *testing.T) {
 				field.Set(reflect.ValueOf(number).Convert(field.Type()))
 			}
 		}
+		info.NoTrunk = false // it has branch ENIs
 		info.InstanceType, info.Architecture, info.Hypervisor = "z9.large", instanceinfo.Arm, instanceinfo.Xen
 		return info
 	}
@@ -128,6 +130,83 @@ func TestAMachineWithoutENIsLoadsButIsNoEC2Type(t *testing.T) {
 	node, err := sizer.Size(box)
 	require.NoError(t, err)
 	assert.Equal(t, 110, node.MaxPods)
+}
+
+func TestACatalogThatFailedHoldsNothing(t *testing.T) {
+	read, readErr := instanceinfo.Read(strings.NewReader("{"))
+	laid, overlayErr := instanceinfo.Embedded().Overlay(nil)
+	with, withErr := instanceinfo.Embedded().With(instanceinfo.InstanceInfo{})
+	for catalog, err := range map[*instanceinfo.Catalog]error{read: readErr, laid: overlayErr, with: withErr} {
+		require.Error(t, err)
+		assert.Zero(t, catalog.Len())
+	}
+}
+
+func TestWriteRefusesNamesThatReadWould(t *testing.T) {
+	for _, infos := range [][]instanceinfo.InstanceInfo{{{}}, {{InstanceType: "m5.large"}, {InstanceType: "M5.large"}}} {
+		var text strings.Builder
+		require.ErrorContains(t, instanceinfo.Write(&text, instanceinfo.Provenance{}, infos), "invalid or repeated")
+		assert.Empty(t, text.String())
+	}
+}
+
+func TestATrunkIsUnknownUnlessASourceSays(t *testing.T) {
+	const limits = `"defaultMaxENIs":3,"ipv4AddressesPerInterface":10`
+	c := overlay(t, `{"instanceType":"z9.large",`+limits+`,"hypervisor":"nitro"}
+		{"instanceType":"z8.large",`+limits+`,"branchENIs":0}
+		{"instanceType":"t3.large","branchENIs":4}
+		{"instanceType":"t3.small","vcpus":2}
+		{"instanceType":"c5.large","branchENIs":0}`)
+	yes, no := instanceinfo.Supported, instanceinfo.Unsupported
+	for name, want := range map[string]instanceinfo.Support{
+		"z9.large": 0, "z8.large": no, "t3.large": yes, "t3.small": no, "c5.large": no, "m5.large": yes, "m4.large": no,
+	} {
+		assert.Equal(t, want, lookup(t, c, name).Trunk(), name)
+		assert.Equal(t, want, c.Complete(instanceinfo.InstanceInfo{InstanceType: name}).Trunk(), name)
+	}
+}
+
+func TestConformanceOfferings(t *testing.T) {
+	regions, _ := instanceinfo.Regions()
+	require.Len(t, regions, 30)
+	for _, row := range testkit.ReferenceTable(t, "offerings.csv", "") {
+		offeredIn := slices.DeleteFunc(slices.Clone(regions), func(region string) bool {
+			return instanceinfo.Embedded().Offered(row["instanceType"], region) == instanceinfo.Unsupported
+		})
+		assert.ElementsMatch(t, strings.Fields(row["regions"]), offeredIn, row["instanceType"])
+	}
+}
+
+func TestOfferingsAreNotGuessed(t *testing.T) {
+	c := overlay(t, `{"instanceType":"a1.large","regions":["eu-west-3","cn-north-1"]}`)
+	yes, no := instanceinfo.Supported, instanceinfo.Unsupported
+	for pair, want := range map[[2]string]instanceinfo.Support{
+		{"A1.large", "us-east-1"}: yes, {"a1.large", "eu-west-3"}: yes, {"a1.large", "cn-north-1"}: yes, {"a1.large", "eu-west-2"}: no,
+		{"m5.large", "cn-north-1"}: 0, {"m5.large", ""}: 0, {"cr1.8xlarge", "us-east-1"}: 0,
+	} {
+		assert.Equal(t, want, c.Offered(pair[0], pair[1]), pair)
+	}
+}
+
+func ExampleCatalog_Offered() {
+	for _, region := range []string{"eu-west-1", "eu-west-3"} {
+		fmt.Println(region, instanceinfo.Embedded().Offered("a1.large", region) == instanceinfo.Supported)
+	}
+	// Output:
+	// eu-west-1 true
+	// eu-west-3 false
+}
+
+func ExampleRegions() {
+	regions, date := instanceinfo.Regions()
+	fmt.Println(len(regions), regions[0], date)
+	// Output: 30 af-south-1 2026-08-01
+}
+
+func ExampleInstanceInfo_Trunk() {
+	info, _ := instanceinfo.Lookup("t3.large")
+	fmt.Println(info.Trunk() == instanceinfo.Unsupported)
+	// Output: true
 }
 
 func ExampleCatalog_PriceSources() {

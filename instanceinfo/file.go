@@ -23,24 +23,34 @@ type header struct {
 	Provenance
 }
 
-// LineError is a bad line in a catalog file.
-type LineError struct {
-	// Line counts from 1.
-	Line int
-	Err  error
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-
-func (e *LineError) Unwrap() error { return e.Err }
-
 // Read reads a catalog file on its own, with nothing beneath it. See [Catalog.Overlay].
 func Read(r io.Reader) (*Catalog, error) { return new(Catalog).Overlay(r) }
 
 // Overlay returns the catalog with a file of JSON lines laid over it, key by
 // key: an absent key inherits, an explicit 0 overrides, and an unknown key is
-// ignored. A bad line is a [*LineError]. The file may hold 32 MiB and 20,000 types.
+// ignored. The file may hold 32 MiB and 20,000 types.
+//
+// Beside an error it returns an empty catalog, since nil would be the embedded one.
 func (c *Catalog) Overlay(r io.Reader) (*Catalog, error) {
+	text, err := readLimited(r)
+	if err != nil {
+		return new(Catalog), err
+	}
+	o := overlay{base: c.orEmbedded(), added: map[string]*entry{}, lineOf: map[string]int{}}
+	number := 0
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
+		number++
+		if line = bytes.TrimSpace(line); len(line) == 0 {
+			continue
+		}
+		if err := o.add(line, number); err != nil {
+			return new(Catalog), fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	return o.base.extend(o.added, o.header.Provenance), nil
+}
+
+func readLimited(r io.Reader) ([]byte, error) {
 	if r == nil {
 		return nil, errors.New("no catalog to read")
 	}
@@ -54,19 +64,7 @@ func (c *Catalog) Overlay(r io.Reader) (*Catalog, error) {
 	if bytes.Count(bytes.ToLower(text), []byte(`"instancetype"`)) > maxTypes {
 		return nil, fmt.Errorf("the catalog has more than the limit of %d types", maxTypes)
 	}
-
-	o := overlay{base: c.orEmbedded(), added: map[string]*entry{}, lineOf: map[string]int{}}
-	number := 0
-	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
-		number++
-		if line = bytes.TrimSpace(line); len(line) == 0 {
-			continue
-		}
-		if err := o.add(line, number); err != nil {
-			return nil, &LineError{number, err}
-		}
-	}
-	return o.base.extend(o.added, o.header.Provenance), nil
+	return text, nil
 }
 
 type overlay struct {
@@ -82,6 +80,8 @@ func (o *overlay) add(line []byte, number int) error {
 		FormatVersion *int         `json:"formatVersion"`
 		USDPerHour    *float64     `json:"usdPerHour"`
 		Prices        *PriceSource `json:"prices"`
+		BranchENIs    *int         `json:"branchENIs"`
+		Regions       []string     `json:"regions"`
 	}
 	if err := decodeLine(line, &kind); err != nil {
 		return err
@@ -101,11 +101,16 @@ func (o *overlay) add(line []byte, number int) error {
 		return fmt.Errorf("%s is also on line %d; keep one of the two", name, earlier)
 	}
 	below := cmp.Or(o.base.entries[name], new(entry))
-	e := &entry{info: *below.load(), prices: below.prices}
+	e := &entry{info: *below.load(), prices: below.prices, regions: slices.Concat(below.regions, kind.Regions)}
 	if err := decodeLine(line, &e.info); err != nil {
 		return err
 	}
 	e.info.InstanceType = name
+	if kind.BranchENIs != nil {
+		e.info.NoTrunk = *kind.BranchENIs == 0
+	} else if e.info.NoTrunk {
+		e.info.BranchENIs = 0
+	}
 	e.info.followChange(&below.info)
 	if err := e.info.ValidateWithoutENIs(); err != nil {
 		return err
@@ -139,13 +144,19 @@ func Write(w io.Writer, from Provenance, infos []InstanceInfo) error {
 	if w == nil {
 		return errors.New("nowhere to write the catalog")
 	}
+	byName := func(a, b InstanceInfo) int { return cmp.Compare(normalize(a.InstanceType), normalize(b.InstanceType)) }
+	infos = slices.SortedFunc(slices.Values(infos), byName)
+	for i, info := range infos {
+		if !validName(normalize(info.InstanceType)) || i > 0 && byName(infos[i-1], info) == 0 {
+			return fmt.Errorf("the name %q is invalid or repeated, so the catalog would not open", info.InstanceType)
+		}
+	}
 	buffered := bufio.NewWriter(w)
 	encoder := json.NewEncoder(buffered)
 	if err := encoder.Encode(header{formatVersion, from}); err != nil {
 		return err
 	}
-	byName := func(a, b InstanceInfo) int { return cmp.Compare(a.InstanceType, b.InstanceType) }
-	for _, info := range slices.SortedFunc(slices.Values(infos), byName) {
+	for _, info := range infos {
 		if err := encoder.Encode(info); err != nil {
 			return err
 		}

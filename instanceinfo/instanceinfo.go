@@ -94,6 +94,8 @@ type InstanceInfo struct {
 	EncryptionInTransit Support `json:"encryptionInTransit,omitempty"`
 	// NonNVMeStorage is true if the local disks are known not to be NVMe devices.
 	NonNVMeStorage bool `json:"nonNVMeStorage,omitempty"`
+	// NoTrunk is true if the type is known to have no branch ENIs.
+	NoTrunk bool `json:"noTrunk,omitempty"`
 	// DedicatedAttachments is true if EBSAttachments is for volumes alone, and false if ENIs share it.
 	DedicatedAttachments bool `json:"dedicatedAttachments,omitempty"`
 	// EBSAttachments is the limit from which the EBS CSI driver starts. It includes the root volume.
@@ -125,7 +127,7 @@ type InstanceInfo struct {
 
 	NetworkCards  int `json:"networkCards,omitempty"`
 	EFAInterfaces int `json:"efaInterfaces,omitempty"`
-	// BranchENIs is how many pods can have their own security groups. Zero means that the type has no trunk ENI.
+	// BranchENIs is how many pods can have their own security groups. EC2 does not report it: see [InstanceInfo.Trunk].
 	BranchENIs int `json:"branchENIs,omitempty"`
 
 	// MeasuredMemoryKiB is the MemTotal of real nodes of this type, and
@@ -143,6 +145,18 @@ type InstanceInfo struct {
 // Complete reports whether more than the type's network limits is known: its vCPUs and its memory.
 func (i InstanceInfo) Complete() bool {
 	return i.VCPUs > 0 && i.MemoryMiB > 0
+}
+
+// Trunk says whether the type can have the trunk ENI that carries branch ENIs.
+// It is the zero value, unknown, for a type that only EC2 has described, unless that runs on Xen.
+func (i InstanceInfo) Trunk() Support {
+	switch {
+	case i.BranchENIs > 0:
+		return Supported
+	case i.NoTrunk || i.Hypervisor == Xen:
+		return Unsupported
+	}
+	return 0
 }
 
 // Family returns the part of the name before the dot: "m7i-flex" for m7i-flex.large.

@@ -121,5 +121,5 @@ func validName(name string) bool {
 			return false
 		}
 	}
-	return len(name) <= maxNameLength
+	return name != "" && len(name) <= maxNameLength
 }

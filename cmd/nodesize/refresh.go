@@ -46,7 +46,8 @@ func (p *program) refreshCommand() *cobra.Command {
 		h := harvest{prices: new(pricelist.Prices)}
 		for _, region := range regions {
 			err := inRegion(cmd.Context(), region, *timeout, func(ctx context.Context, config aws.Config) error {
-				found, err := ec2info.List(ctx, ec2.NewFromConfig(config), func(types int) { p.note("%s: %d types", region, types) })
+				client := ec2info.ClientFunc(ec2.NewFromConfig(config).DescribeInstanceTypes)
+				found, err := ec2info.List(ctx, client, func(types int) { p.note("%s: %d types", region, types) })
 				h.add(found, describeTypes+region, today())
 				return err
 			})

@@ -62,6 +62,15 @@ func ExampleList() {
 	// 1 cr1.8xlarge
 }
 
+func ExampleClientFunc() {
+	client := smallRegion{}
+	info, err := ec2info.NewResolver(nil, ec2info.ClientFunc(client.DescribeInstanceTypes)).Lookup(context.Background(), "cr1.8xlarge")
+	fmt.Println(info.VCPUs, err)
+	// Output:
+	// EC2 is asked
+	// 32 <nil>
+}
+
 func ExampleReadSaved() {
 	infos, err := ec2info.ReadSaved(strings.NewReader(`{"InstanceTypes": [{
 	"InstanceType": "t3.medium",

@@ -20,6 +20,20 @@ type Client interface {
 	DescribeInstanceTypes(context.Context, *ec2.DescribeInstanceTypesInput, ...func(*ec2.Options)) (*ec2.DescribeInstanceTypesOutput, error)
 }
 
+// ClientFunc makes a [Client] of the method value client.DescribeInstanceTypes. A program is
+// some 35 MB smaller for it: putting an *ec2.Client in an interface can keep all its methods linked.
+type ClientFunc func(context.Context, *ec2.DescribeInstanceTypesInput, ...func(*ec2.Options)) (*ec2.DescribeInstanceTypesOutput, error)
+
+// DescribeInstanceTypes calls f.
+func (f ClientFunc) DescribeInstanceTypes(
+	ctx context.Context, input *ec2.DescribeInstanceTypesInput, options ...func(*ec2.Options),
+) (*ec2.DescribeInstanceTypesOutput, error) {
+	if f == nil {
+		return nil, errNoClient
+	}
+	return f(ctx, input, options...)
+}
+
 const (
 	pageSize      = 100 // EC2's maximum
 	maxPages      = 1000

@@ -36,7 +36,7 @@ import (
 )
 
 var functions = []any{
-	instanceinfo.Embedded, instanceinfo.Lookup, instanceinfo.Read, instanceinfo.Write,
+	instanceinfo.Embedded, instanceinfo.Lookup, instanceinfo.Read, instanceinfo.Write, instanceinfo.Regions,
 	ec2info.Convert, ec2info.List, ec2info.NewResolver, ec2info.ReadSaved,
 	reserved.NewProgression, reserved.EKS, reserved.GKE, reserved.AKS, reserved.OlderAKS, reserved.CPU, reserved.AKSCPU,
 	reserved.EKSMemory, reserved.GKEMemory, reserved.AKSMemory, reserved.OlderAKSMemory,
@@ -52,7 +52,7 @@ var functions = []any{
 var receivers = []any{
 	instanceinfo.InstanceInfo{}, instanceinfo.Architecture(""), new(instanceinfo.Catalog), new(ec2info.Resolver),
 	reserved.Progression{}, reserved.Resources{}, reserved.MiB(0), reserved.Millicores(0), maxpods.Options{}, new(expr.Expression),
-	instanceinfo.PriceSource{}, instanceinfo.Support(0), warmpool.Targets{},
+	instanceinfo.PriceSource{}, instanceinfo.Support(0), warmpool.Targets{}, ec2info.ClientFunc(nil),
 	new(kubelet.Settings), kubelet.Config{}, kubelet.Key(""),
 	new(nodesize.Sizer), nodesize.Node{}, finding.Finding{}, nodesize.Hugepages{}, nodesize.HugepageSet{},
 	nodegroup.Cluster{}, nodegroup.Group{}, new(nodeconfig.Config), nodeconfig.Options{}, hollow.Spec{},

@@ -29,8 +29,8 @@ func percentile(values []float64, p int) float64 {
 }
 
 // leaveOut estimates each sample from those that are not in its group.
-func leaveOut(samples []memoryfit.Sample, groupOf func(name string) string) score {
-	var s score
+func leaveOut(samples []memoryfit.Sample, groupOf func(name string) string) *score {
+	s := new(score)
 	for _, sample := range samples {
 		group := groupOf(sample.Name)
 		others := slices.DeleteFunc(slices.Clone(samples), func(o memoryfit.Sample) bool { return groupOf(o.Name) == group })
@@ -50,8 +50,8 @@ func lineOf(name string) string {
 }
 
 // karpenterScore is for its rule of 7.5% off, after 64 MiB on Graviton.
-func karpenterScore(samples []memoryfit.Sample) score {
-	var s score
+func karpenterScore(samples []memoryfit.Sample) *score {
+	s := new(score)
 	for _, sample := range samples {
 		mib := sample.MemoryMiB
 		if sample.Maker == "AWS" {
@@ -63,15 +63,22 @@ func karpenterScore(samples []memoryfit.Sample) score {
 	return s
 }
 
-func accuracyReport(samples []memoryfit.Sample) string {
-	var report strings.Builder
-	fmt.Fprintf(&report, "| %d measured types | Median error | 95th percentile | Worst | Floor too high on | Floor gives away (median) |\n|---|---|---|---|---|---|\n", len(samples))
-	row := func(name string, s score) {
-		fmt.Fprintf(&report, "| %s | %.2f%% | %.2f%% | %.1f%% | %d | %.1f%% |\n", name,
-			percentile(s.errors, 50), percentile(s.errors, 95), slices.Max(s.errors), len(s.floorTooHigh), percentile(s.givenAway, 50))
+func tableHead(title string) string {
+	return "| " + title + " | Median error | 95th percentile | Worst | Floor too high on | Floor gives away (median) |\n" +
+		"|---|---|---|---|---|---|\n"
+}
+
+func (s *score) row(name string) string {
+	if len(s.errors) == 0 {
+		return ""
 	}
-	row("nodesize, the type's family left out", leaveOut(samples, familyOf))
-	row("nodesize, its category and generation left out", leaveOut(samples, lineOf))
-	row("Karpenter's 7.5%", karpenterScore(samples))
-	return report.String()
+	return fmt.Sprintf("| %s | %.2f%% | %.2f%% | %.1f%% | %d | %.1f%% |\n", name,
+		percentile(s.errors, 50), percentile(s.errors, 95), slices.Max(s.errors), len(s.floorTooHigh), percentile(s.givenAway, 50))
+}
+
+func accuracyReport(samples []memoryfit.Sample) string {
+	return tableHead(fmt.Sprintf("%d measured types", len(samples))) +
+		leaveOut(samples, familyOf).row("nodesize, the type's family left out") +
+		leaveOut(samples, lineOf).row("nodesize, its category and generation left out") +
+		karpenterScore(samples).row("Karpenter's 7.5%")
 }

@@ -29,7 +29,7 @@ var retired = []struct {
 
 // merge lays the sources over one another, weakest first. Only EC2 makes a type
 // complete, so a complete type of the previous dataset outranks the limits table.
-func merge(previous *instanceinfo.Catalog, described []instanceinfo.InstanceInfo, measured measurements) (*instanceinfo.Catalog, error) {
+func merge(previous *instanceinfo.Catalog, described []instanceinfo.InstanceInfo, measured map[string]capacity) (*instanceinfo.Catalog, error) {
 	types := map[string]instanceinfo.InstanceInfo{}
 	for _, t := range retired {
 		info := instanceinfo.InstanceInfo{InstanceType: t.name, DefaultMaxENIs: t.enis, IPv4AddressesPerInterface: t.addresses}
@@ -53,22 +53,24 @@ func merge(previous *instanceinfo.Catalog, described []instanceinfo.InstanceInfo
 		types[info.InstanceType] = info
 	}
 	for name, info := range types {
+		// The controller attaches trunks, and gives none to a type that its table lacks.
 		if limits := vpc.Limits[name]; limits != nil && limits.IsTrunkingCompatible {
 			info.BranchENIs = limits.BranchInterface
-			types[name] = info
 		}
+		info.NoTrunk = info.BranchENIs == 0 && info.Hypervisor != instanceinfo.Xen
+		types[name] = info
 	}
 	for old := range previous.All() {
 		info := types[old.InstanceType]
 		info.NetworkMbps, info.USDPerHour = old.NetworkMbps, old.USDPerHour
 		types[old.InstanceType] = info
 	}
-	for name, kib := range measured {
+	for name, c := range measured {
 		info := types[name]
 		if !info.Complete() {
 			return nil, fmt.Errorf("%s was measured, but its advertised memory is unknown", name)
 		}
-		info.MeasuredMemoryKiB, info.LowestMeasuredMemoryKiB = memoryfit.Median(kib), slices.Min(kib)
+		info.MeasuredMemoryKiB, info.LowestMeasuredMemoryKiB = c.typicalKiB, c.lowestKiB
 		types[name] = info
 	}
 	return new(instanceinfo.Catalog).With(slices.Collect(maps.Values(types))...)
@@ -94,7 +96,7 @@ func encode(catalog *instanceinfo.Catalog, date string, prices instanceinfo.Pric
 		"EC2 DescribeInstanceTypes",
 		limitsModule + " " + limitsVersion(),
 		"network limits of ten retired types: github.com/awslabs/amazon-eks-ami",
-		"memory measurements: github.com/aws/karpenter-provider-aws pull request 4517, and public EKS nodes",
+		"memory measurements: github.com/vantage-sh/ec2instances.info, github.com/aws/karpenter-provider-aws pull request 4517, and public EKS nodes",
 		"network bandwidth: github.com/aws/karpenter-provider-aws",
 		"prices: AWS Price List API",
 	}}

@@ -42,9 +42,15 @@ func TestRefreshKeepsRetiredTypesAndMeasurements(t *testing.T) {
 }
 
 func TestBadRowsAreRejected(t *testing.T) {
-	require.ErrorContains(t, measurements{}.addRuns([]byte("instanceType,advertisedMiB,firstRunMiB\nm5.large,8192,lots\n")), "line 2")
-	require.ErrorContains(t, measurements{}.addNodes([]byte(`{"instanceType":"m5.large"}`)), "line 1")
-	for _, m := range []measurements{{"z9.large": {1}}, {"m5.large": {9 << 20}}} {
+	_, err := readEarly(table(t, "instanceType,firstRunMiB,secondRunMiB\nm5.large,,lots\n"))
+	require.ErrorContains(t, err, "line 2")
+	_, err = readRuns(table(t, "instanceType,memTotalMiB,date\nm5.large,7811,yesterday\n"))
+	require.ErrorContains(t, err, "line 2")
+	_, err = readNodes(table(t, `{"instanceType":"m5.large"}`))
+	require.ErrorContains(t, err, "line 1")
+	_, err = encodeOfferings(nil, table(t, "instanceType,regions\nz9.large,us-east-1\n"), "2026-08-01")
+	require.ErrorContains(t, err, "line 2: unknown instance type")
+	for _, m := range []map[string]capacity{{"z9.large": {1, 1}}, {"m5.large": {9 << 20, 9 << 20}}} {
 		_, err := merge(instanceinfo.Embedded(), nil, m)
 		require.Error(t, err)
 	}
@@ -73,4 +79,12 @@ func TestPricesAreReplacedWholeAndAnOddMetalOneIsLeftOut(t *testing.T) {
 		_, err := withPrices(catalog, table(t, "instanceType,usdPerHour\n"+rows))
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestEarlyMeasurementsLowerOnlyTheFloorOfATypeThatHasRecentOnes(t *testing.T) {
+	m := measurements{
+		early: []measurement{{"a", 90, ""}, {"a", 90, ""}, {"b", 50, ""}},
+		runs:  []measurement{{"a", 100, "2026-01-01"}},
+	}
+	assert.Equal(t, map[string]capacity{"a": {100, 90}, "b": {50, 50}}, m.capacities())
 }

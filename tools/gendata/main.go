@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/natefinch/atomic"
@@ -17,28 +18,33 @@ import (
 )
 
 type options struct {
-	described, date   string
-	memoryCSV, nodes  string
-	bandwidthCSV      string
-	pricesCSV         string
-	prices            instanceinfo.PriceSource
-	output            string
-	fresh, onlyReport bool
+	described, date             string
+	earlyCSV, runsCSV           string
+	nodes                       string
+	offeringsCSV, offeringsDate string
+	bandwidthCSV                string
+	pricesCSV                   string
+	prices                      instanceinfo.PriceSource
+	output                      string
+	fresh, onlyReport           bool
 }
 
 func main() {
 	o := options{prices: instanceinfo.PriceSource{Kind: "on-demand Linux"}}
 	flag.StringVar(&o.described, "ec2", "", "saved output of `aws ec2 describe-instance-types`")
 	flag.StringVar(&o.date, "date", "", "the day on which that output was saved, as YYYY-MM-DD")
-	flag.StringVar(&o.memoryCSV, "memory", "", "CSV of measurements, with the column instanceType and one such as firstRunMiB for each run")
+	flag.StringVar(&o.runsCSV, "memory-runs", "", "CSV of measurements, with the columns instanceType, memTotalMiB and date")
+	flag.StringVar(&o.earlyCSV, "memory", "", "CSV of older measurements, with the columns instanceType, firstRunMiB and secondRunMiB")
 	flag.StringVar(&o.nodes, "nodes", "", "JSON lines of real nodes, each with instanceType and capacity.memory")
 	flag.StringVar(&o.bandwidthCSV, "bandwidth", "", "CSV of Karpenter's labels, with the columns instanceType and "+bandwidthColumn)
 	flag.StringVar(&o.pricesCSV, "prices", "", "CSV of on-demand Linux prices, with the columns instanceType and "+priceColumn)
 	flag.StringVar(&o.prices.Region, "prices-region", "", "the region of those prices")
 	flag.StringVar(&o.prices.Date, "prices-date", "", "the day of those prices, as YYYY-MM-DD")
-	flag.StringVar(&o.output, "out", "../../instanceinfo/dataset.jsonl", "the dataset to replace")
+	flag.StringVar(&o.offeringsCSV, "offerings", "", "CSV with the columns instanceType and regions, the latter separated by spaces")
+	flag.StringVar(&o.offeringsDate, "offerings-date", "", "the day of those offerings, as YYYY-MM-DD")
+	flag.StringVar(&o.output, "out", "../../instanceinfo", "the folder of dataset.jsonl and offerings.txt")
 	flag.BoolVar(&o.fresh, "fresh", false, "do not keep the current dataset's retired types, measurements, bandwidths and prices")
-	flag.BoolVar(&o.onlyReport, "accuracy", false, "write nothing; print the error of the memory estimate with whole families left out")
+	flag.BoolVar(&o.onlyReport, "accuracy", false, "write nothing; print the error of the memory figures, also on the measurements given")
 	flag.Parse()
 	if err := run(o); err != nil {
 		fmt.Fprintln(os.Stderr, "gendata:", err)
@@ -47,9 +53,12 @@ func main() {
 }
 
 func run(o options) error {
+	measured, err := readMeasurements(&o)
+	if err != nil {
+		return err
+	}
 	if o.onlyReport {
-		fmt.Print(accuracyReport(samplesOf(instanceinfo.Embedded())))
-		return nil
+		return printAccuracy(measured)
 	}
 	if _, err := time.Parse(time.DateOnly, o.date); err != nil || o.described == "" {
 		return errors.New("-ec2 FILE and -date YYYY-MM-DD are required")
@@ -62,15 +71,11 @@ func run(o options) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", o.described, err)
 	}
-	measured, err := readMeasurements(o.memoryCSV, o.nodes)
-	if err != nil {
-		return err
-	}
 	previous := instanceinfo.Embedded()
 	if o.fresh {
 		previous = new(instanceinfo.Catalog)
 	}
-	catalog, err := merge(previous, described, measured)
+	catalog, err := merge(previous, described, measured.capacities())
 	if err != nil {
 		return err
 	}
@@ -92,5 +97,24 @@ func run(o options) error {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "%d types, %d of them measured\n", catalog.Len(), len(samplesOf(catalog)))
-	return atomic.WriteFile(o.output, bytes.NewReader(text))
+	if o.offeringsCSV != "" {
+		offerings, err := encodeOfferings(catalog, o.offeringsCSV, o.offeringsDate)
+		if err != nil {
+			return err
+		}
+		if err := atomic.WriteFile(filepath.Join(o.output, "offerings.txt"), bytes.NewReader(offerings)); err != nil {
+			return err
+		}
+	}
+	return atomic.WriteFile(filepath.Join(o.output, "dataset.jsonl"), bytes.NewReader(text))
+}
+
+func printAccuracy(measured measurements) error {
+	fmt.Print(accuracyReport(samplesOf(instanceinfo.Embedded())))
+	if len(measured.runs) == 0 || len(measured.nodes) == 0 {
+		return nil
+	}
+	report, err := holdoutReport(measured)
+	fmt.Print("\n", report)
+	return err
 }

@@ -2,68 +2,115 @@ package main
 
 import (
 	"bytes"
-	"encoding/csv"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
+	"time"
 
+	"github.com/nodesize/nodesize/internal/memoryfit"
 	"github.com/nodesize/nodesize/internal/quantity"
-	"github.com/nodesize/nodesize/internal/text"
 )
 
-// measurements holds every MemTotal seen for each type, in KiB.
-type measurements map[string][]int64
-
-func readMeasurements(csvPath, nodesPath string) (measurements, error) {
-	m := measurements{}
-	for _, source := range []struct {
-		path string
-		add  func([]byte) error
-	}{{csvPath, m.addRuns}, {nodesPath, m.addNodes}} {
-		if source.path == "" {
-			continue
-		}
-		content, err := os.ReadFile(source.path)
-		if err != nil {
-			return nil, err
-		}
-		if err := source.add(content); err != nil {
-			return nil, fmt.Errorf("%s: %w", source.path, err)
-		}
-	}
-	return m, nil
+// measurement is one MemTotal.
+type measurement struct {
+	instanceType string
+	kib          int64
+	// date is empty unless it is one of the dated runs.
+	date string
 }
 
-func (m measurements) addRuns(content []byte) error {
-	rows, err := csv.NewReader(text.NewReader(bytes.NewReader(content))).ReadAll()
-	if err != nil {
-		return err
+// measurements are all that were seen, by their source.
+type measurements struct {
+	// early are of an older kernel, which kept up to 4% more or less for itself than today's do.
+	early, runs, nodes []measurement
+}
+
+// capacity is what a type's measurements come to.
+type capacity struct{ typicalKiB, lowestKiB int64 }
+
+// capacities takes the typical figure from the early measurements only where there are no others.
+func (m measurements) capacities() map[string]capacity {
+	early, recent := byType(m.early), byType(slices.Concat(m.runs, m.nodes))
+	capacities := map[string]capacity{}
+	for name, kib := range early {
+		capacities[name] = capacity{memoryfit.Median(kib), slices.Min(kib)}
 	}
-	isRun := func(title string) bool { return strings.HasSuffix(title, "RunMiB") }
-	if len(rows) < 2 || !slices.Contains(rows[0], "instanceType") || !slices.ContainsFunc(rows[0], isRun) {
-		return errors.New("expected comma-separated rows under a header with instanceType and a column such as firstRunMiB")
+	for name, kib := range recent {
+		capacities[name] = capacity{memoryfit.Median(kib), slices.Min(slices.Concat(kib, early[name]))}
 	}
-	for i, row := range rows[1:] {
-		name := row[slices.Index(rows[0], "instanceType")]
-		for column, cell := range row {
-			if cell == "" || !isRun(rows[0][column]) {
+	return capacities
+}
+
+func byType(list []measurement) map[string][]int64 {
+	kib := map[string][]int64{}
+	for _, m := range list {
+		kib[m.instanceType] = append(kib[m.instanceType], m.kib)
+	}
+	return kib
+}
+
+func readMeasurements(o *options) (m measurements, err error) {
+	if o.earlyCSV != "" {
+		if m.early, err = readEarly(o.earlyCSV); err != nil {
+			return m, err
+		}
+	}
+	if o.runsCSV != "" {
+		if m.runs, err = readRuns(o.runsCSV); err != nil {
+			return m, err
+		}
+	}
+	if o.nodes != "" {
+		m.nodes, err = readNodes(o.nodes)
+	}
+	return m, err
+}
+
+func readEarly(path string) (list []measurement, err error) {
+	err = readRows(path, []string{"instanceType", "firstRunMiB", "secondRunMiB"}, func(cells []string) error {
+		for _, cell := range cells[1:] {
+			if cell == "" {
 				continue
 			}
-			mib, err := strconv.ParseInt(cell, 10, 32)
-			if err != nil || mib <= 0 {
-				return fmt.Errorf("line %d: %q is not a capacity in MiB", i+2, cell)
+			kib, err := parseMiB(cell)
+			if err != nil {
+				return err
 			}
-			m[name] = append(m[name], mib<<10)
+			list = append(list, measurement{instanceType: cells[0], kib: kib})
 		}
-	}
-	return nil
+		return nil
+	})
+	return list, err
 }
 
-func (m measurements) addNodes(content []byte) error {
+func readRuns(path string) (list []measurement, err error) {
+	err = readRows(path, []string{"instanceType", "memTotalMiB", "date"}, func(cells []string) error {
+		if _, err := time.Parse(time.DateOnly, cells[2]); err != nil {
+			return err
+		}
+		kib, err := parseMiB(cells[1])
+		list = append(list, measurement{cells[0], kib, cells[2]})
+		return err
+	})
+	return list, err
+}
+
+func parseMiB(cell string) (kib int64, err error) {
+	mib, err := strconv.ParseInt(cell, 10, 32)
+	if err != nil || mib <= 0 {
+		return 0, fmt.Errorf("%q is not a capacity in MiB", cell)
+	}
+	return mib << 10, nil
+}
+
+func readNodes(path string) ([]measurement, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var list []measurement
 	number := 0
 	for line := range bytes.Lines(content) {
 		if number++; len(bytes.TrimSpace(line)) == 0 {
@@ -74,13 +121,13 @@ func (m measurements) addNodes(content []byte) error {
 			Capacity     struct{ Memory string }
 		}
 		if err := json.Unmarshal(line, &node); err != nil {
-			return fmt.Errorf("line %d: %w", number, err)
+			return nil, fmt.Errorf("%s: line %d: %w", path, number, err)
 		}
 		memory, err := quantity.Whole(node.Capacity.Memory)
 		if err != nil {
-			return fmt.Errorf("line %d: capacity.memory %q: %w", number, node.Capacity.Memory, err)
+			return nil, fmt.Errorf("%s: line %d: capacity.memory %q: %w", path, number, node.Capacity.Memory, err)
 		}
-		m[node.InstanceType] = append(m[node.InstanceType], memory>>10)
+		list = append(list, measurement{instanceType: node.InstanceType, kib: memory >> 10})
 	}
-	return nil
+	return list, nil
 }

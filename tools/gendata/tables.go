@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/text"
@@ -70,31 +71,44 @@ func virtualTwin(metal instanceinfo.InstanceInfo, infos []instanceinfo.InstanceI
 
 // readColumn returns a CSV file's positive numbers by instance type. An empty cell gives none.
 func readColumn(path, title string) (map[string]float64, error) {
+	values := map[string]float64{}
+	return values, readRows(path, []string{"instanceType", title}, func(cells []string) (err error) {
+		name, cell := cells[0], cells[1]
+		if cell == "" {
+			return nil
+		}
+		if _, repeated := values[name]; repeated {
+			return fmt.Errorf("%s is listed twice", name)
+		}
+		if values[name], err = strconv.ParseFloat(cell, 64); err != nil || values[name] <= 0 {
+			return fmt.Errorf("%s %q is not a positive number", title, cell)
+		}
+		return nil
+	})
+}
+
+// readRows passes each row of a CSV file to add, as the cells under the titles.
+func readRows(path string, titles []string, add func(cells []string) error) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
 	rows, err := csv.NewReader(text.NewReader(file)).ReadAll()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	if len(rows) < 2 || !slices.Contains(rows[0], "instanceType") || !slices.Contains(rows[0], title) {
-		return nil, fmt.Errorf("%s: expected comma-separated rows under a header with instanceType and %s", path, title)
+	if len(rows) < 2 || slices.ContainsFunc(titles, func(title string) bool { return !slices.Contains(rows[0], title) }) {
+		return fmt.Errorf("%s: expected comma-separated rows under a header with %s", path, strings.Join(titles, ", "))
 	}
-	nameAt, valueAt := slices.Index(rows[0], "instanceType"), slices.Index(rows[0], title)
-	values := map[string]float64{}
 	for i, row := range rows[1:] {
-		name, cell := row[nameAt], row[valueAt]
-		if cell == "" {
-			continue
+		var cells []string
+		for _, title := range titles {
+			cells = append(cells, row[slices.Index(rows[0], title)])
 		}
-		if _, repeated := values[name]; repeated {
-			return nil, fmt.Errorf("%s: line %d: %s is listed twice", path, i+2, name)
-		}
-		if values[name], err = strconv.ParseFloat(cell, 64); err != nil || values[name] <= 0 {
-			return nil, fmt.Errorf("%s: line %d: %s %q is not a positive number", path, i+2, title, cell)
+		if err := add(cells); err != nil {
+			return fmt.Errorf("%s: line %d: %w", path, i+2, err)
 		}
 	}
-	return values, nil
+	return nil
 }
