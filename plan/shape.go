@@ -73,11 +73,8 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 	}
 	for i := range workloads {
 		w := &workloads[i]
-		if w.Template == nil || w.Replicas < 0 {
-			return fmt.Errorf("%.300s: a workload needs a template, and 0 or more replicas", w.fullName())
-		}
-		if !w.DaemonSet && w.Replicas == 0 {
-			continue
+		if w.Template == nil || w.Replicas < 1 && !w.DaemonSet {
+			return fmt.Errorf("%.300s: a workload needs a template, and 1 or more replicas", w.fullName())
 		}
 		like := likeness{cmp.Or(w.Namespace, "default"), w.Template}
 		s := known[like]
