@@ -25,7 +25,7 @@ const maxNodes = 10_000
 // Spec describes a set of fake nodes. Free text that Kubernetes would refuse as
 // a name or a label is made valid, with a hash that keeps different texts apart.
 type Spec struct {
-	// Node is the shape, from a [nodesize.Sizer] with any settings. It must be [nodesize.Node.Usable].
+	// Node is the shape, from a [nodesize.Sizer] with any settings. Its Err must be nil.
 	Node nodesize.Node
 	// Nodes defaults to 2. In remote mode it counts the nodes of each replica, up to 100.
 	// A set has at most 10,000 in all.
@@ -55,8 +55,8 @@ type Set struct {
 	Findings []finding.Finding
 }
 
-// WithDefaults returns a copy with the defaults filled in and all free text made valid.
-func (s Spec) WithDefaults() Spec {
+// withDefaults returns a copy with the defaults filled in and all free text made valid.
+func (s Spec) withDefaults() Spec {
 	s.Nodes = cmp.Or(s.Nodes, 2)
 	s.Name = objectName(cmp.Or(strings.TrimSpace(s.Name), "hollow-"+s.Node.Instance.Family()+"-"+s.Node.Instance.Size()))
 	s.GroupName = cmp.Or(labelValue(s.GroupName), s.Name)
@@ -75,27 +75,25 @@ func (s Spec) WithDefaults() Spec {
 	return s
 }
 
-// Validate fills in the defaults and reports every problem.
-func (s Spec) Validate() error {
-	s = s.WithDefaults()
+func (s *Spec) validate() error {
 	var problems []error
-	if !s.Node.Usable() {
-		problems = append(problems, fmt.Errorf("a %q node with these settings would not join, or its size is not known", s.Node.Instance.InstanceType))
+	if err := s.Node.Err(); err != nil {
+		problems = append(problems, fmt.Errorf("the node would not join, or its size is not known: %w", err))
 	}
 	if s.Nodes < 1 || s.Nodes > maxNodes {
 		problems = append(problems, fmt.Errorf("%d nodes: the count must be 1 to the limit of %d", s.Nodes, maxNodes))
 	} else if s.Remote != nil {
-		problems = append(problems, s.Remote.validate(&s)...)
+		problems = append(problems, s.Remote.validate(s)...)
 	}
 	return errors.Join(problems...)
 }
 
-// Build validates the spec and returns its manifests.
+// Build returns the manifests of a spec, or every problem with it.
 func Build(s Spec) (Set, error) {
-	if err := s.Validate(); err != nil {
+	s = s.withDefaults()
+	if err := s.validate(); err != nil {
 		return Set{}, err
 	}
-	s = s.WithDefaults()
 	set := Set{Selector: nodelabels.Hollow + "=" + s.Name}
 	if s.Remote != nil {
 		s.addKubemark(&set)

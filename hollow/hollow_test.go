@@ -90,7 +90,7 @@ func FuzzAnyTextGivesValidNodes(f *testing.F) {
 		node := set.Objects[0].(*corev1.Node)
 		require.Empty(t, validation.IsDNS1123Label(node.Name))
 		require.Empty(t, metavalidation.ValidateLabels(node.Labels, nil))
-		again, err := hollow.Build(spec.WithDefaults())
+		again, err := hollow.Build(spec)
 		require.NoError(t, err)
 		require.Equal(t, set, again)
 	})

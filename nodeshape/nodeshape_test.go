@@ -121,7 +121,8 @@ func TestSkippedNodesAreCountedByReason(t *testing.T) {
 	}
 	report := checked(t, options{Groups: []nodegroup.Group{{Name: "gpu"}}}, nodes...)
 	assert.Equal(t, map[nodeshape.SkipReason]int{
-		nodeshape.BeingDeleted: 1, nodeshape.NotInitialised: 3, nodeshape.Fargate: 1, nodeshape.AutoMode: 1, nodeshape.NoInstanceType: 1, nodeshape.OtherGroup: 2,
+		"being deleted": 1, "not initialised": 3, "Fargate": 1, "Auto Mode": 1,
+		"no instance-type label": 1, "in none of the given groups": 2,
 	}, report.Skipped)
 	require.Len(t, report.Findings, 1)
 	assert.Equal(t, finding.NothingChecked, report.Findings[0].ID)

@@ -66,7 +66,7 @@ func newPredictor(options *Options, nodes []corev1.Node) *predictor {
 func (p *predictor) predict(node *corev1.Node) (*prediction, SkipReason) {
 	s := shapeOf(node)
 	if s.instanceType == "" {
-		return nil, NoInstanceType
+		return nil, noInstanceType
 	}
 	expected, cached := p.cache[s]
 	if !cached {
@@ -74,7 +74,7 @@ func (p *predictor) predict(node *corev1.Node) (*prediction, SkipReason) {
 		p.cache[s] = expected
 	}
 	if expected == nil {
-		return nil, OtherGroup
+		return nil, otherGroup
 	}
 	return expected, ""
 }

@@ -12,20 +12,19 @@ import (
 	"github.com/nodesize/nodesize/internal/platform"
 )
 
-// SkipReason is why a node was not checked.
+// SkipReason is why a node was not checked, in words such as "being deleted".
 type SkipReason string
 
-// The reasons for skipping a node.
 const (
-	BeingDeleted   SkipReason = "being deleted"
-	NotInitialised SkipReason = "not initialised"
-	Fargate        SkipReason = "Fargate"
-	// AutoMode is for a node with Auto Mode's label and another OS than Auto Mode's, for which there is no rule.
-	AutoMode       SkipReason = "Auto Mode"
-	NoInstanceType SkipReason = "no instance-type label"
-	OtherGroup     SkipReason = "in none of the given groups"
-	// Kubemark is for a hollow kubelet, which cannot tell capacity from allocatable.
-	Kubemark SkipReason = "kubemark"
+	beingDeleted   SkipReason = "being deleted"
+	notInitialised SkipReason = "not initialised"
+	onFargate      SkipReason = "Fargate"
+	// unknownAutoMode is for a node with Auto Mode's label and another OS than Auto Mode's, for which there is no rule.
+	unknownAutoMode SkipReason = "Auto Mode"
+	noInstanceType  SkipReason = "no instance-type label"
+	otherGroup      SkipReason = "in none of the given groups"
+	// kubemark is for a hollow kubelet, which cannot tell capacity from allocatable.
+	kubemark SkipReason = "kubemark"
 )
 
 // startUp is how long a Ready node's device plugins and drivers are given.
@@ -36,15 +35,15 @@ func skipReason(node *corev1.Node, now time.Time) SkipReason {
 	onlyOS, os := nodesize.OS(platform.LauncherNamed(string(launcher)).OS), nodelabels.OSOf(node)
 	switch {
 	case node.DeletionTimestamp != nil:
-		return BeingDeleted
+		return beingDeleted
 	case node.Labels[nodelabels.ComputeType] == nodelabels.FargateCompute:
-		return Fargate
+		return onFargate
 	case strings.HasPrefix(node.Spec.ProviderID, "kubemark://"):
-		return Kubemark
+		return kubemark
 	case onlyOS != "" && os != "" && os != onlyOS:
-		return AutoMode
+		return unknownAutoMode
 	case !initialised(node, now):
-		return NotInitialised
+		return notInitialised
 	}
 	return ""
 }
