@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log"
 	"slices"
-	"testing"
 
 	ec2 "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/karpenter-provider-aws/pkg/cel"
@@ -23,7 +22,6 @@ import (
 const (
 	timedExpression = "((default_enis - 1) * (ips_per_eni - 1)) + 2"
 	timedType       = "m5.large"
-	rounds          = 5
 )
 
 // contest is the same work on both sides.
@@ -52,33 +50,13 @@ func main() {
 	for _, c := range slices.Concat(lookups(), []contest{expression(env)}, catalogs(types)) {
 		theirs, ours := c.time()
 		fmt.Printf("%-20s peer %12.0f ns %9d B   nodesize %10.1f ns %8d B\n",
-			c.name, nanoseconds(theirs), theirs.AllocedBytesPerOp(), nanoseconds(ours), ours.AllocedBytesPerOp())
-		ratios = append(ratios, fmt.Sprintf("ratio %s %.2f", c.name, nanoseconds(theirs)/nanoseconds(ours)))
+			c.name, theirs.nanoseconds, theirs.bytes, ours.nanoseconds, ours.bytes)
+		ratios = append(ratios, fmt.Sprintf("ratio %s %.2f", c.name, theirs.nanoseconds/ours.nanoseconds))
 	}
 	for _, line := range append(ratios, comparePlans()...) {
 		fmt.Println(line)
 	}
 }
-
-// time alternates between the sides, so that both meet the same noise, and returns the median of each.
-func (c contest) time() (theirs, ours testing.BenchmarkResult) {
-	var results [2][]testing.BenchmarkResult
-	for range rounds {
-		for side, work := range []func(){c.theirs, c.ours} {
-			results[side] = append(results[side], testing.Benchmark(func(b *testing.B) {
-				for b.Loop() {
-					work()
-				}
-			}))
-		}
-	}
-	for _, side := range results {
-		slices.SortFunc(side, func(a, b testing.BenchmarkResult) int { return cmp.Compare(nanoseconds(a), nanoseconds(b)) })
-	}
-	return results[0][rounds/2], results[1][rounds/2]
-}
-
-func nanoseconds(r testing.BenchmarkResult) float64 { return float64(r.T.Nanoseconds()) / float64(r.N) }
 
 // sink keeps the compiler from dropping the work.
 var sink int64
