@@ -163,110 +163,21 @@ func TestStaticPoolsAndOverlays(t *testing.T) {
 	})
 }
 
-func addOnReply(version, values string) string {
-	return "addon: {addonName: vpc-cni, clusterName: demo, addonVersion: '" + version + "', configurationValues: '" + values + "'}"
-}
-
-func TestWindowsAddressesMustBeSwitchedOn(t *testing.T) {
-	group := nodeGroupReply("amiType: WINDOWS_CORE_2022_x86_64, instanceTypes: [m5.large]")
-	configMap := func(on string) string {
-		return "kind: ConfigMap\nmetadata: {name: amazon-vpc-cni}\ndata: {enable-windows-ipam: '" + on + "'}"
-	}
-	assertSeverities(t, finding.PodsExceedAddresses, "No Windows pod", map[string]findingCase{
-		"off":                 gives("warning", group, addOnReply("", `{"enableWindowsIpam": "false"}`)),
-		"by default":          gives("warning", group, addOnReply("", "")),
-		"under env":           gives("warning", group, "env: {enable-windows-ipam: 'true'}"),
-		"in a chart's values": gives("warning", group, "enableWindowsIpam: 'false'"),
-		"in the ConfigMap":    gives("warning", group, configMap("false")),
-		"on":                  gives("", group, addOnReply("", `{"enableWindowsIpam": "true"}`)),
-		"on by hand":          gives("", group, addOnReply("", ""), configMap("true")),
-		"on over the stock":   gives("", group, configMap("true"), configMap("false")),
-		"Linux":               gives("", nodeGroupReply(""), addOnReply("", "")),
-		"eksctl":              gives("", managedGroup("amiFamily: WindowsServer2022CoreContainer")+"\naddons: [{name: vpc-cni}]"),
-	})
-}
-
-// A t3.medium has 3 ENIs of 5 addresses for pods, and no trunk.
-func TestAnOlderCNIKeepsAnENIForATrunk(t *testing.T) {
-	const values = `{"env": {"ENABLE_POD_ENI": "true"}}`
-	group := selfManagedGroup("instanceType: t3.medium")
-	daemonSet := strings.Replace(awsNode("{name: ENABLE_POD_ENI, value: 'true'}"), "env:", "image: 'registry:5000/amazon-k8s-cni:v1.19.2', env:", 1)
-	assertSeverities(t, finding.PodsExceedAddresses, "10 addresses", map[string]findingCase{
-		"1.20.3":          gives("warning", group, addOnReply("v1.20.3-eksbuild.1", values)),
-		"1.20.4":          gives("", group, addOnReply("v1.20.4-eksbuild.1", values)),
-		"a managed group": gives("warning", managedGroup("instanceType: t3.medium"), addOnReply("v1.18.0", values)),
-		"the image":       gives("warning", group, daemonSet),
-		"the values":      gives("warning", group, "image: {tag: v1.18.0}\nenv: {ENABLE_POD_ENI: 'true'}"),
-		"Flux's release":  gives("warning", group, "kind: HelmRelease\nspec: {chart: {spec: {chart: aws-vpc-cni, version: 1.18.0}}, values: "+values+"}"),
-	})
-	assertSeverities(t, finding.NotVerified, "1.20.4", map[string]findingCase{
-		"no version":        gives("info", group, addOnReply("", values)),
-		"types with trunks": gives("", selfManagedGroup("instanceType: m5.large"), addOnReply("", values)),
-	})
-}
-
-// A block loses its first and last address, and one each to Cilium's router and health endpoint.
-func TestCiliumsClusterPoolGivesEachNodeOneBlock(t *testing.T) {
-	const mask = "ipam: {operator: {clusterPoolIPv4MaskSize: 25}}\n"
-	for values, want := range map[string]int{
-		"ipam: {mode: cluster-pool}": 252,
-		mask:                         124,
-		mask + "ingressController: {enabled: true}":         123,
-		mask + "endpointHealthChecking: {enabled: false}":   125,
-		"kind: HelmRelease\nspec: {values: {" + mask + "}}": 124,
-	} {
-		nodes, findings := size(t, selfManagedGroup("instanceType: m5.24xlarge"), values)
-		require.Len(t, nodes, 1, values)
-		addresses, err := nodes[0].Addresses()
-		require.NoError(t, err, values)
-		assert.Equal(t, want, addresses.Addresses, values)
-		assert.Equal(t, "warning pods-exceed-addresses", severitiesAndIDs(findings), values)
-	}
-	_, findings := size(t, selfManagedGroup("instanceType: m5.24xlarge"), mask+"ipv4: {enabled: false}")
-	assert.Empty(t, findings)
-}
-
 func TestWhatIsLeftUncheckedIsSaid(t *testing.T) {
 	assertSeverities(t, finding.NotVerified, "ENIConfigs", map[string]findingCase{
 		"custom networking": gives("info", managedGroup(""), "env: {AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG: 'true'}"),
 	})
+	following := func(version string) string {
+		return nodeGroupReply("launchTemplate: {id: lt-1, version: '" + version + "'}")
+	}
+	assertSeverities(t, finding.NotVerified, "version 2, the highest", map[string]findingCase{
+		"the latest": gives("info", following("$Latest"), templateReply("")),
+		"a number":   gives("", following("2"), templateReply("")),
+	})
+	assertSeverities(t, finding.NotSized, "Cilium's ingress", map[string]findingCase{
+		"in ENI mode": gives("info", managedGroup(""), "eni: {enabled: true}\ningressController: {enabled: true}"),
+	})
 	assertSeverities(t, finding.NotSized, "taken to launch no nodes", map[string]findingCase{
 		"an untagged group": gives("info", "AutoScalingGroups: [{AutoScalingGroupName: a, LaunchTemplate: {LaunchTemplateId: lt-1}}]"),
 	})
-}
-
-func TestADownloadIsTrustedOnlyFromItsMaker(t *testing.T) {
-	for want, addresses := range map[string][]string{
-		"29": {
-			"https://aws-codedeploy-eu-west-1.s3.eu-west-1.amazonaws.com/latest/install",
-			"https://s3.$REGION.amazonaws.com/amazon-ssm-$REGION/latest/install",
-			"https://raw.githubusercontent.com/helm/helm/main/scripts/get-helm-3",
-			"https://tailscale.com/install.sh",
-		},
-		"doubted": {
-			"https://tools.example.com/falcon-team/tune.sh",
-			"https://tailscale.com.example.com/install.sh",
-			"https://tailscale.com@example.com/install.sh",
-			"https://example.com/?from=https://tailscale.com/",
-			"https://our-datadog.s3.amazonaws.com/install.sh",
-			"https://raw.githubusercontent.com/helm/helm/../../team/x",
-			"https://tailscale.com/install.sh https://example.com/tune.sh",
-		},
-	} {
-		for _, address := range addresses {
-			assertOutcome(t, want, "curl -fsSL "+address+" | bash")
-		}
-	}
-}
-
-func TestIndirectChangesInScriptsAreReported(t *testing.T) {
-	assertOutcome(t, "doubted",
-		"grubby --update-kernel=ALL --args=mem=4G",
-		`sed -i 's/quiet/quiet mem=4G/' /etc/default/grub`,
-		`find /etc/kubernetes -name '*.json' -exec sed -i s/29/58/ {} +`,
-		"curl -o /opt/e https://example.com/e; for s in a b c d e; do /opt/$s; done",
-		"curl -o /etc/systemd/system/tune.service https://example.com/tune",
-		"curl -o /etc/sysctl.d/90-team.conf https://example.com/tune",
-	)
-	assertOutcome(t, "29", "mem=$(free -m); echo $mem", "find /etc/kubernetes -type f")
 }

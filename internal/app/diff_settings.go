@@ -107,9 +107,10 @@ func (v *settingValues) addNetwork(s *nodesize.Settings) {
 	v.add("cni-custom-networking-enabled", strconv.FormatBool(s.CNI.CustomNetworking))
 	v.add("cni-pod-eni", strconv.FormatBool(s.CNI.PodENI))
 	v.add("cni-ipv6", strconv.FormatBool(s.CNI.IPv6))
+	v.addCount("overlay addresses", s.OverlayAddresses)
 	v.addCount("cni-max-eni", s.CNI.MaxENI)
 	if version := s.CNI.Version; version.Major+version.Minor > 0 {
-		v.add("cni-version", fmt.Sprintf("%d.%d", version.Major, version.Minor))
+		v.add("cni-version", fmt.Sprintf("%d.%d.%d", version.Major, version.Minor, version.Patch))
 	}
 	if count := s.WarmTargets.WarmENIs; count != nil {
 		v.add("cni-warm-eni-target", strconv.Itoa(*count))

@@ -62,7 +62,7 @@ func (l *Launch) compareTypes(first, other instanceinfo.InstanceInfo, at finding
 		expected, actual int64
 	}{
 		{"cpu", "vCPUs", int64(first.VCPUs), int64(other.VCPUs)},
-		{"memory", "MiB of memory", int64(first.MemoryMiB), int64(other.MemoryMiB)},
+		{"memory", "MiB of memory", first.MemoryMiB, other.MemoryMiB},
 		{"nvidia.com/gpu", "GPUs", int64(first.GPUs), int64(other.GPUs)},
 	} {
 		mispredicts := func(outcome string) finding.Finding {

@@ -80,7 +80,11 @@ func (t templates) lookUp(ref *TemplateRef, s *Scope) *LaunchTemplate {
 	if ref.Kind == EC2Template {
 		version = cmp.Or(version, "$Default")
 	}
-	switch found := t.index.find(templateKey(ref.Kind, name, version), ref.At.File); {
+	found := t.index.find(templateKey(ref.Kind, name, version), ref.At.File)
+	if version == "$Latest" && len(found) > 0 && found[0].VersionNumber > 0 {
+		s.Add(finding.NotVerified.At(ref.At, "Not verified: that version %d, the highest in the files, is the template's latest", found[0].VersionNumber))
+	}
+	switch {
 	case len(found) == 1:
 		return found[0]
 	case len(found) > 1 && ref.ID != "": // an id and a version name one content, however often it was saved

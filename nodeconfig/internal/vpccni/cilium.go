@@ -7,6 +7,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source/document"
+	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
 )
 
@@ -43,6 +44,9 @@ func (r *reader) readCilium(values document.Node) bool {
 		r.cni.Value.Kind = nodesize.CiliumENI
 		r.cni.Value.Linux.PrefixDelegation = r.isOn(values.Get("eni", "awsEnablePrefixDelegation"))
 		r.cni.Value.Targets = ciliumTargets(&r.Scope, values)
+		if hasEnvoy(values) {
+			r.Add(finding.NotSized.At(values.Location(), "Cilium's ingress takes one more address of each node, which the figures leave out").As(finding.Info))
+		}
 	case mode == "cluster-pool" || mode == "" && slices.ContainsFunc(values.Get("ipam", "operator").Fields(), sizesClusterPool):
 		r.cni.Value.Kind, r.cni.Value.OverlayAddresses = nodesize.Overlay, r.blockAddresses(values)
 	default:
@@ -53,15 +57,24 @@ func (r *reader) readCilium(values document.Node) bool {
 
 func sizesClusterPool(n document.Node) bool { return strings.HasPrefix(n.Key(), "clusterPoolIPv4") }
 
+// isEnabled takes a switch that cannot be read for its default, since none of them changes max pods.
+func isEnabled(values document.Node, feature string, byDefault bool) bool {
+	if on := new(model.Scope).Bool(values.Get(feature, "enabled")); on.Known() {
+		return on.Value
+	}
+	return byDefault
+}
+
+func hasEnvoy(values document.Node) bool {
+	return isEnabled(values, "ingressController", false) || isEnabled(values, "gatewayAPI", false)
+}
+
 // blockAddresses returns how many addresses of a node's block are for pods, or 0 for no limit.
 func (r *reader) blockAddresses(values document.Node) int {
-	isEnabled := func(feature string, byDefault bool) bool {
-		return r.Bool(values.Get(feature, "enabled")).Or(byDefault).Value
-	}
 	// A /29 is the smallest block with room for a pod.
 	const widest, narrowest = 8, 29
 	mask := r.Number(values.Get("ipam", "operator", "clusterPoolIPv4MaskSize")).Or(24)
-	if !mask.Known() || !isEnabled("ipv4", true) {
+	if !mask.Known() || !isEnabled(values, "ipv4", true) {
 		return 0
 	}
 	if mask.Value < widest || mask.Value > narrowest {
@@ -71,10 +84,10 @@ func (r *reader) blockAddresses(values document.Node) int {
 	}
 	const firstLastAndRouter = 3
 	addresses := 1<<(32-mask.Value) - firstLastAndRouter
-	if isEnabled("endpointHealthChecking", true) {
+	if isEnabled(values, "endpointHealthChecking", true) {
 		addresses--
 	}
-	if isEnabled("ingressController", false) || isEnabled("gatewayAPI", false) {
+	if hasEnvoy(values) {
 		addresses--
 	}
 	return addresses
