@@ -20,9 +20,9 @@ type candidate struct {
 	// index is its place in planner.candidates.
 	index, group int
 	node         *nodesize.Node
-	// labelled has only the node's labels.
-	labelled corev1.Node
-	daemons  []*shape
+	// The labels, the DaemonSets and the amounts are shared among candidates that have the same.
+	typeLabels, groupLabels map[string]string
+	daemons                 []*shape
 	// offered is the allocatable floor, and taken what the DaemonSets request.
 	offered, taken amounts
 	// room is what the pods may have, in the order of planner.resources.
@@ -40,23 +40,31 @@ func (p *planner) addCandidates() error {
 	if err != nil {
 		return err
 	}
+	if err := p.checkSize(); err != nil {
+		return err
+	}
+	// Groups mostly agree on a type, so each candidate is compared with the latest of its type.
+	latest := map[string]*candidate{}
 	for index := range p.groups {
 		g, first := &p.groups[index], len(p.candidates)
 		if err := checkList(g.Limits); err != nil {
 			return fmt.Errorf("the limits of %.300s: %w", g.Name, err)
 		}
+		ownLabels := map[nodesize.Launcher]map[string]string{}
 		for i := range g.Nodes {
-			if n := &g.Nodes[i]; n.Usable() {
-				c := &candidate{index: len(p.candidates), group: index, node: n, offered: offeredBy(n), taken: amounts{}}
-				c.labelled.Labels = g.labelsOf(n, underKarpenter)
-				p.candidates = append(p.candidates, c)
+			n := &g.Nodes[i]
+			if !n.Usable() {
+				continue
 			}
-		}
-		if len(p.candidates) > maxCandidates {
-			return fmt.Errorf("the groups allow more than the limit of %d types in all", maxCandidates)
-		}
-		if len(p.candidates)*len(p.rules) > maxMatches {
-			return fmt.Errorf("the pods' selectors and the groups' types make more than the limit of %d pairs", maxMatches)
+			if ownLabels[n.Launcher()] == nil {
+				ownLabels[n.Launcher()] = g.ownLabels(n.Launcher())
+			}
+			c := &candidate{
+				index: len(p.candidates), group: index, node: n, offered: offeredBy(n), taken: amounts{},
+				typeLabels: g.typeLabels(n, underKarpenter), groupLabels: ownLabels[n.Launcher()],
+			}
+			c.shareWith(latest[n.Instance.InstanceType])
+			latest[n.Instance.InstanceType], p.candidates = c, append(p.candidates, c)
 		}
 		p.addLimits(g, p.candidates[first:])
 		for _, r := range p.rules {
@@ -66,6 +74,38 @@ func (p *planner) addCandidates() error {
 	}
 	p.measure()
 	return nil
+}
+
+func (p *planner) checkSize() error {
+	count := 0
+	for i := range p.groups {
+		count += len(p.groups[i].Nodes)
+	}
+	switch {
+	case count > MaxChoices:
+		return ErrTooManyChoices
+	case count*len(p.rules) > maxMatches:
+		return errTooManyMatches
+	case count*len(p.daemons) > maxDaemonPairs:
+		return fmt.Errorf("the DaemonSets and the groups' types make more than the limit of %d pairs", maxDaemonPairs)
+	}
+	return nil
+}
+
+func (c *candidate) shareWith(other *candidate) {
+	if other != nil && maps.Equal(c.typeLabels, other.typeLabels) {
+		c.typeLabels = other.typeLabels
+	}
+	if other != nil && maps.Equal(c.offered, other.offered) {
+		c.offered = other.offered
+	}
+}
+
+func (c *candidate) label(key string) (value string, has bool) {
+	if value, has = c.groupLabels[key]; !has {
+		value, has = c.typeLabels[key]
+	}
+	return value, has
 }
 
 func offeredBy(n *nodesize.Node) amounts {
@@ -111,6 +151,11 @@ func (p *planner) addDaemons(g *Group, candidates []*candidate) {
 					}
 				}
 			}
+		}
+	}
+	for i := 1; i < len(candidates); i++ {
+		if c, before := candidates[i], candidates[i-1]; slices.Equal(c.daemons, before.daemons) && maps.Equal(c.taken, before.taken) {
+			c.daemons, c.taken = before.daemons, before.taken
 		}
 	}
 }

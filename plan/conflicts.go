@@ -76,12 +76,12 @@ type hostPort struct {
 }
 
 // hostPorts leaves out those of init containers that are not sidecars, as the scheduler does.
-func (s *shape) hostPorts() []hostPort {
+func hostPorts(spec *corev1.PodSpec) []hostPort {
 	var ports []hostPort
-	sidecars := slices.DeleteFunc(slices.Clone(s.spec.InitContainers), func(c corev1.Container) bool {
+	sidecars := slices.DeleteFunc(slices.Clone(spec.InitContainers), func(c corev1.Container) bool {
 		return c.RestartPolicy == nil || *c.RestartPolicy != corev1.ContainerRestartPolicyAlways
 	})
-	for _, c := range slices.Concat(s.spec.Containers, sidecars) {
+	for _, c := range slices.Concat(spec.Containers, sidecars) {
 		for _, port := range c.Ports {
 			if port.HostIP == "0.0.0.0" {
 				port.HostIP = ""
@@ -97,7 +97,7 @@ func (s *shape) hostPorts() []hostPort {
 func (m *marker) byHostPorts(shapes []*shape) {
 	var users grouped[hostPort]
 	for _, s := range shapes {
-		for _, port := range s.hostPorts() {
+		for _, port := range s.ports {
 			users.add(port, s)
 		}
 	}

@@ -23,14 +23,10 @@ var olderLabels = map[string]string{
 	corev1.LabelInstanceType: corev1.LabelInstanceTypeStable,
 }
 
-func (g *Group) labelsOf(n *nodesize.Node, underKarpenter *nodesize.Sizer) map[string]string {
+// typeLabels returns those of a node that do not tell one group from another.
+func (g *Group) typeLabels(n *nodesize.Node, underKarpenter *nodesize.Sizer) map[string]string {
 	labels := n.Labels()
-	if g.Name != "" {
-		maps.Copy(labels, nodelabels.OfGroup(n.Launcher(), g.Name))
-		if n.Launcher() == nodesize.Managed { // eksctl labels both kinds of group
-			maps.Copy(labels, nodelabels.OfGroup(nodesize.SelfManaged, g.Name))
-		}
-	} else if pooled, err := underKarpenter.Size(n.Instance); err == nil {
+	if pooled, err := underKarpenter.Size(n.Instance); g.Name == "" && err == nil {
 		own := labels
 		labels = pooled.Labels()
 		maps.Copy(labels, own)
@@ -46,6 +42,18 @@ func (g *Group) labelsOf(n *nodesize.Node, underKarpenter *nodesize.Sizer) map[s
 	}
 	if n.Devices.NVIDIAGPUs+n.Devices.SharedNVIDIAGPUs > 0 {
 		labels[gpuPresent] = "true"
+	}
+	return labels
+}
+
+// ownLabels returns those that the group gives all its nodes, over the labels of their types.
+func (g *Group) ownLabels(launcher nodesize.Launcher) map[string]string {
+	labels := map[string]string{}
+	if g.Name != "" {
+		maps.Copy(labels, nodelabels.OfGroup(launcher, g.Name))
+		if launcher == nodesize.Managed { // eksctl labels both kinds of group
+			maps.Copy(labels, nodelabels.OfGroup(nodesize.SelfManaged, g.Name))
+		}
 	}
 	// Any value stands for them all, since a requirement that tells them apart is assumed and not matched.
 	for key, values := range g.LabelValues {
@@ -98,8 +106,7 @@ func (g *Group) assumes(q corev1.NodeSelectorRequirement) bool {
 func tellsApart(q corev1.NodeSelectorRequirement, values []string) bool {
 	matches, meeting := matcher([]corev1.NodeSelectorRequirement{q}), 0
 	for _, value := range values {
-		var c candidate
-		if c.labelled.Labels = map[string]string{q.Key: value}; matches(&c) {
+		if matches(&candidate{groupLabels: map[string]string{q.Key: value}}) {
 			meeting++
 		}
 	}

@@ -60,6 +60,9 @@ func (p *planner) model(allOnArm bool) (*model, error) {
 			}
 			item.Class = -1
 		}
+		if len(classes)*len(m.Bins) > 2*maxMatches { // a selector has two classes if it must leave a shortlist
+			return nil, errTooManyMatches
+		}
 		if item.Class < 0 {
 			m.misfits = append(m.misfits, s)
 			continue

@@ -145,8 +145,8 @@ func (e *explainer) obstacles(c *candidate) []string {
 }
 
 func clash(s, daemon *shape) string {
-	for _, port := range s.hostPorts() {
-		if slices.ContainsFunc(daemon.hostPorts(), func(taken hostPort) bool { return taken.number == port.number }) {
+	for _, port := range s.ports {
+		if slices.ContainsFunc(daemon.ports, func(taken hostPort) bool { return taken.number == port.number }) {
 			return fmt.Sprintf("the host port %d of", port.number)
 		}
 	}

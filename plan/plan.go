@@ -102,14 +102,22 @@ type Spend struct {
 }
 
 const (
-	maxPods       = 1_000_000
-	maxShapes     = 20_000
-	maxMinNodes   = 10_000
-	maxCandidates = 100_000
-	maxMatches    = 50_000_000
+	maxPods        = 1_000_000
+	maxShapes      = 20_000
+	maxMinNodes    = 10_000
+	maxMatches     = 20_000_000
+	maxDaemonPairs = 5_000_000
 	// singleTypes is how many fleets of one type a plan lists.
 	singleTypes = 5
 )
+
+// MaxChoices is the most [Group.Nodes] that the groups of one plan may have together.
+const MaxChoices = 100_000
+
+// ErrTooManyChoices is the error for more than [MaxChoices].
+var ErrTooManyChoices = fmt.Errorf("the groups allow more than the limit of %d types in all", MaxChoices)
+
+var errTooManyMatches = fmt.Errorf("the pods' selectors and the groups' types make more than the limit of %d pairs", maxMatches)
 
 // Fleet plans nodes from the groups for the workloads. Pods that find no place are in [Plan.Unplaced],
 // with a finding, and the rest are still planned. The error is for invalid input, or input past a limit.

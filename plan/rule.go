@@ -87,8 +87,16 @@ func selectorOf(term []corev1.NodeSelectorRequirement) *corev1.NodeSelector {
 // matcher returns a test of whether a node meets all the requirements.
 func matcher(term []corev1.NodeSelectorRequirement) func(*candidate) bool {
 	selector := nodeaffinity.NewLazyErrorNodeSelector(selectorOf(term))
+	var node corev1.Node
+	node.Labels = map[string]string{}
 	return func(c *candidate) bool {
-		matches, _ := selector.Match(&c.labelled) // the term was validated
+		clear(node.Labels)
+		for _, q := range term {
+			if value, has := c.label(q.Key); has {
+				node.Labels[q.Key] = value
+			}
+		}
+		matches, _ := selector.Match(&node) // the term was validated
 		return matches || len(term) == 0
 	}
 }

@@ -43,8 +43,10 @@ type shape struct {
 	workloads []*Workload
 	namespace string
 	labels    map[string]string
-	spec      *corev1.PodSpec
-	requests  amounts
+	// spec is the template's own, without the defaults that ports and requests have.
+	spec     *corev1.PodSpec
+	ports    []hostPort
+	requests amounts
 	// size is the requests in the order of planner.resources.
 	size []int64
 	rule *rule
@@ -109,7 +111,7 @@ func (p *planner) newShape(namespace string, template *corev1.PodTemplateSpec, r
 	if err := checkList(requests); err != nil {
 		return nil, err
 	}
-	s := &shape{namespace: namespace, labels: template.Labels, spec: spec, requests: amountsOf(requests)}
+	s := &shape{namespace: namespace, labels: template.Labels, spec: &template.Spec, ports: hostPorts(spec), requests: amountsOf(requests)}
 	s.requests[corev1.ResourcePods] = 1
 	if !spec.HostNetwork && s.requests[resourcePodENI] == 0 {
 		s.requests[resourceAddresses] = 1

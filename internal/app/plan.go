@@ -125,6 +125,8 @@ type offer struct {
 	// findings are kept only for the types that the plan uses, and always are kept whatever it uses.
 	findings [][]finding.Finding
 	always   []finding.Finding
+	// choices counts the nodes of all groups.
+	choices int
 	// knowsCNI says that some group was given settings of the CNI.
 	knowsCNI bool
 }
@@ -149,6 +151,9 @@ func loadOffer(r Request) (*offer, error) {
 		} else {
 			o.add(config, s.size(i), given)
 		}
+		if o.choices > plan.MaxChoices { // before the other groups are sized
+			return nil, plan.ErrTooManyChoices
+		}
 	}
 	return o, nil
 }
@@ -171,6 +176,7 @@ func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
 	if config.MaxSize != nil {
 		g.Limits[plan.ResourceNodes] = quantity.OfCount(max(*config.MaxSize, 0))
 	}
+	o.choices += len(g.Nodes)
 	s := &config.Settings
 	o.knowsCNI = o.knowsCNI || s.CNIKind != "" || s.CNI != maxpods.CNI{} || s.WarmTargets != warmpool.Targets{}
 	o.groups, o.names = append(o.groups, g), append(o.names, GroupName{sized.Name, sized.Label})
