@@ -84,6 +84,8 @@ func (p *planner) checkSize() error {
 	switch {
 	case count > MaxChoices:
 		return ErrTooManyChoices
+	case count+len(p.shapes) > maxChoicesAndTemplates:
+		return fmt.Errorf("the groups' types and the different pod templates are together more than the limit of %d", maxChoicesAndTemplates)
 	case count*len(p.rules) > maxMatches:
 		return errTooManyMatches
 	case count*len(p.daemons) > maxDaemonPairs:

@@ -102,11 +102,12 @@ type Spend struct {
 }
 
 const (
-	maxPods        = 1_000_000
-	maxShapes      = 20_000
-	maxMinNodes    = 10_000
-	maxMatches     = 20_000_000
-	maxDaemonPairs = 5_000_000
+	maxPods                = 1_000_000
+	maxShapes              = 20_000
+	maxMinNodes            = 10_000
+	maxMatches             = 20_000_000
+	maxChoicesAndTemplates = 150_000
+	maxDaemonPairs         = 5_000_000
 	// singleTypes is how many fleets of one type a plan lists.
 	singleTypes = 5
 )

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/plan/internal/manifest"
 )
@@ -28,7 +30,7 @@ type Workload struct {
 // File is manifests in YAML or JSON: any number of documents, or what `kubectl get` prints.
 // Its Name is for findings and errors, and its Content is read once. Found says that it was met in a folder:
 // it may then be about something else, and if it cannot be parsed, that is a finding and not an error.
-type File = manifest.File
+type File = source.File
 
 // Replicas says how many pods an autoscaled workload has. The zero value keeps
 // the manifest's own count, moved into the autoscaler's range.
@@ -61,8 +63,9 @@ func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []finding.Findin
 	if err != nil {
 		return nil, nil, err
 	}
-	var workloads []Workload
-	for _, w := range reader.Workloads(scale) {
+	counted := reader.Workloads(scale)
+	workloads := slices.Grow([]Workload(nil), len(counted))
+	for _, w := range counted {
 		workloads = append(workloads, Workload(w))
 	}
 	return workloads, reader.Findings(), nil

@@ -80,6 +80,13 @@ func paceCollector() {
 	}
 }
 
+// limitMemory is for a command that keeps much. Garbage is collected as usual, and more often near the limit.
+func limitMemory(bytes int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(bytes)
+	}
+}
+
 // takesColour is true of a terminal, unless the user has said otherwise.
 func takesColour(w io.Writer) bool {
 	file, isFile := w.(*os.File)

@@ -37,6 +37,7 @@ func (p *program) planCommand() *cobra.Command {
 	requestFlags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForPlans())
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		limitMemory(420 << 20) // which keeps the process under 500 MiB
 		// The shell turns -w *.yaml into one value and many arguments.
 		types, paths, err := p.sortArguments(args)
 		if err != nil {

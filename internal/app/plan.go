@@ -23,7 +23,7 @@ import (
 
 // PlanRequest is what `plan` takes beyond the nodes.
 type PlanRequest struct {
-	Manifests iter.Seq[nodeconfig.File]
+	Manifests iter.Seq[plan.File]
 	Replicas  plan.Replicas
 	plan.Options
 }
@@ -65,13 +65,7 @@ func Plan(r Request, p PlanRequest) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	workloads, findings, err := plan.Read(func(yield func(plan.File) bool) {
-		for file := range p.Manifests {
-			if !yield(plan.File{Name: file.Name, Content: file.Content, Found: file.Found}) {
-				return
-			}
-		}
-	}, p.Replicas)
+	workloads, findings, err := plan.Read(p.Manifests, p.Replicas)
 	if err != nil {
 		return nil, err
 	}
@@ -143,6 +137,13 @@ func loadOffer(r Request) (*offer, error) {
 	if err != nil {
 		return nil, err
 	}
+	listed := 0
+	for i := range s.config.Groups {
+		listed += len(s.config.Groups[i].InstanceTypes)
+	}
+	if listed > plan.MaxChoices && len(given) == 0 {
+		return nil, plan.ErrTooManyChoices
+	}
 	o := &offer{always: s.FileFindings()}
 	hasTypes := slices.ContainsFunc(s.config.Groups, func(g nodeconfig.Group) bool { return !g.AnyType && !g.SizedElsewhere })
 	for i := range s.config.Groups {
@@ -151,7 +152,7 @@ func loadOffer(r Request) (*offer, error) {
 		} else {
 			o.add(config, s.size(i), given)
 		}
-		if o.choices > plan.MaxChoices { // before the other groups are sized
+		if o.choices > plan.MaxChoices { // what a glob gives shows only once a group is sized
 			return nil, plan.ErrTooManyChoices
 		}
 	}

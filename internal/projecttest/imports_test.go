@@ -49,7 +49,7 @@ func mayImport() map[string][]string {
 		"nodegroup":            aboveRoot, "hollow": aboveRoot,
 		"internal/nodelist": readers, "nodeshape": slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/nodelist"}),
 
-		"plan":                   slices.Concat(aboveRoot, []string{"./plan/internal/", "k8s.io/component-helpers/"}),
+		"plan":                   slices.Concat(aboveRoot, []string{"./plan/internal/", "./internal/source", "k8s.io/component-helpers/"}),
 		"plan/internal/manifest": slices.Concat(readers, []string{"k8s.io/component-helpers/"}),
 		"plan/internal/pack":     nil,
 

@@ -46,13 +46,10 @@ type Reader struct {
 	namespaces     map[string]injection
 }
 
-// File is one input.
-type File = source.File
-
 // Read reads each file in turn.
-func Read(files iter.Seq[File]) (r *Reader, err error) {
+func Read(files iter.Seq[source.File]) (r *Reader, err error) {
 	r = &Reader{
-		shared: shared{templates: map[digest]*corev1.PodTemplateSpec{}, lists: map[string]corev1.ResourceList{}},
+		shared: newShared(),
 		byID:   map[id]*owner{}, defaults: map[string][]corev1.ResourceList{},
 		runtimeClasses: map[string]runtimeClass{}, namespaces: map[string]injection{},
 	}

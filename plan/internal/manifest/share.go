@@ -11,11 +11,11 @@ import (
 )
 
 // maxKeptBytes bounds what the objects leave in memory, as estimated from the sizes below.
-const maxKeptBytes = 256 << 20
+const maxKeptBytes = 200 << 20
 
 const (
 	ownerBytes     = 400
-	templateBytes  = 800
+	templateBytes  = 1200
 	containerBytes = 400
 	listBytes      = 700
 	entryBytes     = 64
@@ -25,11 +25,19 @@ var errTooMuch = fmt.Errorf("the different pods, with their containers and label
 
 type digest [sha256.Size]byte
 
-// shared keeps one of each template and of each list of amounts, since a cluster has many pods and few sizes.
+// shared keeps one of each template, spec and list of amounts, since a cluster has many pods and few sizes.
 type shared struct {
 	templates map[digest]*corev1.PodTemplateSpec
+	specs     map[digest]*corev1.PodSpec
 	lists     map[string]corev1.ResourceList
 	keptBytes int
+}
+
+func newShared() shared {
+	return shared{
+		templates: map[digest]*corev1.PodTemplateSpec{}, specs: map[digest]*corev1.PodSpec{},
+		lists: map[string]corev1.ResourceList{},
+	}
 }
 
 // list returns an equal list, which must not be changed.
@@ -51,18 +59,26 @@ func (s *shared) list(list corev1.ResourceList) corev1.ResourceList {
 
 // template converts each distinct one once. Those of two namespaces differ, since their LimitRanges may.
 func (p *parser) template(namespace string, t *template) *corev1.PodTemplateSpec {
-	encoded, _ := json.Marshal([]any{namespace, t.Metadata.Labels, &t.Spec}) // plain data always encodes
-	key := sha256.Sum256(encoded)
+	// Plain data always encodes.
+	spec, _ := json.Marshal([]any{namespace, &t.Spec})
+	labels, _ := json.Marshal(t.Metadata.Labels)
+	specKey, key := sha256.Sum256(spec), sha256.Sum256(slices.Concat(spec, labels))
 	if known := p.templates[key]; known != nil {
 		return known
 	}
-	converted := &corev1.PodTemplateSpec{Spec: p.podSpec(&t.Spec)}
+	converted := &corev1.PodTemplateSpec{}
 	converted.Labels = t.Metadata.Labels.Plain()
-	if p.err == nil {
-		p.templates[key] = converted
+	p.keptBytes += templateBytes + len(labels) + entryBytes*len(converted.Labels)
+	if known := p.specs[specKey]; known != nil {
+		converted.Spec = *known
+	} else {
+		s := &converted.Spec
+		*s = p.podSpec(&t.Spec)
+		p.keptBytes += len(spec) + containerBytes*(len(s.Containers)+len(s.InitContainers)+len(s.Volumes)) +
+			entryBytes*(len(s.NodeSelector)+len(s.Tolerations))
 	}
-	s := &converted.Spec
-	p.keptBytes += templateBytes + len(encoded) + containerBytes*(len(s.Containers)+len(s.InitContainers)+len(s.Volumes)) +
-		entryBytes*(len(converted.Labels)+len(s.NodeSelector)+len(s.Tolerations))
+	if p.err == nil {
+		p.templates[key], p.specs[specKey] = converted, &converted.Spec
+	}
 	return converted
 }
