@@ -15,7 +15,8 @@ type File struct {
 	Found bool
 
 	// tree is nil unless the file came from a [Listing].
-	tree *Tree
+	tree  *Tree
+	under string
 }
 
 // TreeOf returns the tree that a file is in, or nil for standard input and for a file that a caller opened.

@@ -34,7 +34,9 @@ type Entry struct {
 	// Found says that it was met in a folder, and not named.
 	Found bool
 
-	err error
+	// under is the folder that was named, if the file was found.
+	under string
+	err   error
 }
 
 // List returns the files under some names, which may be files, folders or [Stdin].
@@ -49,6 +51,7 @@ func (t *Tree) List(ctx context.Context, names []string) (*Listing, error) {
 			l.add(Entry{Name: name})
 			continue
 		case err == nil:
+			l.under = name
 			err = l.addFolder(ctx, name)
 		}
 		if err != nil {
@@ -60,7 +63,8 @@ func (t *Tree) List(ctx context.Context, names []string) (*Listing, error) {
 
 type lister struct {
 	Listing
-	met int
+	met   int
+	under string
 	// position holds the index in Entries of each path.
 	position map[string]int
 }
@@ -70,6 +74,9 @@ func (l *lister) add(e Entry) {
 	if i, listed := l.position[key]; listed && e.Name != Stdin {
 		l.Entries[i].Found = l.Entries[i].Found && e.Found
 		return
+	}
+	if e.Found {
+		e.under = l.under
 	}
 	l.position[key] = len(l.Entries)
 	l.Entries = append(l.Entries, e)
@@ -138,7 +145,7 @@ func (l *Listing) Files(ctx context.Context) iter.Seq[File] {
 				}
 				return l.Tree.Open(e.Name)
 			}}
-			more := yield(File{Name: Label(e.Name), Content: content, Found: e.Found && ctx.Err() == nil, tree: l.Tree})
+			more := yield(File{Name: Label(e.Name), Content: content, Found: e.Found && ctx.Err() == nil, tree: l.Tree, under: e.under})
 			content.close()
 			if !more {
 				return

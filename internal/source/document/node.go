@@ -39,12 +39,26 @@ type Value struct {
 	// Line counts within the source. It is 0 if it is not known.
 	Line     int
 	Children []Value
+	// Origin is set where a tree was computed from several files. It holds for all beneath that has none.
+	Origin *Origin
 
 	// textLine is the line on which the text of a literal block starts.
 	textLine int
 	// replaces is the line of an earlier entry with the same key.
 	replaces int
 	quoted   bool
+}
+
+// Place is a line of a file.
+type Place struct {
+	File string
+	Line int
+}
+
+// Origin says where a computed value was written, and where each line of its text was, if that is known.
+type Origin struct {
+	At    Place
+	Lines []Place
 }
 
 // Node is a place in a document. It may be absent, and then its line is its parent's.
@@ -55,7 +69,14 @@ type Node struct {
 }
 
 // Root returns the top of a tree, whose paths start with that of the source.
-func Root(value Value, src Source) Node { return Node{value, &src, src.Path} }
+func Root(value Value, src Source) Node { return newNode(value, &src, src.Path) }
+
+func newNode(value Value, src *Source, path string) Node {
+	if o := value.Origin; o != nil {
+		src = &Source{File: o.At.File, line: o.At.Line, packed: true, budget: src.budget}
+	}
+	return Node{value, src, path}
+}
 
 // Value returns the tree beneath the node.
 func (n Node) Value() Value { return n.value }
@@ -127,7 +148,7 @@ func (n Node) field(value Value) Node {
 	if len(path) > maxKeyLength {
 		path = strings.ToValidUTF8(path[:maxKeyLength], "") + "..."
 	}
-	return Node{value, n.src, join(n.path, path)}
+	return newNode(value, n.src, join(n.path, path))
 }
 
 func join(path, key string) string {
@@ -169,7 +190,7 @@ func (n Node) Items() []Node {
 	items := make([]Node, len(n.value.Children))
 	for i, child := range n.value.Children {
 		child.Key = n.value.Key
-		items[i] = Node{child, n.src, n.path + "[" + strconv.Itoa(i) + "]"}
+		items[i] = newNode(child, n.src, n.path+"["+strconv.Itoa(i)+"]")
 	}
 	return items
 }
@@ -181,8 +202,11 @@ func (n Node) Embedded() Source {
 	if n.src != nil {
 		src.budget = n.src.budget
 	}
-	if n.value.textLine > 0 {
-		src.line, src.packed = n.src.At(n.value.textLine).Line, n.src.packed
+	if n.value.Origin != nil {
+		src.places = n.value.Origin.Lines
+	} else if n.value.textLine > 0 {
+		src = n.src.Part(src.Text, n.value.textLine)
+		src.Path, src.Rest = at.Path, nil
 	}
 	return src
 }

@@ -22,6 +22,8 @@ type Source struct {
 	// line is the file's line on which the text starts. If packed, the text's own lines are not the file's.
 	line   int
 	packed bool
+	// places, if set, holds where each line of a computed text was written.
+	places []Place
 	budget *budget
 }
 
@@ -50,7 +52,10 @@ func Open(name string, content io.Reader) (Source, error) {
 // At returns the place of one of the text's lines, which count from 1.
 func (s Source) At(line int) finding.Location {
 	at := finding.Location{File: s.File, Path: s.Path, Line: s.line}
-	if !s.packed && line > 0 {
+	if len(s.places) > 0 {
+		place := s.places[max(1, min(line, len(s.places)))-1]
+		at.File, at.Line = place.File, place.Line
+	} else if !s.packed && line > 0 {
 		at.Line += line - 1
 	}
 	return at
@@ -61,7 +66,13 @@ func (s Source) Location() finding.Location { return s.At(1) }
 
 // Part returns content as a source that starts on a line of this one. With line 0 it has no lines of its own.
 func (s Source) Part(content string, line int) Source {
-	s.Text, s.line, s.packed = content, s.At(line).Line, s.packed || line == 0
+	at := s.At(line)
+	s.Text, s.File, s.line, s.packed = content, at.File, at.Line, s.packed || line == 0
+	if line == 0 || line > len(s.places) {
+		s.places = nil
+	} else {
+		s.places = s.places[line-1:]
+	}
 	return s
 }
 
