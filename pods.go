@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
@@ -50,14 +51,14 @@ func (n *Node) groupPodsInCNIMode() (pods int, assumed bool) {
 	options := maxpods.Options{CNI: n.sizer.settings.CNI}
 	options.HostNetworkPods = nil // EKS always allows for two
 	// It is not taken to allow for the ENI that an older CNI keeps free on a type without a trunk.
-	options.PodENI = options.PodENI && n.Instance.BranchENIs > 0
+	options.PodENI = options.PodENI && n.Instance.Trunk() != instanceinfo.Unsupported
 	r, err := maxpods.Compute(n.Instance, options)
 	if err != nil && !errors.Is(err, maxpods.ErrNoENILeft) {
 		// The type has no prefixes, or may not have them. The findings say which.
 		options.PrefixDelegation, options.IPv6 = false, false
 		r, _ = maxpods.Compute(n.Instance, options)
 	}
-	return r.Pods, errors.Is(err, maxpods.ErrIncomplete)
+	return r.Pods, r.TrunkAssumed || errors.Is(err, maxpods.ErrIncomplete)
 }
 
 // countPods works out every layer's maxPods, and notes the one that wins.

@@ -122,3 +122,25 @@ func TestCustomNetworkingNeedsAnENIOfItsOwn(t *testing.T) {
 	assert.Regexp(t, `^error: The CNI will not start.* Raise MAX_ENI`, said[0])
 	assert.True(t, m5Large(t, nodesize.Settings{CNI: maxpods.CNI{CustomNetworking: true, MaxENI: 2}}).Usable())
 }
+
+func TestATypeThatOnlyEC2DescribedIsTakenToHaveATrunk(t *testing.T) {
+	info := instanceinfo.InstanceInfo{
+		InstanceType: "m99.large", VCPUs: 2, MemoryMiB: 8192, Hypervisor: instanceinfo.Nitro,
+		DefaultMaxENIs: 3, IPv4AddressesPerInterface: 10,
+	}
+	sizer, err := nodesize.New(nodesize.Settings{CNI: maxpods.CNI{PodENI: true}})
+	require.NoError(t, err)
+	for noTrunk, want := range map[bool][]finding.ID{false: {finding.IncompleteInstanceData, finding.PodsExceedAddresses}, true: nil} {
+		info.NoTrunk = noTrunk
+		node, err := sizer.Size(info)
+		require.NoError(t, err)
+		var ids []finding.ID
+		for _, f := range node.Findings() {
+			ids = append(ids, f.ID)
+		}
+		assert.ElementsMatch(t, want, ids)
+		addresses, err := node.Addresses()
+		require.NoError(t, err)
+		assert.Equal(t, map[bool]int{false: 20, true: 29}[noTrunk], addresses.Addressable)
+	}
+}

@@ -85,6 +85,9 @@ type Result struct {
 	Addresses, ENIs int
 	// BranchENIs is how many pods can have security groups. Pods leaves them out, since no other pod can use them.
 	BranchENIs int
+	// TrunkAssumed says that the type's branch ENIs are unknown. An ENI is set aside for
+	// the trunk all the same, since nearly every Nitro type has one and fewer pods are safe.
+	TrunkAssumed bool
 	// Prefixes reports whether prefix delegation is in effect.
 	Prefixes bool
 }
@@ -172,9 +175,9 @@ func addresses(info *instanceinfo.InstanceInfo, o *Options) (Result, error) {
 			r.ENIs = min(r.ENIs, o.MaxENI)
 		}
 		// With room for one ENI alone, the CNI asks for no trunk.
-		if o.PodENI && (info.BranchENIs > 0 || o.Version.KeepsIdleTrunk()) && r.ENIs > 1 {
+		if o.PodENI && (info.Trunk() != instanceinfo.Unsupported || o.Version.KeepsIdleTrunk()) && r.ENIs > 1 {
 			r.ENIs--
-			r.BranchENIs = info.BranchENIs
+			r.BranchENIs, r.TrunkAssumed = info.BranchENIs, info.Trunk() == 0
 		}
 		if o.CustomNetworking {
 			r.ENIs--

@@ -28,7 +28,7 @@ func newNode(info *instanceinfo.InstanceInfo, o *Options, prefixes bool) node {
 	// With room for one ENI alone, the CNI asks for no trunk.
 	switch {
 	case !o.CNI.PodENI || limit <= 1:
-	case info.BranchENIs > 0:
+	case info.Trunk() != instanceinfo.Unsupported:
 		n.otherENIs++
 	case o.CNI.Version.KeepsIdleTrunk(): // the place stays empty, and so takes no address
 		limit--

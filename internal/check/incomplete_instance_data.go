@@ -13,7 +13,7 @@ var IncompleteInstanceData = Check{
 	Title:  "A fact about the type is unknown",
 	Help:   "The figures that need it are left out. An error if that is all of them. Info if only a glob or a selector matched the type.",
 	OnType: unknownHardware,
-	OnNode: unknownHypervisor,
+	OnNode: unknownNetwork,
 }
 
 func unknownHardware(n *Node, report Report) {
@@ -33,7 +33,12 @@ func unknownHardware(n *Node, report Report) {
 	}
 }
 
-func unknownHypervisor(n *Node, report Report) {
+func unknownNetwork(n *Node, report Report) {
+	if n.Addresses.TrunkAssumed {
+		report(finding.IncompleteInstanceData.At(nowhere,
+			"The branch ENIs of %s are unknown, so none is counted. One ENI is taken to be the trunk, as on nearly all Nitro types", n.Name()).
+			Advise("Give branchENIs in the catalog, or 0 if it has none"))
+	}
 	if errors.Is(n.AddressError, maxpods.ErrIncomplete) && n.Instance.Complete() {
 		report(finding.IncompleteInstanceData.At(nowhere,
 			"The hypervisor of %s is unknown, so no prefixes are counted and its addresses are not checked", n.Name()).
