@@ -1,6 +1,7 @@
 package nodesize
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -131,6 +132,7 @@ const AllEFA = 4096
 const NoEFA = -1
 
 // Expressions are settings that are computed for each type. Package expr provides them from CEL.
+// In JSON they are their text, from which nodeconfig.UnmarshalSettings brings them back.
 type Expressions struct {
 	// MaxPods is Karpenter's maxPods if it is set ViaLauncher under Karpenter, and otherwise nodeadm's maxPodsExpression.
 	MaxPods maxpods.Expression
@@ -166,6 +168,19 @@ type Layer struct {
 	// Refusal is why the kubelet cannot even decode this layer, such as an unknown flag.
 	// [New] accepts it, and reports that the nodes offer nothing.
 	Refusal error `json:",omitzero"`
+}
+
+// MarshalJSON writes the refusal as its message, which an error does not do by itself.
+func (l Layer) MarshalJSON() ([]byte, error) {
+	type plain Layer
+	stored := struct {
+		plain
+		Refusal string `json:",omitempty"`
+	}{plain: plain(l)}
+	if l.Refusal != nil {
+		stored.Refusal = l.Refusal.Error()
+	}
+	return json.Marshal(stored)
 }
 
 // SettingError is a setting that no node can have.

@@ -1,6 +1,7 @@
 package nodeconfig_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/nodeconfig"
 )
 
 // sizeOn returns the one node of a file that names no type, and its findings above info.
@@ -17,7 +19,9 @@ func sizeOn(t *testing.T, instanceType, text string) (nodesize.Node, string) {
 	config, err := read(text)
 	require.NoError(t, err, text)
 	groups, err := config.Size(instanceType)
-	require.NoError(t, err)
+	if !errors.Is(err, nodeconfig.ErrNothingSized) {
+		require.NoError(t, err)
+	}
 	require.Len(t, groups[0].Nodes, 1, text)
 	findings := slices.DeleteFunc(groups[0].Findings, func(f finding.Finding) bool { return f.Severity == finding.Info })
 	return groups[0].Nodes[0], severitiesAndIDs(findings)

@@ -1,6 +1,7 @@
 package nodeconfig_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -265,7 +266,9 @@ func fuzzReading(f *testing.F) {
 			return
 		}
 		groups, err := config.Size("*")
-		require.NoError(t, err)
+		if !errors.Is(err, nodeconfig.ErrNothingSized) {
+			require.NoError(t, err)
+		}
 		for _, g := range groups {
 			for _, f := range g.Findings {
 				require.Less(t, len(f.Message()), 5000)

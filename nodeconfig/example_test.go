@@ -1,6 +1,7 @@
 package nodeconfig_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"slices"
@@ -51,15 +52,15 @@ func ExampleConfig_Size() {
 		log.Fatal(err)
 	}
 	groups, err := config.Size()
-	if err != nil {
-		log.Fatal(err)
-	}
+	fmt.Println(errors.Is(err, nodeconfig.ErrNothingSized))
 	for _, f := range groups[0].Findings {
 		if f.Severity >= finding.Warning {
 			fmt.Println(f.ID)
 		}
 	}
-	// Output: nothing-checked
+	// Output:
+	// true
+	// nothing-checked
 }
 
 func ExampleKarpenterReservations() {

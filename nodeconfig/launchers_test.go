@@ -1,6 +1,7 @@
 package nodeconfig_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/nodeconfig"
 )
 
 // findingCase holds files, and the findings of one id that reading them gives.
@@ -25,7 +27,9 @@ func assertSeverities(t *testing.T, id finding.ID, mention string, cases map[str
 		config, err := read(c.files...)
 		require.NoError(t, err, name)
 		groups, err := config.Size()
-		require.NoError(t, err, name)
+		if !errors.Is(err, nodeconfig.ErrNothingSized) {
+			require.NoError(t, err, name)
+		}
 		all := config.Findings
 		for _, g := range groups {
 			all = append(all, g.Findings...)

@@ -55,7 +55,7 @@ type Group struct {
 	Location finding.Location
 	// NameOnNodes is the name in the nodes' label, if it is known and Name is another, as it is in Terraform's files.
 	NameOnNodes string
-	// AnyType says that the file leaves the instance type open.
+	// AnyType says that the file leaves the instance type open. InstanceTypes that you set then count as named.
 	AnyType bool
 	// Findings holds what reading and validating the group found, without sizing it.
 	Findings []finding.Finding

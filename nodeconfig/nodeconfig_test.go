@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -48,7 +49,9 @@ func size(t *testing.T, texts ...string) (nodes []nodesize.Node, findings []find
 		patterns = []string{"m5.large"}
 	}
 	groups, err := config.Size(patterns...)
-	require.NoError(t, err)
+	if !errors.Is(err, nodeconfig.ErrNothingSized) {
+		require.NoError(t, err)
+	}
 	all := config.Findings
 	for _, g := range groups {
 		nodes, all = append(nodes, g.Nodes...), append(all, g.Findings...)
@@ -284,7 +287,9 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		groups, err := config.Size("*")
-		require.NoError(t, err)
+		if !errors.Is(err, nodeconfig.ErrNothingSized) {
+			require.NoError(t, err)
+		}
 		for _, g := range groups {
 			for _, n := range g.Nodes {
 				require.LessOrEqual(t, n.Allocatable.MemoryBytes, n.Capacity.MemoryBytes)

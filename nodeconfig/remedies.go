@@ -54,7 +54,7 @@ func (g *Group) remedyScope(catalog *instanceinfo.Catalog) *remedy.Scope {
 }
 
 func (s *sharers) share(fresh *remedy.Scope, catalog *instanceinfo.Catalog, settings nodesize.Settings) *remedy.Scope {
-	text, err := json.Marshal(settings) //nolint:staticcheck // Only a caller's Schedule fails, and then nothing is shared.
+	text, err := json.Marshal(settings) // Only a caller's Schedule fails, and then nothing is shared.
 	if err != nil {
 		return fresh
 	}

@@ -2,6 +2,7 @@ package nodeconfig_test
 
 import (
 	"encoding/base64"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -49,7 +50,9 @@ func (c trial) troubles(t testing.TB) []finding.Finding {
 		patterns = c.types
 	}
 	groups, err := config.Size(patterns...)
-	require.NoError(t, err)
+	if !errors.Is(err, nodeconfig.ErrNothingSized) {
+		require.NoError(t, err)
+	}
 	all := config.Findings
 	for _, g := range groups {
 		all = append(all, g.Findings...)

@@ -1,6 +1,7 @@
 package nodeconfig_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,7 +35,9 @@ func (r repository) lint(t *testing.T, options nodeconfig.Options) (nodes string
 	t.Helper()
 	config := r.read(t, options)
 	groups, err := config.Size("m5.large")
-	require.NoError(t, err)
+	if !errors.Is(err, nodeconfig.ErrNothingSized) {
+		require.NoError(t, err)
+	}
 	all, sized := config.Findings, []nodesize.Node{}
 	for _, g := range groups {
 		sized, all = append(sized, g.Nodes...), append(all, g.Findings...)
@@ -147,7 +150,7 @@ func TestAnOverrideActsAsIfTheFileHadSaidSo(t *testing.T) {
 
 func TestAGroupWithNoTypeDoesNotPassOnAir(t *testing.T) {
 	groups, err := repository{"c.yaml": al2023}.read(t, nodeconfig.Options{}).Size()
-	require.NoError(t, err)
+	require.ErrorIs(t, err, nodeconfig.ErrNothingSized)
 	require.Len(t, groups[0].Findings, 1)
 	assert.Equal(t, finding.NothingChecked, groups[0].Findings[0].ID)
 	assert.Equal(t, finding.Warning, groups[0].Findings[0].Severity)

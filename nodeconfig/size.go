@@ -2,6 +2,8 @@ package nodeconfig
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,13 +28,23 @@ type Sized struct {
 // group with no type gets the findings that need none, and the warning nothing-checked.
 // The first group gets that warning too if the patterns filter out every node of every group.
 //
-// The error is for a pattern that is malformed or that matches nothing in the catalog.
+// The error is for a pattern that is malformed or that matches nothing in the catalog. If no group
+// has a node, it is [ErrNothingSized], beside the groups, whose findings say why.
 func (c *Config) Size(patterns ...string) ([]Sized, error) {
 	all, err := c.size(patterns)
 	for i := range all {
 		all[i].Nodes = slices.Clone(all[i].Nodes)
 	}
 	return all, err
+}
+
+// ErrNothingSized means that [Config.Size] has no node to show.
+var ErrNothingSized = errors.New("nothing was sized")
+
+// Size sizes one group as [Config.Size] does, with the findings of its files. A nil catalog is the embedded one.
+func (g Group) Size(catalog *instanceinfo.Catalog) nodegroup.Sized {
+	all, _ := (&Config{Groups: []Group{g}, Catalog: catalog}).Size() // Sized.Err reports a group without nodes
+	return all[0].Sized
 }
 
 // Checked is a group's findings, and how many nodes they come from.
@@ -54,7 +66,7 @@ func (c *Config) Check(patterns ...string) ([]Checked, error) {
 // size returns nodes that equal groups share.
 func (c *Config) size(patterns []string) ([]Sized, error) {
 	if c == nil {
-		return nil, nil
+		return nil, ErrNothingSized
 	}
 	wanted, err := expand(c.Catalog, patterns)
 	if err != nil {
@@ -63,7 +75,7 @@ func (c *Config) size(patterns []string) ([]Sized, error) {
 	all := make([]Sized, len(c.Groups))
 	nodes, kept := 0, 0
 	for i, g := range c.Groups {
-		if g.AnyType {
+		if g.AnyType = g.AnyType && !g.hasCallersTypes(); g.AnyType {
 			g.InstanceTypes, g.selected = wanted.names, true
 		}
 		sized := g.recent.size(&g, c.Catalog)
@@ -81,7 +93,18 @@ func (c *Config) size(patterns []string) ([]Sized, error) {
 		none.Group = first.Name
 		all[0].Findings = append(all[0].Findings, first.ignores.drop([]finding.Finding{none}, first.Location)...)
 	}
+	switch {
+	case len(all) == 0:
+		return all, fmt.Errorf("%w: %d files are about nodes, with 0 groups", ErrNothingSized, c.Files)
+	case kept == 0:
+		return all, fmt.Errorf("%w: there is no node of group %q, or of any other", ErrNothingSized, all[0].Name)
+	}
 	return all, nil
+}
+
+// hasCallersTypes goes by the slice and not by its names, which may equal the default ones that it replaced.
+func (g *Group) hasCallersTypes() bool {
+	return len(g.InstanceTypes) > 0 && (len(g.typesAsRead) == 0 || &g.InstanceTypes[0] != &g.typesAsRead[0])
 }
 
 // findingsOf returns all of the group's findings, with what only its files know: remedies, places and ignore comments.
@@ -117,23 +140,34 @@ func (g *Group) size(catalog *instanceinfo.Catalog) nodegroup.Sized {
 	if g.typesAreAlternatives() {
 		return g.sizeEachAlone(catalog)
 	}
-	sized := g.Size(catalog)
+	sized := g.sizeTypes(catalog, g.InstanceTypes)
 	remedy.AdviseOverhead(sized.Findings, sized.Nodes)
 	g.excuseUnlaunched(&sized)
 	return sized
 }
 
 func (g *Group) sizeEachAlone(catalog *instanceinfo.Catalog) nodegroup.Sized {
-	alone := g.Group
-	alone.InstanceTypes = nil
-	all := alone.Size(catalog)
+	all := g.sizeTypes(catalog, nil)
 	shared := len(all.Findings)
 	for _, name := range g.InstanceTypes {
-		alone.InstanceTypes = []string{name}
-		one := alone.Size(catalog)
+		one := g.sizeTypes(catalog, []string{name})
 		all.Nodes, all.Findings = append(all.Nodes, one.Nodes...), append(all.Findings, one.Findings[shared:]...)
 	}
 	return all
+}
+
+func (g *Group) sizeTypes(catalog *instanceinfo.Catalog, types []string) nodegroup.Sized {
+	group := g.Group
+	group.InstanceTypes = types
+	if g.fromFiles {
+		// Reading checked these, and the settings follow from them.
+		group.AMIType, group.Managed = "", false
+	}
+	sized := group.Size(catalog)
+	if len(types) == 0 && (g.fromFiles || g.AnyType) { // which has a finding of its own
+		sized.Findings = slices.DeleteFunc(sized.Findings, func(f finding.Finding) bool { return f.ID == finding.NoInstanceTypes })
+	}
+	return sized
 }
 
 func (g *Group) saidOnReading(f *finding.Finding) bool {

@@ -51,6 +51,7 @@ type Group struct {
 	Name string
 	// Cluster is the cluster's name, if it is known.
 	Cluster string
+	// Managed is short for the launcher [nodesize.Managed]. Beside another Settings.Launcher it is an error.
 	Managed bool
 	// AMIType defaults to the image of Settings.OS that fits the instance types.
 	AMIType AMIType
@@ -60,7 +61,7 @@ type Group struct {
 	// DesiredSize or else MinSize, and DesiredSize to MinSize.
 	MinSize, DesiredSize, MaxSize *int
 
-	// Settings takes its OS from AMIType and its launcher from Managed. The volume defaults to EKS's.
+	// Settings takes its OS from AMIType. The volume defaults to EKS's.
 	Settings nodesize.Settings
 	// SizedElsewhere says that something unseen, such as a launch template, decides
 	// the nodes' size. The group gets no default type and no nodes.
@@ -116,6 +117,7 @@ func (c Cluster) WithDefaults() Cluster {
 		if g.Upgrade != nil {
 			g.Upgrade = new(*g.Upgrade)
 		}
+		g.defaultLauncher()
 		g.defaultSizes()
 		g.defaultImage(c.Catalog)
 		if release, ok := g.releasedFor(); ok {
@@ -124,6 +126,16 @@ func (c Cluster) WithDefaults() Cluster {
 		g.Version = cmp.Or(g.Version, c.Version)
 	}
 	return c
+}
+
+// defaultLauncher makes Managed and the launcher agree, unless both were given.
+func (g *Group) defaultLauncher() {
+	launcher := nodesize.SelfManaged
+	if g.Managed {
+		launcher = nodesize.Managed
+	}
+	g.Settings.Launcher = cmp.Or(g.Settings.Launcher, launcher)
+	g.Managed = g.Managed || g.Settings.Launcher == nodesize.Managed
 }
 
 func (g *Group) defaultSizes() {
@@ -145,10 +157,6 @@ func (g *Group) defaultImage(catalog *instanceinfo.Catalog) {
 		g.InstanceTypes = []string{image.defaultType()}
 	}
 	g.followImage()
-	s.Launcher = nodesize.SelfManaged
-	if g.Managed {
-		s.Launcher = nodesize.Managed
-	}
 	s.VolumeBytes = cmp.Or(s.VolumeBytes, g.os().VolumeBytes)
 }
 

@@ -175,3 +175,37 @@ func ExampleCluster_Validate() {
 	// groups[0].maxSize scaling-range
 	// groups[0].instanceTypes mixed-architectures
 }
+
+func TestAGroupThatCannotLaunchHasNoNodes(t *testing.T) {
+	arm, selfManaged := []string{"m7g.large"}, nodesize.Settings{Launcher: nodesize.SelfManaged}
+	for want, g := range map[string]nodegroup.Group{
+		"m7g.large is arm64":     {AMIType: "AL2023_x86_64_STANDARD", InstanceTypes: arm},
+		"is not an AMI type":     {AMIType: "AL2023_ARM64_STANDARD", InstanceTypes: arm},
+		"but its launcher is":    {Managed: true, Settings: selfManaged, InstanceTypes: arm},
+		"names no instance type": {},
+		"no node was sized":      {SizedElsewhere: true},
+	} {
+		sized := g.Size(nil)
+		assert.Empty(t, sized.Nodes, want)
+		require.ErrorContains(t, sized.Err(), want)
+	}
+	require.NoError(t, nodegroup.Group{AMIType: "AL2023_ARM_64_STANDARD", InstanceTypes: arm}.Size(nil).Err())
+}
+
+func TestManagedAndTheLauncherMeanTheSameByEveryPath(t *testing.T) {
+	types := []string{"m5.24xlarge", "m5.large"}
+	for _, g := range []nodegroup.Group{
+		{Name: "a", InstanceTypes: types, Managed: true},
+		{Name: "a", InstanceTypes: types, Settings: nodesize.Settings{Launcher: nodesize.Managed}},
+	} {
+		filled := nodegroup.Cluster{Groups: []nodegroup.Group{g}}.WithDefaults().Groups[0]
+		assert.True(t, filled.Managed)
+		assert.Equal(t, 29, g.Size(nil).Nodes[0].MaxPods)
+		assert.Equal(t, 29, filled.Size(nil).Nodes[0].MaxPods)
+	}
+	both := nodegroup.Cluster{Groups: []nodegroup.Group{
+		{Name: "a", InstanceTypes: types, Managed: true, Settings: nodesize.Settings{Launcher: nodesize.SelfManaged}},
+	}}
+	assert.Equal(t, "groups[0].settings.launcher", both.Validate()[0].Path)
+	assert.Empty(t, both.WithDefaults().Groups[0].Size(nil).Nodes)
+}

@@ -1,6 +1,7 @@
 package nodegroup
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -33,17 +34,57 @@ type Total struct {
 	Allocatable nodesize.Resources
 }
 
-// Size sizes every type of the group. A nil catalog is the embedded one.
+// Err is nil if there are nodes, all of them come up, and no finding is an error. Check it before you use the figures.
+func (s Sized) Err() error {
+	var problems []error
+	for _, f := range s.Findings {
+		if f.Severity == finding.Error {
+			problems = append(problems, errors.New(f.String()))
+		}
+	}
+	if len(problems) > 0 {
+		return errors.Join(problems...)
+	}
+	if len(s.Nodes) == 0 {
+		return errors.New("no node was sized")
+	}
+	for i := range s.Nodes {
+		problems = append(problems, s.Nodes[i].Err())
+	}
+	return errors.Join(problems...)
+}
+
+// Size sizes every type of the group. A nil catalog is the embedded one. See [Sized.Err] for whether it worked:
+// a group that has no type, or whose image or launcher does not fit it, has no nodes.
 //
 // A group that is Managed or has an AMIType first gets the defaults of [Cluster.WithDefaults],
 // unless its Settings already name a launcher.
 func (g Group) Size(catalog *instanceinfo.Catalog) Sized {
 	if g.Settings.Launcher == "" && (g.Managed || g.AMIType != "") {
+		g.defaultLauncher()
 		g.defaultSizes()
 		g.defaultImage(catalog)
 	} else if g.AMIType != "" {
 		g.followImage()
 	}
+	v := groupCheck{cluster: &Cluster{Catalog: catalog}, group: &g}
+	v.checkLauncher()
+	if g.AMIType != "" {
+		v.checkImage(g.knownTypes(catalog))
+	}
+	if slices.ContainsFunc(v.findings, func(f finding.Finding) bool { return f.Severity == finding.Error }) {
+		return Sized{Findings: v.findings}
+	}
+	if len(g.InstanceTypes) == 0 && !g.SizedElsewhere {
+		v.add(finding.NoInstanceTypes.At(field("instanceTypes"), "The group names no instance type, so no node was sized").
+			Advise("Name one"))
+	}
+	sized := g.size(catalog)
+	sized.Findings = append(sized.Findings, v.findings...)
+	return sized
+}
+
+func (g *Group) size(catalog *instanceinfo.Catalog) Sized {
 	types, unknown := g.lookUpTypes(catalog)
 	sized := Sized{Findings: unknown}
 	if g.SizedElsewhere {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/remedy"
@@ -41,12 +42,13 @@ func (c Cluster) Validate() []finding.Finding {
 		types := v.group.knownTypes(c.Catalog)
 		v.checkName(firstNamed)
 		v.checkCounts()
+		v.checkLauncher()
 		v.checkImage(types)
 		v.checkVersions(plane)
 		v.checkLoadBalancer(types)
 		v.checkRole()
 		if !c.SkipSizing {
-			sized := v.group.Size(c.Catalog)
+			sized := v.group.size(c.Catalog)
 			new(remedy.Scope).Advise(sized.Findings, sized.Nodes)
 			remedy.AdviseOverhead(sized.Findings, sized.Nodes)
 			v.findings = append(v.findings, sized.Findings...)
@@ -106,6 +108,14 @@ func (v *groupCheck) checkName(firstNamed map[string]*Group) {
 	default:
 		v.add(finding.DuplicateName.At(field("name"), "Two groups are named %s", spelling.Quote(g.Name)).
 			Advise("Rename one"))
+	}
+}
+
+func (v *groupCheck) checkLauncher() {
+	if g := v.group; g.Managed && g.Settings.Launcher != nodesize.Managed {
+		v.add(finding.InvalidSetting.At(field("settings.launcher"),
+			"The group is managed, but its launcher is %s", spelling.Quote(string(g.Settings.Launcher))).
+			Advise("Set only one of the two"))
 	}
 }
 

@@ -117,6 +117,9 @@ func (d *draft) verify(text string) error {
 		return err
 	}
 	groups, err := config.Size(namesOf(d.choices)...)
+	if errors.Is(err, nodeconfig.ErrNothingSized) {
+		err = nil // the findings say why
+	}
 	if err = cmp.Or(err, d.obstacle(config.Findings)); err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ var functions = []any{
 	reserved.NewProgression, reserved.EKS, reserved.GKE, reserved.AKS, reserved.OlderAKS, reserved.CPU, reserved.AKSCPU,
 	reserved.EKSMemory, reserved.GKEMemory, reserved.AKSMemory, reserved.OlderAKSMemory,
 	maxpods.Standard, maxpods.Compute, maxpods.Ceiling, maxpods.ParseCNIVersion, expr.Compile, expr.Lenient, karpenter.Reservations,
-	warmpool.Compute,
+	warmpool.Compute, nodeconfig.UnmarshalSettings,
 	kubelet.Keys, kubelet.PodCapacity, kubelet.Merge, kubelet.Parse, kubelet.ParseFlags,
 	nodesize.New, nodesize.FindingsOf, nodesize.FindingKinds, finding.Kinds, nodesize.Rank, nodesize.ResourceList,
 	nodeconfig.Read, nodeconfig.KarpenterReservations, nodeshape.Check, nodeshape.Calibrate, nodeshape.ReadNodes, hollow.Build,

@@ -3,6 +3,7 @@ package terraform_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -162,7 +163,9 @@ func FuzzPlan(f *testing.F) {
 		for _, before := range []bool{false, true} {
 			if config, err := readWith(nodeconfig.Options{Before: before}, text); err == nil {
 				_, err = config.Size()
-				require.NoError(t, err)
+				if !errors.Is(err, nodeconfig.ErrNothingSized) {
+					require.NoError(t, err)
+				}
 			}
 		}
 	})

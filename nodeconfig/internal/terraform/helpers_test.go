@@ -3,6 +3,7 @@ package terraform_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -116,7 +117,9 @@ type outcome struct{ nodes, findings []string }
 func sized(t *testing.T, config *nodeconfig.Config) (o outcome) {
 	t.Helper()
 	groups, err := config.Size()
-	require.NoError(t, err)
+	if !errors.Is(err, nodeconfig.ErrNothingSized) {
+		require.NoError(t, err)
+	}
 	findings := config.Findings
 	for i, g := range groups {
 		for _, n := range g.Nodes {
