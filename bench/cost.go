@@ -24,7 +24,7 @@ func (c contest) time() (theirs, ours cost) {
 	var least [2]cost
 	for round := range rounds {
 		for side, work := range []func(){c.theirs, c.ours} {
-			if now := measure(work); round == 0 || now.nanoseconds < least[side].nanoseconds {
+			if now := costOf(work); round == 0 || now.nanoseconds < least[side].nanoseconds {
 				least[side] = now
 			}
 		}
@@ -32,7 +32,7 @@ func (c contest) time() (theirs, ours cost) {
 	return least[0], least[1]
 }
 
-func measure(work func()) cost {
+func costOf(work func()) cost {
 	var before, after runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&before)

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -112,15 +111,10 @@ func (s spent) String() string {
 }
 
 func measure(work func()) spent {
-	used := func() time.Duration {
-		var usage syscall.Rusage
-		check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
 	runtime.GC()
-	before, start := used(), time.Now()
+	before, start := cpuTime(), time.Now()
 	work()
-	return spent{used() - before, time.Since(start)}
+	return spent{cpuTime() - before, time.Since(start)}
 }
 
 func median(times []spent) spent {
