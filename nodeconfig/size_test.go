@@ -21,7 +21,7 @@ managedNodeGroups: [{name: web, instanceType: m6i.large}, {name: batch, instance
 	require.NoError(t, err)
 	for pattern, want := range map[string][]finding.ID{"c6i.*": nil, "r6i.*": {finding.NothingChecked}} {
 		groups, err := config.Size(pattern)
-		require.NoError(t, err)
+		assert.Equal(t, want != nil, err != nil, "%v", err)
 		var warnings []finding.ID
 		for _, group := range groups {
 			for _, f := range group.Findings {
