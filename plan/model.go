@@ -75,6 +75,9 @@ func (p *planner) model(allOnArm bool) (*model, error) {
 		if len(m.Items) > maxShapes {
 			return nil, fmt.Errorf("more than the limit of %d pods that differ in size or constraints", maxShapes)
 		}
+		if len(m.Items)*len(m.Bins) > maxSizePairs {
+			return nil, fmt.Errorf("the pods' sizes and the groups' types make more than the limit of %d pairs", maxSizePairs)
+		}
 		at := items[key]
 		m.shapes[at] = append(m.shapes[at], s)
 		for _, w := range s.workloads {

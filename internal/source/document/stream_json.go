@@ -107,6 +107,9 @@ func (s *stream) nextJSONByte() byte {
 	return 0
 }
 
+// jsonStructure marks the few bytes that scanning looks at.
+var jsonStructure = [256]bool{'"': true, '\\': true, ',': true, '{': true, '}': true, '[': true, ']': true}
+
 // jsonEnd is where scanning stopped.
 type jsonEnd int
 
@@ -123,9 +126,9 @@ func (s *stream) scanJSON(depth int, findItems bool) ([]byte, jsonEnd) {
 	for i := 0; len(s.peek(i+1)) > i; {
 		for ahead := s.peek(min(len(s.unread), MaxBytes+1)); i < len(ahead); i++ {
 			switch c := ahead[i]; {
+			case !jsonStructure[c] && !escaped:
 			case inString:
 				inString, escaped = escaped || c != '"', !escaped && c == '\\'
-			case c == ' ':
 			case c == '"':
 				inString = true
 			case c == '[' && findItems && !s.oversized && (depth == 0 || depth == 1 && endsInItemsKey(ahead[:i])):
