@@ -9,7 +9,6 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -61,14 +60,6 @@ func ExampleConfig_Size() {
 	// Output:
 	// true
 	// nothing-checked
-}
-
-func ExampleKarpenterReservations() {
-	expressions := nodeconfig.KarpenterReservations(map[string]string{"cpu": "vcpus * 30", "memory": "1Gi"})
-	info, _ := instanceinfo.Lookup("m5.large")
-	millicores, err := expressions["cpu"].Reservation(info, 29, "cpu")
-	fmt.Println(len(expressions), millicores, err)
-	// Output: 1 60 <nil>
 }
 
 func ExampleConfig_CheckSubnets() {

@@ -12,7 +12,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/expr/karpenter"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/source"
@@ -117,11 +116,4 @@ var ErrNothingToRead = errors.New("no NodeConfig, user data, ClusterConfig, Node
 // Read is [Options.Read] with only a catalog. A nil catalog is the embedded one.
 func Read(catalog *instanceinfo.Catalog, files ...File) (*Config, error) {
 	return Options{Catalog: catalog}.Read(slices.Values(files))
-}
-
-// KarpenterReservations returns the expressions among the values of a
-// kubeReserved or systemReserved map, which for Karpenter are all that are not quantities.
-// Text such as "500MB", which is plainly meant as a quantity, is left to be refused as one.
-func KarpenterReservations(values map[string]string) map[string]nodesize.ReservationExpression {
-	return karpenter.Reservations(values)
 }

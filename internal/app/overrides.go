@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodesize/nodesize/expr/karpenter"
+
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
-	"github.com/nodesize/nodesize/nodeconfig"
 )
 
 // Overrides are the [Settings] that a user gave. Each wins over the files. The zero value changes nothing.
@@ -120,8 +121,8 @@ func (o *Overrides) Apply(s *nodesize.Settings) {
 	dialect := expr.Nodeadm
 	if underKarpenter(s) {
 		dialect = expr.Karpenter
-		s.Expressions.KubeReserved = nodeconfig.KarpenterReservations(o.kubelet.KubeReserved)
-		s.Expressions.SystemReserved = nodeconfig.KarpenterReservations(o.kubelet.SystemReserved)
+		s.Expressions.KubeReserved = karpenter.Reservations(o.kubelet.KubeReserved)
+		s.Expressions.SystemReserved = karpenter.Reservations(o.kubelet.SystemReserved)
 	}
 	if o.expression != nil {
 		s.Expressions.MaxPods = expr.Lenient(dialect, *o.expression)

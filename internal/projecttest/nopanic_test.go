@@ -44,7 +44,7 @@ var functions = []any{
 	warmpool.Compute, nodeconfig.UnmarshalSettings,
 	kubelet.Keys, kubelet.PodCapacity, kubelet.Merge, kubelet.Parse, kubelet.ParseFlags,
 	nodesize.New, nodesize.FindingsOf, nodesize.FindingKinds, finding.Kinds, nodesize.Rank, nodesize.ResourceList,
-	nodeconfig.Read, nodeconfig.KarpenterReservations, nodeshape.Check, nodeshape.Calibrate, nodeshape.ReadNodes, hollow.Build,
+	nodeconfig.Read, nodeshape.Check, nodeshape.Calibrate, nodeshape.ReadNodes, hollow.Build,
 	plan.Read, plan.Fleet, lint.Run,
 }
 
