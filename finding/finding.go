@@ -15,7 +15,7 @@ type Finding struct {
 	Summary string `json:"summary"`
 	// Advice, where there is some, says what to do.
 	Advice string `json:"advice,omitempty"`
-	// Setting names the one that the advice changes, where a remedy is searched for it.
+	// Setting names what the advice would change or fill in, for the findings that may get a remedy or wait for a parameter.
 	Setting string `json:"setting,omitempty"`
 	// Remedy, where there is one, is the setting to paste, in the syntax of the node's own configuration.
 	// With it, the node's whole group loses this finding and gains no warning. One of a single line also ends the Advice.
@@ -35,13 +35,26 @@ func (id ID) At(at Location, format string, operands ...any) Finding {
 	return Finding{ID: id, Severity: id.severity(), Location: at, Summary: fmt.Sprintf(format, operands...) + "."}
 }
 
-// Advise returns the finding with this advice in place of any that it had. It adds
-// a full stop, unless the advice has its own end.
+// Advise returns the finding with this advice in place of any that it had. The format gives it without its full stop.
 func (f Finding) Advise(format string, operands ...any) Finding {
-	f.Advice = fmt.Sprintf(format, operands...)
-	if f.Advice != "" && !strings.HasSuffix(f.Advice, "?") && !strings.HasSuffix(f.Advice, ".") {
+	if f.Advice = fmt.Sprintf(format, operands...); f.Advice != "" {
 		f.Advice += "."
 	}
+	return f
+}
+
+// AlsoAdvise returns the finding with one more sentence of advice.
+func (f Finding) AlsoAdvise(format string, operands ...any) Finding {
+	if f.Advice != "" {
+		f.Advice += " "
+	}
+	f.Advice += fmt.Sprintf(format, operands...) + "."
+	return f
+}
+
+// Suggest returns the finding with the advice to write what was probably meant.
+func (f Finding) Suggest(meant string) Finding {
+	f.Advice = "Did you mean " + meant + "?"
 	return f
 }
 

@@ -15,10 +15,11 @@ func TestAdviceEndsTheMessageAndCanBeReplaced(t *testing.T) {
 	assert.Equal(t, "error unknown-key: maxPod is not read.", f.String())
 	assert.Equal(t, f.Message(), f.Summary)
 
-	f = f.Advise("Remove it").Advise("Did you mean %s?", "maxPods").As(finding.Warning)
+	f = f.Advise("Remove it").Suggest("maxPods").As(finding.Warning)
 	assert.Equal(t, "warning unknown-key: maxPod is not read. Did you mean maxPods?", f.String())
 	assert.Equal(t, "maxPod is not read.", f.Summary)
 
+	assert.Equal(t, "Did you mean maxPods? Or remove it.", f.AlsoAdvise("Or remove %s", "it").Advice)
 	assert.Equal(t, "maxPod is not read.", f.Advise("").Message())
 }
 

@@ -19,8 +19,8 @@ type policy struct {
 
 type filePolicy struct {
 	found, placeholderReported bool
-	// reword, if set, is what the file's reader does to its findings.
-	reword func(finding.Finding) finding.Finding
+	// placeholders is nil unless the file's own tool fills them in.
+	placeholders *model.Placeholders
 }
 
 func newPolicy() *policy {
@@ -29,7 +29,7 @@ func newPolicy() *policy {
 
 // learn keeps what a reader says of its file's parameters and findings.
 func (p *policy) learn(file File, r *model.Reading) {
-	p.files[file.Name] = &filePolicy{found: file.Found, reword: r.Reword}
+	p.files[file.Name] = &filePolicy{found: file.Found, placeholders: r.Placeholders}
 	for _, name := range r.Declared {
 		p.declared[name] = true
 	}
@@ -43,7 +43,7 @@ func (p *policy) checkParameters(given map[string]string, s *model.Scope) {
 		}
 		f := finding.SettingIgnored.At(finding.Location{}, "No CloudFormation template has the parameter %s", spelling.Quote(name))
 		if meant := spelling.SlipFor(name, slices.Sorted(maps.Keys(p.declared))); meant != "" {
-			f = f.Advise("Did you mean %s?", meant)
+			f = f.Suggest(meant)
 		}
 		s.Add(f)
 	}
@@ -55,8 +55,8 @@ func (p *policy) apply(findings []finding.Finding, group finding.Location) []fin
 	var kept []finding.Finding
 	for _, f := range findings {
 		switch file := p.files[f.File]; {
-		case file != nil && file.reword != nil:
-			kept = append(kept, file.reword(f))
+		case file != nil && file.placeholders != nil:
+			kept = append(kept, file.placeholders.Explain(f))
 		case file == nil || !file.found || f.ID != finding.UnresolvedValue:
 			kept = append(kept, f)
 		case !file.placeholderReported:

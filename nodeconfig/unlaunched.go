@@ -2,7 +2,6 @@ package nodeconfig
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/nodesize/nodesize"
@@ -26,7 +25,7 @@ func (g *Group) excuseUnlaunched(sized *nodegroup.Sized) {
 		isMissing := f.Severity == finding.Error && (f.ID == finding.UnknownInstanceType || f.ID == finding.AMIMismatch)
 		isTooSmall := f.ID == finding.KubeletRefuses || f.ID == finding.KubeletMayRefuse
 		if f.InstanceType != "" && (isMissing || isTooSmall && holdsNoPod(f.InstanceType)) {
-			sized.Findings[i] = f.As(lowered).Advise("%s", strings.TrimSpace("The pool launches its other types. "+f.Advice))
+			sized.Findings[i] = f.As(lowered).AlsoAdvise("The pool launches its other types")
 		}
 	}
 }

@@ -28,3 +28,10 @@ func ExampleGroup_Size() {
 	// m5.large bottlerocket 29
 	// m5.xlarge bottlerocket 29
 }
+
+func ExampleCluster_ValidateByGroup() {
+	cluster := nodegroup.Cluster{Groups: []nodegroup.Group{{Name: "web", MinSize: new(3), MaxSize: new(2)}}}
+	_, groups := cluster.ValidateByGroup()
+	fmt.Println(groups[0][0].ID)
+	// Output: scaling-range
+}

@@ -17,6 +17,24 @@ import (
 // then each group's in order. A path is a field's name with a small first letter,
 // as in "groups[1].maxSize" or "groups[0].upgrade.version". Paths are stable, so they can be compared whole.
 func (c Cluster) Validate() []finding.Finding {
+	all, groups := c.ValidateByGroup()
+	for i, findings := range groups {
+		for _, f := range findings {
+			switch group := indexed("groups", i); {
+			case f.File != "":
+			case f.Path == "":
+				f.Path = group
+			default:
+				f.Path = group + "." + f.Path
+			}
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// ValidateByGroup is [Cluster.Validate] with each group's findings apart, and their paths relative to the group.
+func (c Cluster) ValidateByGroup() (cluster []finding.Finding, groups [][]finding.Finding) {
 	c = c.WithDefaults()
 	var r reporter
 	if len(c.Groups) == 0 {
@@ -53,15 +71,12 @@ func (c Cluster) Validate() []finding.Finding {
 			remedy.AdviseOverhead(sized.Findings, sized.Nodes)
 			v.findings = append(v.findings, sized.Findings...)
 		}
-		for _, f := range v.findings {
-			if f.File == "" {
-				f.Path = strings.TrimSuffix(indexed("groups", i)+"."+f.Path, ".")
-			}
-			f.Group = v.group.Name
-			r.findings = append(r.findings, f)
+		for j := range v.findings {
+			v.findings[j].Group = v.group.Name
 		}
+		groups = append(groups, v.findings)
 	}
-	return r.findings
+	return r.findings, groups
 }
 
 type reporter struct {

@@ -24,8 +24,8 @@ func (g gap) decidedByKubelet() bool {
 // weigh lowers a gap's error to a warning where the expectation rests on an assumption.
 func (c *comparison) weigh(g gap, f finding.Finding) finding.Finding {
 	e := c.expected
-	warn := func(why string) finding.Finding { return f.As(finding.Warning).Advise("%s %s", f.Advice, why) }
-	const deliberate = "If that is deliberate, give the node's settings."
+	warn := func(why string) finding.Finding { return f.As(finding.Warning).AlsoAdvise("%s", why) }
+	const deliberate = "If that is deliberate, give the node's settings"
 	switch missing := f.ID == finding.ResourceMissing; {
 	case e.given, missing && g.decidedByKubelet():
 		return f
@@ -35,13 +35,13 @@ func (c *comparison) weigh(g gap, f finding.Finding) finding.Finding {
 	case g.mayBeLaunchOption() && !e.settingsKnown, g.followsFromSettings() && e.doubtful:
 		return warn(deliberate)
 	case e.unverified[g.name] && (g.decidedByKubelet() || !g.isMachine()):
-		return warn("The expected figure follows from a rule that is not verified.")
+		return warn("The expected figure follows from a rule that is not verified")
 	case g.found >= g.want-e.spread[g.name]:
-		return warn("The expected figure is an estimate, and healthy nodes can be this far below it.")
+		return warn("The expected figure is an estimate, and healthy nodes can be this far below it")
 	case isGPU(g.name) && nodelabels.GPUPluginIsOff(c.node):
-		return warn("The node's labels turn the device plugin off.")
+		return warn("The node's labels turn the device plugin off")
 	case c.starting && g.list == capacity && g.found == 0 && !reservable(g.name) && !isHugepages(g.name):
-		return warn("The node has only just become Ready, so it may still come.")
+		return warn("The node has only just become Ready, so it may still come")
 	}
 	return f
 }

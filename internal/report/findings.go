@@ -62,14 +62,16 @@ func flatten[T any](batches iter.Seq[[]finding.Finding], rowsOf func([]finding.F
 
 // writeFindingLines writes an info finding that many groups share for the first alone, so that it does not bury the others.
 func writeFindingLines(w io.Writer, r Findings) error {
-	said, repeats := map[string]bool{}, 0
+	said, repeats := map[finding.Finding]bool{}, 0
 	for f := range r.folded() {
 		if f.Severity == finding.Info && f.Group != "" && f.Node == "" {
-			if said[f.Message()] {
+			unplaced := f.Finding
+			unplaced.Group, unplaced.InstanceType, unplaced.Location = "", "", finding.Location{}
+			if said[unplaced] {
 				repeats++
 				continue
 			}
-			said[f.Message()] = true
+			said[unplaced] = true
 		}
 		if err := WriteFinding(w, f, r.Colour); err != nil {
 			return err

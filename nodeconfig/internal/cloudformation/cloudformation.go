@@ -87,7 +87,7 @@ func read(r *model.Reading, d document.Node) (bool, error) {
 	}
 	s.checkParameters()
 	r.Append(&s.Contents)
-	r.Reword = s.explain
+	r.Placeholders = s.leftInTexts()
 	return true, nil
 }
 

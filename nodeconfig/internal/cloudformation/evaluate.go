@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/internal/source/document"
+	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
 type value = document.Value
@@ -26,7 +27,7 @@ type evaluator struct {
 	decided map[string]value
 	// holes holds what each spelling stands for, and holesOn the spellings that were put into a line of the file.
 	holes   map[string]hole
-	holesOn map[int][]string
+	holesOn map[int][]model.Placeholder
 
 	// naming is set within a field that may be printed, where a NoEcho parameter must stay a hole.
 	naming                  bool
@@ -45,7 +46,7 @@ func newEvaluator(template document.Node, overrides map[string]string) *evaluato
 	return &evaluator{
 		parameters: section("Parameters"), mappings: section("Mappings"),
 		conditions: section("Conditions"), resources: section("Resources"), overrides: overrides,
-		decided: map[string]value{}, holes: map[string]hole{}, holesOn: map[int][]string{},
+		decided: map[string]value{}, holes: map[string]hole{}, holesOn: map[int][]model.Placeholder{},
 	}
 }
 

@@ -1,15 +1,13 @@
 package cloudformation
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
+	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
 const processedTemplate = "Give the output of aws cloudformation get-template with --template-stage Processed instead"
@@ -90,29 +88,19 @@ func (r resource) assuming(assumption string) finding.Finding {
 
 // remember notes the holes of a text that stands on a line, for a finding that does not say which one it met.
 func (e *evaluator) remember(text string, line int) {
-	e.holesOn[line] = append(e.holesOn[line], spelledHole().FindAllString(text, -1)...)
+	for _, spelling := range spelledHole().FindAllString(text, -1) {
+		e.holesOn[line] = append(e.holesOn[line], model.Placeholder(spelling))
+	}
 }
 
-// explain makes a warning of a placeholder, which CloudFormation itself would fill in, and says how to fill it here.
-func (e *evaluator) explain(f finding.Finding) finding.Finding {
-	spellings := spelledHole().FindAllString(f.Summary, -1)
-	if len(spellings) == 0 && f.ID == finding.UnresolvedValue {
-		spellings = e.holesOn[f.Line]
+// leftInTexts says how to fill in here what CloudFormation itself would.
+func (e *evaluator) leftInTexts() *model.Placeholders {
+	left := &model.Placeholders{
+		Advice: map[model.Placeholder]string{}, OnLine: e.holesOn,
+		Otherwise: "CloudFormation fills in a placeholder only within Fn::Sub",
 	}
-	advice := map[string]bool{}
-	for _, spelling := range spellings {
-		if h, ok := e.holes[spelling]; ok {
-			advice[h.advice] = true
-		}
+	for spelling, h := range e.holes {
+		left.Advice[model.Placeholder(spelling)] = h.advice
 	}
-	const mostAdvice = 5
-	all := slices.Sorted(maps.Keys(advice))
-	joined := strings.Join(all[:min(len(all), mostAdvice)], ". ")
-	switch {
-	case f.ID == finding.UnresolvedValue:
-		return f.As(finding.Warning).Advise("%s", cmp.Or(joined, "CloudFormation fills in a placeholder only within Fn::Sub"))
-	case f.ID == finding.ScriptMayOverride && joined != "":
-		return f.Advise("%s. %s", strings.TrimSuffix(f.Advice, "."), joined)
-	}
-	return f
+	return left
 }

@@ -59,11 +59,11 @@ func read(r *model.Reading, object document.Node) (bool, error) {
 
 // reportOldAPI speaks once for a file, which mostly holds a pool and its class.
 func reportOldAPI(r *model.Reading, at document.Node, api string) {
-	f := finding.NotSized.At(at.Location(), "Objects of %s, are not sized", api).
-		Advise("Convert them to v1, where the kubelet's settings are in the EC2NodeClass")
-	if !slices.ContainsFunc(r.Findings, func(said finding.Finding) bool { return said.Advice == f.Advice }) {
-		r.Add(f)
+	if !r.MetOldAPI {
+		r.Add(finding.NotSized.At(at.Location(), "Objects of %s, are not sized", api).
+			Advise("Convert them to v1, where the kubelet's settings are in the EC2NodeClass"))
 	}
+	r.MetOldAPI = true
 }
 
 // reportPatches is true of a kustomization that patches pools or classes.

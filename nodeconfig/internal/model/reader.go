@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
@@ -36,8 +35,10 @@ type Reading struct {
 	Declared []string
 	// Found says that the file was met in a folder, and not asked for.
 	Found bool
-	// Reword, if a reader sets it, changes each finding of reading the file.
-	Reword func(finding.Finding) finding.Finding
+	// Placeholders is nil unless the file's own tool fills in those in its texts.
+	Placeholders *Placeholders
+	// MetOldAPI says that an object of a retired API has been reported.
+	MetOldAPI bool
 	// Before asks a plan for the state before its changes.
 	Before bool
 	// ReadDocument offers a document to all readers, as when one format holds another's manifests.

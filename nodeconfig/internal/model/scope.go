@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -61,13 +62,14 @@ func (s *Scope) Unresolved(at finding.Location, placeholder string) {
 
 // StillATemplate is the finding for a placeholder.
 func StillATemplate(at finding.Location, placeholder string) finding.Finding {
-	return finding.UnresolvedValue.At(at, "%.80s is still a template placeholder", placeholder).Advise("Render the template first")
+	return finding.UnresolvedValue.At(at, "%.80s is still a template placeholder", placeholder).
+		About(fmt.Sprintf("%.80s", placeholder)).Advise("Render the template first")
 }
 
 // Unreadable reports why a text inside a document could not be parsed.
 func (s *Scope) Unreadable(src document.Source, err error) {
 	if template, ok := errors.AsType[*document.TemplateError](err); ok {
-		s.Unresolved(template.At, "This line")
+		s.Stop(finding.UnresolvedValue.At(template.At, "This line is still a template placeholder").Advise("Render the template first"))
 	} else if _, ok := errors.AsType[document.LimitError](err); ok {
 		s.Stop(finding.NotSized.At(src.Location(), "This text is not read: %v", err))
 	} else if syntax, ok := errors.AsType[*document.SyntaxError](err); ok {

@@ -89,10 +89,15 @@ type Bootstrap struct {
 	RAID0           bool
 }
 
-// MayOverride is the finding for what a script does that is not followed.
+// MayOverride is the finding for what a script does that is not followed. It is about any [Placeholder] among the operands.
 func MayOverride(at finding.Location, format string, operands ...any) finding.Finding {
-	return finding.ScriptMayOverride.At(at, format+". The figures leave out what it does", operands...).
-		Advise("Move the setting into the node's configuration")
+	f := finding.ScriptMayOverride.At(at, format+". The figures leave out what it does", operands...)
+	for _, operand := range operands {
+		if placeholder, ok := operand.(Placeholder); ok {
+			f = f.About(string(placeholder))
+		}
+	}
+	return f.Advise("Move the setting into the node's configuration")
 }
 
 // applyScripts decides what the scripts achieve on this image, under this launcher.

@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -83,35 +82,44 @@ func (c *Contents) validateCluster(from *Cluster, members []*Launch, catalog *in
 		l.checkTypeCount()
 	}
 
-	places := placesOf(from, members)
-	for _, f := range findingsOf(cluster, from.Version) {
-		switch place, ok := places[f.Path]; {
-		case f.ID == finding.NoGroups: // a control plane alone is a valid file
-		case ok && place.group != nil:
-			place.group.addAt(f, place.at)
-		default:
-			f.Location = cmp.Or(place.at, from.At)
-			c.Findings = append(c.Findings, f)
+	own, groups := findingsOf(cluster, from.Version)
+	for _, f := range own {
+		if f.ID == finding.NoGroups { // a control plane alone is a valid file
+			continue
+		}
+		f.Location = cmp.Or(map[string]finding.Location{"version": from.Version.At}[f.Path], from.At)
+		c.Findings = append(c.Findings, f)
+	}
+	for i, l := range members {
+		for _, f := range groups[i] {
+			l.addAt(f, cmp.Or(l.fieldLocations()[f.Path], l.At))
 		}
 	}
 	return filled
 }
 
 // findingsOf validates a cluster. What rests only on the version that its tool would default to is no error.
-func findingsOf(cluster nodegroup.Cluster, version Value[string]) []finding.Finding {
+func findingsOf(cluster nodegroup.Cluster, version Value[string]) (own []finding.Finding, groups [][]finding.Finding) {
 	cluster.SkipSizing, cluster.Limits.TypesPerGroup = true, math.MaxInt
-	findings := cluster.Validate()
-	if version.State != Defaulted || len(findings) == 0 {
-		return findings
+	own, groups = cluster.ValidateByGroup()
+	if version.State != Defaulted {
+		return own, groups
 	}
-	cluster.Version = ""
-	certain := cluster.Validate()
-	for i, f := range findings {
-		if !slices.Contains(certain, f) {
-			findings[i] = f.As(finding.Warning).Advise("This holds for a new cluster, which gets %s. If it has another version, give it. %s", version.Value, f.Advice)
+	lower := func(findings, certain []finding.Finding) {
+		for i, f := range findings {
+			if !slices.Contains(certain, f) {
+				findings[i] = f.As(finding.Warning).
+					AlsoAdvise("This holds for a new cluster, which gets %s. If it has another version, give it", version.Value)
+			}
 		}
 	}
-	return findings
+	cluster.Version = ""
+	certainOwn, certainGroups := cluster.ValidateByGroup()
+	lower(own, certainOwn)
+	for i := range groups {
+		lower(groups[i], certainGroups[i])
+	}
+	return own, groups
 }
 
 func (l *Launch) checkTypeCount() {
@@ -122,23 +130,13 @@ func (l *Launch) checkTypeCount() {
 	}
 }
 
-// place is where, in a file, the field at one of package nodegroup's paths stands.
-type place struct {
-	group *Launch
-	at    finding.Location
-}
-
-func placesOf(cluster *Cluster, members []*Launch) map[string]place {
-	places := map[string]place{"version": {at: cluster.Version.At}}
-	for i, l := range members {
-		for field, at := range map[string]finding.Location{
-			"": l.At, ".managed": l.At, ".name": l.NameAt, ".minSize": l.Min.At, ".desiredSize": l.Desired.At, ".maxSize": l.Max.At,
-			".instanceTypes": l.TypesAt, ".amiType": l.OS.At, ".releaseVersion": l.ReleaseVersion.At, ".version": cmp.Or(l.Version.At, l.ReleaseVersion.At),
-		} {
-			places[fmt.Sprintf("groups[%d]%s", i, field)] = place{l, cmp.Or(at, l.At)}
-		}
+// fieldLocations says where the fields of a [nodegroup.Group] stand in the file.
+func (l *Launch) fieldLocations() map[string]finding.Location {
+	return map[string]finding.Location{
+		"name": l.NameAt, "minSize": l.Min.At, "desiredSize": l.Desired.At, "maxSize": l.Max.At,
+		"instanceTypes": l.TypesAt, "amiType": l.OS.At,
+		"releaseVersion": l.ReleaseVersion.At, "version": cmp.Or(l.Version.At, l.ReleaseVersion.At),
 	}
-	return places
 }
 
 func (l *Launch) addAt(f finding.Finding, at finding.Location) {

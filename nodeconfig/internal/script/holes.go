@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/internal/source/document"
+	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
 // What is not known stays in a value as a hole, spelt as a template's are.
@@ -37,11 +38,11 @@ var (
 )
 
 // holeName returns the variable or parameter that a text waits for.
-func holeName(text string) string {
+func holeName(text string) model.Placeholder {
 	if match := namedHole().FindStringSubmatch(text); match != nil {
-		return "${" + match[1] + "}"
+		return model.Placeholder("${" + match[1] + "}")
 	}
-	return "a value that is computed or conditional"
+	return ""
 }
 
 // withPlainHoles respells the holes that a shell would not parse, such as ${a.b}, as a variable that is never set.

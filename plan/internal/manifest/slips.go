@@ -62,7 +62,7 @@ func (r *Reader) reportSlips(n document.Node, keys sizingKeys, self id) {
 		switch meant := spelling.SlipFor(key, slices.Sorted(maps.Keys(keys))); {
 		case !field.Present() || self.kind == "DaemonSet" && key == "replicas":
 		case meant != "":
-			r.report(slip().Advise("Did you mean %s?", meant))
+			r.report(slip().Suggest(meant))
 		case slices.Contains(strayKeys, key):
 			r.report(slip().Advise("Check its name and its indentation"))
 		}
