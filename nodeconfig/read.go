@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
@@ -114,7 +114,7 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) {
 }
 
 func rank(l *model.Launch) int {
-	if l.Launcher == nodesize.Karpenter || l.Launcher == nodesize.AutoMode {
+	if platform.LauncherOf(l.Launcher).HasPools {
 		return 1
 	}
 	return 0

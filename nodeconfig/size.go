@@ -10,6 +10,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/remedy"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -131,7 +132,9 @@ func (g *Group) findingsOf(sized *nodegroup.Sized, catalog *instanceinfo.Catalog
 	return g.ignores.drop(findings, g.Location)
 }
 
-func (g *Group) typesLowerEachOther() bool { return g.Settings.Launcher == nodesize.Managed }
+func (g *Group) typesLowerEachOther() bool {
+	return platform.LauncherOf(g.Settings.Launcher).Pods == platform.LowestOfGroup
+}
 
 // typesAreAlternatives is true of types that came from patterns, none of which may lower another's max pods.
 func (g *Group) typesAreAlternatives() bool { return g.AnyType && g.typesLowerEachOther() }

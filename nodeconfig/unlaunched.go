@@ -6,13 +6,14 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
 // excuseUnlaunched lowers the findings about the types that a pool allows, but that Karpenter passes over
 // for its others: those that do not exist, have no image, or by its own arithmetic hold no pod.
 func (g *Group) excuseUnlaunched(sized *nodegroup.Sized) {
-	if g.AnyType || g.Settings.Launcher != nodesize.Karpenter && g.Settings.Launcher != nodesize.AutoMode ||
+	if g.AnyType || !platform.LauncherOf(g.Settings.Launcher).HasPools ||
 		!slices.ContainsFunc(sized.Nodes, nodesize.Node.Usable) {
 		return
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/generate"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
 
@@ -103,7 +103,7 @@ func describeGroups(r Request, write func(generate.Template) (string, error)) (s
 		switch {
 		case len(g.Nodes) == 0:
 			continue
-		case g.Nodes[0].Launcher() == nodesize.Karpenter || g.Nodes[0].Launcher() == nodesize.AutoMode:
+		case platform.LauncherOf(g.Nodes[0].Launcher()).HasPools:
 			r.note("%s is left out, since cluster-autoscaler does not scale it.", cmp.Or(g.Label, "A pool"))
 			continue
 		case !from.AnyType && len(g.Nodes) < len(slices.Compact(slices.Sorted(slices.Values(from.InstanceTypes)))):

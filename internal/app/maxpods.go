@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/maxpods"
 )
 
@@ -37,7 +38,7 @@ func MaxPods(r Request, c Calculation) (int, error) {
 	}
 	var s nodesize.Settings
 	r.Overrides.Apply(&s)
-	windows := s.OS == nodesize.Windows
+	windows := platform.OSOf(s.OS).AdvertisesAddresses
 	if c.Expression == nil {
 		options := maxpods.Options{CNI: s.CNI, ReservedENIs: s.ReservedENIs, Windows: windows, Ceiling: !c.Uncapped}
 		result, err := maxpods.Compute(info, options)

@@ -13,6 +13,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -130,7 +131,7 @@ func (o *Overrides) Apply(s *nodesize.Settings) {
 }
 
 func underKarpenter(s *nodesize.Settings) bool {
-	return s.Launcher == nodesize.Karpenter || s.Launcher == "" && s.Estimate == nodesize.EstimateKarpenter
+	return platform.LauncherOf(s.Launcher).HasKubeletSpec || s.Launcher == "" && s.Estimate == nodesize.EstimateKarpenter
 }
 
 // validate refuses what is wrong under a launcher whatever else the files say.

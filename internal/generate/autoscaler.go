@@ -69,7 +69,7 @@ func (t Template) Tags() (string, error) {
 		tags = tags.With(platform.TemplateTag+"resources/"+string(name), syntax.Text(amount.String()))
 	}
 	// Of a managed group, it reads the labels and taints themselves.
-	if t.Nodes[0].Launcher() != nodesize.Managed {
+	if !platform.LauncherOf(t.Nodes[0].Launcher()).IsNodeGroup {
 		for _, key := range slices.Sorted(maps.Keys(t.Labels)) {
 			tags = tags.With(platform.TemplateTag+"label/"+key, syntax.Text(t.Labels[key]))
 		}

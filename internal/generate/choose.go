@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/reserved"
 )
@@ -125,7 +126,7 @@ func (d *draft) recommend(c *choice, node *nodesize.Node) {
 		return
 	case d.memoryIsGiven():
 		budget = node.KubeReserved.MemoryBytes
-	case d.Settings.Launcher == nodesize.Karpenter: // whose expressions round up to 16Mi
+	case platform.LauncherOf(d.Settings.Launcher).HasKubeletSpec: // whose expressions round up to 16Mi
 		budget -= budget % (16 << 20)
 	}
 	for pods := c.pods; pods > maxpods.DefaultHostNetworkPods; pods-- {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/syntax"
 )
 
@@ -66,7 +67,7 @@ func (d *draft) eksctl() string {
 	d.comments = append(d.comments, "Replace "+clusterName+" and the region.")
 
 	list := "nodeGroups"
-	if d.Settings.Launcher == nodesize.Managed {
+	if platform.LauncherOf(d.Settings.Launcher).IsNodeGroup {
 		list = "managedNodeGroups"
 	}
 	metadata := syntax.Under(syntax.Word(clusterName), "name").With("region", syntax.Word("us-east-1"))
@@ -83,7 +84,7 @@ func (d *draft) group(name string, types []choice) syntax.Map {
 	switch {
 	case len(names) == 1:
 		g = g.With("instanceType", names[0])
-	case d.Settings.Launcher == nodesize.Managed:
+	case platform.LauncherOf(d.Settings.Launcher).IsNodeGroup:
 		g = g.With("instanceTypes", names)
 	default:
 		g = g.With("instancesDistribution", syntax.Under(names, "instanceTypes"))

@@ -3,7 +3,6 @@ package generate
 import (
 	"strconv"
 
-	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/internal/syntax"
@@ -45,7 +44,7 @@ func (d *draft) nodeConfig() string {
 	case d.Expression != "":
 	case d.Settings.Kubelet.MaxPods != nil:
 		settings = d.numbers(d.mostPods())
-	case d.Settings.Launcher == nodesize.Managed:
+	case platform.LauncherOf(d.Settings.Launcher).Pods == platform.LowestOfGroup:
 		settings = d.numbers(d.sameForAll("A managed group's own max pods beats an expression"))
 	default:
 		if d.levelAlike(); d.isUniform() {

@@ -11,6 +11,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -52,9 +53,9 @@ func (f Format) Holds(setting string, os nodesize.OS) bool {
 	everywhere := []string{"os", "launcher", "max-pods", "kube-reserved", "system-reserved", "eviction-hard"}
 	var ofOS []string
 	switch {
-	case os == nodesize.AL2023:
+	case platform.OSOf(os).RunsNodeadm:
 		ofOS = []string{"pods-per-core", "expression", "raid0"}
-	case f.Launchers[0] != nodesize.Karpenter: // which would not know of them
+	case !platform.LauncherOf(f.Launchers[0]).HasKubeletSpec: // which would not know of them
 		ofOS = []string{"hugepages"}
 	}
 	return slices.Contains(slices.Concat(everywhere, ofOS, f.Writes), setting)
@@ -90,7 +91,7 @@ func (f Format) Write(r Request) (string, error) {
 		return "", errors.New("give --max-pods or --expression, and not both")
 	case c.EvictionHard != nil && len(c.EvictionHard) == 0:
 		return "", errors.New("an empty --eviction-hard cannot be written: give 0% for each signal to switch off")
-	case f.Name == "eksctl" && r.Settings.CNI.IPv6 && r.Settings.Launcher != nodesize.Managed:
+	case f.Name == "eksctl" && r.Settings.CNI.IPv6 && !platform.LauncherOf(r.Settings.Launcher).IsNodeGroup:
 		return "", errors.New("eksctl refuses a self-managed group in an IPv6 cluster")
 	}
 	d := &draft{Request: r}

@@ -52,8 +52,7 @@ func groupLabel(launcher nodesize.Launcher) string {
 
 // MakesPools reports whether a launcher's groups are NodePools. It is false of an unknown launcher.
 func MakesPools(launcher nodesize.Launcher) bool {
-	row := platform.LauncherNamed(string(launcher))
-	return row != nil && row.GroupLabel == groupLabel(nodesize.Karpenter)
+	return platform.LauncherOf(launcher).HasPools
 }
 
 // OfGroup returns the labels of an initialised node of a group, from which [LauncherOf] reads it back.
@@ -62,8 +61,8 @@ func OfGroup(launcher nodesize.Launcher, name string) map[string]string {
 	if MakesPools(launcher) {
 		labels[KarpenterInitialized] = "true"
 	}
-	if launcher == nodesize.AutoMode {
-		labels[ComputeType] = AutoCompute
+	if compute := platform.LauncherOf(launcher).ComputeType; compute != "" {
+		labels[ComputeType] = compute
 	}
 	return labels
 }

@@ -27,6 +27,17 @@ type Launcher struct {
 	// SystemReserved is what it withholds beside the image's kubeReserved.
 	SystemReserved map[string]string
 
+	// IsNodeGroup says that its groups are objects of EKS's API, which labels their nodes.
+	IsNodeGroup bool
+	// HasPools says that it chooses each node's type among those that a pool allows, and scales the pool itself.
+	HasPools bool
+	// ComputeType is the value of its nodes' label eks.amazonaws.com/compute-type, if they have it.
+	ComputeType string
+	// Boots says that it writes what joins a stock image to the cluster.
+	Boots bool
+	// MergesUserData says that it adds its own user data to a launch template's, unless that names an image.
+	MergesUserData bool
+
 	// HasKubeletSpec says that it has Karpenter's spec.kubelet, and predicts nodes with Karpenter's arithmetic.
 	HasKubeletSpec bool
 	// Sealed says that it runs its own image and network, and takes no settings for them.
@@ -56,16 +67,16 @@ var launchers = []Launcher{
 	{Name: "self-managed", GroupLabel: "alpha.eksctl.io/nodegroup-name"},
 	{
 		Name: "managed", Title: "the managed node group", GroupLabel: "eks.amazonaws.com/nodegroup",
-		Pods: LowestOfGroup,
+		Pods: LowestOfGroup, IsNodeGroup: true, Boots: true, MergesUserData: true,
 	},
 	{
 		Name: "karpenter", Title: "Karpenter", GroupLabel: "karpenter.sh/nodepool", LabelPrefix: "karpenter.k8s.aws/",
-		Pods: PerType, HasKubeletSpec: true,
+		Pods: PerType, HasKubeletSpec: true, HasPools: true, Boots: true,
 	},
 	{
 		Name: "auto-mode", Title: "Auto Mode", GroupLabel: "karpenter.sh/nodepool", LabelPrefix: "eks.amazonaws.com/",
 		OS: "bottlerocket", VolumeBytes: 80 << 30, TakesLargerStore: true, Pods: AddressesOnly, Sealed: true,
-		SkipsSmallTypes: true,
+		SkipsSmallTypes: true, HasPools: true, Boots: true, ComputeType: "auto",
 		// Real nodes show the sum, but not which map holds it.
 		SystemReserved: map[string]string{"cpu": "150m", "memory": "75Mi"},
 		Unverified:     "Auto Mode's rules, which AWS does not publish. They rest on only two real nodes",

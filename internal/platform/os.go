@@ -22,6 +22,12 @@ type OS struct {
 	Usual, File kubelet.Kind
 	// Syntax is how users write those settings.
 	Syntax Syntax
+	// SettingsPath is where they stand in the OS's own document, if it has one.
+	SettingsPath string
+	// RunsNodeadm and RunsBootstrapScript say what joins the node to its cluster.
+	RunsNodeadm, RunsBootstrapScript bool
+	// RunsShell says that it runs the shell scripts in its user data, and MergesAsMIME that EKS adds to that as MIME parts.
+	RunsShell, MergesAsMIME bool
 	// KarpenterRewrites says that Karpenter writes the user's file anew, and does not add one of its own.
 	KarpenterRewrites bool
 
@@ -85,7 +91,8 @@ type missingImage struct {
 var systems = []OS{
 	{
 		Name: "al2023", Title: "AL2023", OSImage: "Amazon Linux 2023", Label: "linux",
-		Usual: kubelet.DropIn, File: kubelet.DropIn, Syntax: NodeConfig,
+		Usual: kubelet.DropIn, File: kubelet.DropIn, Syntax: NodeConfig, SettingsPath: "spec",
+		RunsNodeadm: true, RunsShell: true, MergesAsMIME: true,
 		SizesItself: true, Reserves: true, WritesEviction: true, WritesCgroups: true,
 		HasExpression: true, HasPodsPerCore: true, HasRAID0: true, HasHugepages: true, EFASetsHugepages: true,
 		RootDevice: "/dev/xvda", PodDevice: "/dev/xvda", VolumeBytes: 20 << 30,
@@ -95,6 +102,7 @@ var systems = []OS{
 	{
 		Name: "al2", Title: "AL2", OSImage: "Amazon Linux 2", Label: "linux", LastKubernetes: 32,
 		Usual: kubelet.Flags, File: kubelet.DropIn, Syntax: Flags,
+		RunsBootstrapScript: true, RunsShell: true, MergesAsMIME: true,
 		SizesItself: true, Reserves: true, WritesEviction: true, WritesCgroups: true, YieldsCgroups: true,
 		HasPodsPerCore: true, HasRAID0: true, HasHugepages: true, EFASetsHugepages: true,
 		RootDevice: "/dev/xvda", PodDevice: "/dev/xvda", VolumeBytes: 20 << 30,
@@ -103,8 +111,9 @@ var systems = []OS{
 	},
 	{
 		Name: "bottlerocket", Title: "Bottlerocket", OSImage: "Bottlerocket", Label: "linux", OwnReleaseNumbers: true,
-		Usual: kubelet.BaseFile, File: kubelet.BaseFile, Syntax: BottlerocketTOML, KarpenterRewrites: true,
-		SizesItself: true, Reserves: true, MemoryFollowsMaxPods: true, UserBeatsGroup: true,
+		Usual: kubelet.BaseFile, File: kubelet.BaseFile, Syntax: BottlerocketTOML, SettingsPath: "settings",
+		KarpenterRewrites: true,
+		SizesItself:       true, Reserves: true, MemoryFollowsMaxPods: true, UserBeatsGroup: true,
 		HasRAID0: true, HasHugepages: true,
 		RootDevice: "/dev/xvda", PodDevice: "/dev/xvdb", VolumeBytes: 20 << 30,
 		Disk: Disk{OverheadKiB: 66 << 10}, ArmDisk: Disk{OverheadKiB: 66 << 10}, MemoryMeasured: true,
@@ -127,7 +136,7 @@ var systems = []OS{
 	},
 	{
 		Name: "generic", Title: "generic Linux", Label: "linux",
-		Usual: kubelet.BaseFile, File: kubelet.BaseFile, Syntax: KubeletFile,
+		Usual: kubelet.BaseFile, File: kubelet.BaseFile, Syntax: KubeletFile, RunsShell: true,
 		HasPodsPerCore: true, HasRAID0: true, HasHugepages: true, EFASetsHugepages: true,
 		RootDevice: "/dev/xvda", PodDevice: "/dev/xvda", VolumeBytes: 20 << 30,
 		Disk: Disk{OverheadKiB: 77_844}, ArmDisk: Disk{OverheadKiB: 76_820}, MemoryMeasured: true,

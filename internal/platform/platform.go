@@ -3,13 +3,15 @@
 // never which one it is. Rows are shared, so they must not be changed.
 package platform
 
-import "slices"
+import "cmp"
 
 type row interface{ name() string }
 
 func named[R row](table []R, name string) *R {
-	if i := slices.IndexFunc(table, func(r R) bool { return r.name() == name }); i >= 0 {
-		return &table[i]
+	for i := range table {
+		if table[i].name() == name {
+			return &table[i]
+		}
 	}
 	return nil
 }
@@ -21,3 +23,16 @@ func names[R row](table []R) []string {
 	}
 	return all
 }
+
+// OSOf returns the row of that name. An unknown OS has an empty row, which does nothing.
+func OSOf[Name ~string](name Name) *OS { return cmp.Or(OSNamed(string(name)), &unknownOS) }
+
+// LauncherOf returns the row of that name. An unknown launcher has an empty row, which does nothing.
+func LauncherOf[Name ~string](name Name) *Launcher {
+	return cmp.Or(LauncherNamed(string(name)), &unknownLauncher)
+}
+
+var (
+	unknownOS       OS
+	unknownLauncher Launcher
+)

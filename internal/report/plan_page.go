@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/plan"
 )
 
@@ -206,7 +207,7 @@ func (p *planPage) writeRemarks() {
 	if p.ArmUnasked {
 		remark("The mix has Arm nodes, so the images of their pods must be built for arm64.")
 	}
-	if slices.ContainsFunc(p.Nodes, func(n plan.Nodes) bool { return n.Node.Launcher() == nodesize.AutoMode }) {
+	if slices.ContainsFunc(p.Nodes, func(n plan.Nodes) bool { return platform.LauncherOf(n.Node.Launcher()).Sealed }) {
 		remark("The prices leave out Auto Mode's fee, which is said to be about 12%%.")
 	}
 	if p.BelowMinimum > 0 {

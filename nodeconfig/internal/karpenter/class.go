@@ -74,7 +74,7 @@ func (c *class) prepare(l *model.Launch) {
 		return
 	}
 	c.checkKubeletFields(l, os)
-	if l.Settings.OS == nodesize.Bottlerocket && c.UserData.Rewritten && c.UserData.OS != nodesize.Bottlerocket && !c.UserData.Unsized {
+	if platform.OSOf(l.Settings.OS).KarpenterRewrites && c.UserData.Rewritten && c.UserData.OS != l.Settings.OS && !c.UserData.Unsized {
 		c.requireTOML(l, c.spec.Get("userData"))
 	}
 	l.Settings.KarpenterVolumeBytes = c.volumeAsPredicted(os)

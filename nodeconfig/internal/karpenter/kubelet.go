@@ -39,7 +39,7 @@ var mappedFields = []string{
 }
 
 func (c *class) checkKubeletFields(l *model.Launch, os *platform.OS) {
-	if l.Settings.OS == nodesize.AL2023 || c.Image.Origin == model.Custom {
+	if platform.OSOf(l.Settings.OS).RunsNodeadm || c.Image.Origin == model.Custom {
 		return
 	}
 	for _, f := range c.spec.Get("kubelet").Fields() {

@@ -95,7 +95,7 @@ func (p *pool) checkStatic(spec document.Node) {
 	if !replicas.Present() {
 		return
 	}
-	if p.Launcher == nodesize.Karpenter {
+	if !platform.LauncherOf(p.Launcher).Sealed {
 		p.Add(needsGate(replicas, "a pool with replicas", "StaticCapacity"))
 	}
 	if count, err := model.ParseNumber(replicas); err == nil && count < 0 {

@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
@@ -128,7 +127,7 @@ func (p *pool) whyNotApplied(r requirement) finding.Finding {
 	switch {
 	case meant == "":
 		return finding.RequirementNotApplied.At(r.at, "The requirement on %s is not applied, so the pool may launch fewer types than are listed", key)
-	case strings.HasPrefix(r.Key(), ec2NodeClass.Group+"/") && p.Launcher == nodesize.Karpenter: // a domain in which it refuses unknown labels
+	case strings.HasPrefix(r.Key(), ec2NodeClass.Group+"/") && !platform.LauncherOf(p.Launcher).Sealed: // a domain in which it refuses unknown labels
 		return finding.UnknownKey.At(r.at, "No instance type has the label %s, so the pool is refused", key).Advise("Write %s", meant)
 	}
 	return finding.UnknownKey.At(r.at, "No instance type has the label %s here, so it chooses none", key).As(finding.Warning).Advise("Write %s", meant)

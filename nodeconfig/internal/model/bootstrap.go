@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
 )
 
@@ -21,7 +22,7 @@ func (l *Launch) applyBootstrap(s *Scripts) {
 		l.reportWrongSystem(run)
 		return
 	}
-	if run == nil && l.Settings.OS != nodesize.AL2 {
+	if run == nil && !l.os().RunsBootstrapScript {
 		if s.Launcher != nil && s.Launcher.SetsAnything() {
 			l.ignoreScript(s.Launcher.At, "The script edits AL2's bootstrap.sh, but the node runs %s", Title(l.Settings.OS))
 		}
@@ -61,9 +62,9 @@ func (l *Launch) applyBootstrap(s *Scripts) {
 func (l *Launch) reportWrongSystem(run *Bootstrap) {
 	switch {
 	case run.Uncertain: // one script may serve several systems
-	case l.Settings.OS != nodesize.AL2023 || run.OS != nodesize.AL2:
+	case !l.os().RunsNodeadm || !platform.OSOf(run.OS).RunsBootstrapScript:
 		l.ignoreScript(run.At, "The script boots %s, but the node runs %s", Title(run.OS), Title(l.Settings.OS))
-	case l.launcherBoots() || l.Template.UserData.OS == nodesize.AL2023 || l.Template.Image.Origin == Custom:
+	case l.launcherBoots() || platform.OSOf(l.Template.UserData.OS).RunsNodeadm || l.Template.Image.Origin == Custom:
 		l.Add(finding.SettingIgnored.At(run.At, "On AL2023 bootstrap.sh only fails, so its arguments have no effect").
 			Advise("Put them into a NodeConfig"))
 	default:
@@ -79,17 +80,16 @@ func (l *Launch) launchersRun(edited *Bootstrap) *Bootstrap {
 		l.Add(MayOverride(run.At, "This edit of bootstrap.sh drops the launcher's own flags"))
 		return &Bootstrap{}
 	}
-	switch l.Settings.Launcher {
-	case nodesize.Managed:
+	switch {
+	case l.launcher().MergesUserData:
 		run.WritesNoMaxPods = false
 		run.Leading = slices.DeleteFunc(slices.Clone(run.Leading), l.losesToEKS)
-	case nodesize.Karpenter:
+	case l.launcher().HasKubeletSpec:
 		run.WritesNoMaxPods = false
 		if len(run.Flags) > 0 {
 			l.Add(MayOverride(run.At, "This edit of bootstrap.sh puts flags after Karpenter's own"))
 			run.Flags = nil
 		}
-	default:
 	}
 	return &run
 }
@@ -105,7 +105,7 @@ func (l *Launch) losesToEKS(layer nodesize.Layer) bool {
 
 // survivingEdits leaves out, and reports, the edits of the kubelet's file that bootstrap.sh then overwrites.
 func (l *Launch) survivingEdits(s *Scripts, run *Bootstrap) []nodesize.Layer {
-	byLauncher := s.Own == nil && l.Settings.Launcher != nodesize.SelfManaged && l.launcherBoots()
+	byLauncher := s.Own == nil && l.launcher().Boots && l.launcherBoots()
 	return slices.DeleteFunc(slices.Clone(s.Edits), func(layer nodesize.Layer) bool {
 		var key kubelet.Key
 		switch c := layer.Kubelet; {
@@ -116,7 +116,7 @@ func (l *Launch) survivingEdits(s *Scripts, run *Bootstrap) []nodesize.Layer {
 		case c.EvictionHard != nil:
 			key = kubelet.EvictionHard
 		case byLauncher:
-			return l.Settings.Launcher == nodesize.Managed && l.losesToEKS(layer)
+			return l.launcher().MergesUserData && l.losesToEKS(layer)
 		case c.MaxPods != nil && !run.WritesNoMaxPods:
 			key = kubelet.MaxPods
 		default:

@@ -6,21 +6,22 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/maxpods"
 )
 
 func (l *Launch) applyCNI() {
 	cni := l.cluster.CNI
 	// Its own finding says which of the CNI's values is unknown. Only a managed group's max pods follows them.
-	l.Unsized = l.Unsized || cni.State == Unknown && l.Settings.Launcher == nodesize.Managed
-	if l.Settings.Launcher == nodesize.AutoMode { // which brings its own network
+	l.Unsized = l.Unsized || cni.State == Unknown && l.launcher().Pods == platform.LowestOfGroup
+	if l.launcher().Sealed { // which brings its own network
 		return
 	}
 	l.Settings.CNIKind, l.Settings.CNI = cni.Value.Kind, cni.Value.Linux
 	l.Settings.OverlayAddresses = cni.Value.OverlayAddresses
 	l.Settings.CNI.IPv6 = l.Settings.CNI.IPv6 || l.cluster.IPv6.Value
 	targets := cni.Value.Targets
-	if l.Settings.OS == nodesize.Windows {
+	if l.os().AdvertisesAddresses {
 		l.Settings.CNI = maxpods.CNI{PrefixDelegation: cni.Value.WindowsPrefixes, IPv6: l.Settings.CNI.IPv6}
 		targets = cni.Value.WindowsTargets
 	}
@@ -36,8 +37,8 @@ func isOff(v Value[bool]) bool { return v.Known() && !v.Value }
 func (l *Launch) checkNetwork() {
 	s := &l.Valid.Settings
 	switch {
-	case cmp.Or(s.CNIKind, nodesize.VPCCNI) != nodesize.VPCCNI || s.Launcher == nodesize.AutoMode:
-	case s.OS == nodesize.Windows:
+	case cmp.Or(s.CNIKind, nodesize.VPCCNI) != nodesize.VPCCNI || platform.LauncherOf(s.Launcher).Sealed:
+	case platform.OSOf(s.OS).AdvertisesAddresses:
 		l.checkWindowsAddresses()
 	default:
 		l.checkTrunk(&s.CNI)

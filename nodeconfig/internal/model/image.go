@@ -64,7 +64,7 @@ func (l *Launch) chooseOS() nodesize.OS {
 	}
 	image, shown := &l.Template.Image, l.Template.UserData.OS
 	switch {
-	case image.Ubuntu, shown == nodesize.AL2 && image.hasOtherRoot(platform.OSNamed(string(shown))):
+	case image.Ubuntu, platform.OSOf(shown).RunsBootstrapScript && image.hasOtherRoot(platform.OSNamed(string(shown))):
 		return ""
 	case l.OS.State == Set && (image.Origin == ByLauncher || image.OS.State != Set && shown == ""):
 		return l.OS.Value
@@ -106,7 +106,7 @@ func (l *Launch) takeDefaultImage() nodesize.OS {
 func (l *Launch) applyImage() {
 	image, os := &l.Template.Image, platform.OSNamed(string(l.Settings.OS))
 	// A managed group merges nothing into a template with any image id, even that of a stock image.
-	l.Settings.CustomImage = image.Origin == Custom || image.Origin != ByLauncher && l.Settings.Launcher == nodesize.Managed
+	l.Settings.CustomImage = image.Origin == Custom || image.Origin != ByLauncher && l.launcher().MergesUserData
 	if image.Origin != ByLauncher || os == nil {
 		l.AMIType = nodegroup.CustomAMI
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
@@ -152,7 +153,7 @@ func withoutTwins(groups []*Group) []*Group {
 	type inCluster struct{ cluster, name string }
 	managed, theirs := map[inCluster]bool{}, map[string]bool{}
 	for _, g := range groups {
-		if g.Launcher == nodesize.Managed && g.Name != "" {
+		if platform.LauncherOf(g.Launcher).IsNodeGroup && g.Name != "" {
 			managed[inCluster{g.ClusterName, g.Name}], managed[inCluster{"", g.Name}] = true, true
 		}
 		for _, name := range g.AutoScalingGroups {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 )
 
 // clusters finds what the files say of a group's cluster.
@@ -115,7 +116,7 @@ func agreeing(found []*Cluster, g *Group, s *Scope) *Cluster {
 
 // noteBorrowed says where a group's CNI comes from, if nothing but nearness ties the two.
 func noteBorrowed(from *Cluster, g *Group, s *Scope) {
-	if from.At.File != "" && from.At.File != g.At.File && !from.CNI.Value.IsDefault() && g.Launcher != nodesize.AutoMode {
+	if from.At.File != "" && from.At.File != g.At.File && !from.CNI.Value.IsDefault() && !platform.LauncherOf(g.Launcher).Sealed {
 		s.Add(finding.NotVerified.At(g.At, "Not verified: that %s, the nearest of the CNI's settings, is for this group's cluster", inFile(from.At)))
 	}
 }

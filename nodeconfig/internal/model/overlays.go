@@ -35,7 +35,7 @@ func indexOverlays(all []Overlay, from WorkingFolder) overlays {
 // applyOverlays finds the overlays for the resources that the user data changes behind Karpenter's back.
 func (l *Launch) applyOverlays(o overlays) {
 	s := &l.Settings
-	if s.Launcher != nodesize.Karpenter {
+	if !l.launcher().HasKubeletSpec {
 		return
 	}
 	var changed []corev1.ResourceName

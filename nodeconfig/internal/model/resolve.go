@@ -46,6 +46,10 @@ type Launch struct {
 	hasDefaultImage bool
 }
 
+func (l *Launch) os() *platform.OS { return platform.OSOf(l.Settings.OS) }
+
+func (l *Launch) launcher() *platform.Launcher { return platform.LauncherOf(l.Settings.Launcher) }
+
 // Resolve takes every group to its settings. It also returns the exported clusters, and adds to the findings of c.
 func (c *Contents) Resolve(
 	catalog *instanceinfo.Catalog, from WorkingFolder, overrideOf func(file string) Override,
@@ -129,9 +133,9 @@ func (l *Launch) resolve() {
 
 // checkMerge reports user data in an EC2 launch template that EKS cannot merge with its own.
 func (l *Launch) checkMerge() {
-	u, os := &l.Template.UserData, l.Settings.OS
-	isMerged := l.Launcher == nodesize.Managed && l.Settings.Launcher == nodesize.Managed && !l.Settings.CustomImage
-	if !u.NotMIME || !isMerged || l.Template.Kind != EC2Template || l.Unsized || os != nodesize.AL2 && os != nodesize.AL2023 {
+	u := &l.Template.UserData
+	isMerged := platform.LauncherOf(l.Launcher).MergesUserData && l.launcher().MergesUserData && !l.Settings.CustomImage
+	if !u.NotMIME || !isMerged || l.Template.Kind != EC2Template || l.Unsized || !l.os().MergesAsMIME {
 		return
 	}
 	const advice = "Make it a part of a multipart/mixed message"
@@ -155,7 +159,7 @@ func Title(os nodesize.OS) string {
 func (l *Launch) applyKubelet() {
 	s, u := &l.Settings, &l.Template.UserData
 	s.Layers, s.RAID0 = slices.Clone(l.Template.Kubelet), l.Template.RAID0
-	if s.OS == nodesize.AL2023 {
+	if l.os().RunsNodeadm {
 		l.Include(Scope{Findings: u.FatalToNodeadm})
 	}
 	if u.setsAnything() && u.OS != "" && u.OS != s.OS && !l.Unsized {

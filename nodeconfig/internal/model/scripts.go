@@ -109,7 +109,7 @@ func (l *Launch) applyScripts() {
 	}
 	l.applyBootstrap(s)
 	l.applyNodeadm(s)
-	if os == nodesize.Bottlerocket || os == nodesize.Windows {
+	if !l.os().RunsShell {
 		if at := cmp.Or(s.RAID0.At, s.Hugepages.At); at != (finding.Location{}) {
 			l.ignoreScript(at, "The node runs %s, which runs no shell script", Title(os))
 		}
@@ -135,14 +135,14 @@ func (l *Launch) needsRestart(at finding.Location) {
 
 // launcherBoots is true if the launcher adds user data of its own, which boots the node.
 func (l *Launch) launcherBoots() bool {
-	return l.Template.UserData.Scripts.ToolBoots || l.Settings.Launcher != nodesize.SelfManaged && !l.Settings.CustomImage
+	return l.Template.UserData.Scripts.ToolBoots || l.launcher().Boots && !l.Settings.CustomImage
 }
 
 func (l *Launch) applyNodeadm(s *Scripts) {
 	for _, config := range []*UserData{s.Init, s.DropIns} {
 		switch {
 		case config == nil:
-		case l.Settings.OS != nodesize.AL2023:
+		case !l.os().RunsNodeadm:
 			if config.setsAnything() {
 				l.ignoreScript(config.At, "This NodeConfig is for AL2023, but the node runs %s, which has no nodeadm", Title(l.Settings.OS))
 			}

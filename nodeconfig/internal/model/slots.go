@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/syntax"
 )
 
@@ -25,7 +26,7 @@ func (u *UserData) slotsOn(os nodesize.OS) []syntax.Slot {
 		slots = slices.Clone(u.Slots)
 	}
 	for _, written := range []*UserData{u.Scripts.Init, u.Scripts.DropIns} {
-		if written != nil && os == nodesize.AL2023 {
+		if written != nil && platform.OSOf(os).RunsNodeadm {
 			slots = append(slots, written.Slots...)
 		}
 	}
@@ -44,14 +45,14 @@ func (l *Launch) slots() []syntax.Slot {
 		return slices.Concat(t.Slots, own)
 	}
 	at := cmp.Or(u.At, t.At, l.At)
-	switch os := l.Settings.OS; {
-	case os == nodesize.AL2023 && u.Given:
+	switch os := l.os(); {
+	case os.RunsNodeadm && u.Given:
 		own = append(own, Slot(syntax.NewNodeConfigPart, at))
-	case os == nodesize.AL2023:
+	case os.RunsNodeadm:
 		own = append(own, Slot(syntax.NewUserData, at))
-	case os == nodesize.Bottlerocket:
+	case os.Syntax == platform.BottlerocketTOML:
 		own = append(own, Slot(syntax.InBottlerocket, at))
-	case os == nodesize.Generic:
+	case os.Syntax == platform.KubeletFile:
 		own = append(own, syntax.Slot{Form: syntax.InKubeletFile})
 	}
 	return slices.Concat(t.Slots, own)

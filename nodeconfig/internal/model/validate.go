@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/nodegroup"
@@ -34,7 +33,7 @@ func (c *Contents) validate(launches []*Launch, catalog *instanceinfo.Catalog) [
 
 func (l *Launch) asNodeGroup() nodegroup.Group {
 	g := nodegroup.Group{
-		Name: l.Name, Cluster: l.cluster.Name, Managed: l.Settings.Launcher == nodesize.Managed,
+		Name: l.Name, Cluster: l.cluster.Name, Managed: l.launcher().IsNodeGroup,
 		InstanceTypes: l.TypeNames(), Settings: l.Settings, SizedElsewhere: l.Unsized,
 	}
 	if !l.Counted {

@@ -7,6 +7,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -67,7 +68,7 @@ func taken(pool nodesize.Pool, s *nodesize.Settings) Amount {
 }
 
 func isLinuxVPC(s *nodesize.Settings) bool {
-	return cmp.Or(s.CNIKind, nodesize.VPCCNI) == nodesize.VPCCNI && s.OS != nodesize.Windows
+	return cmp.Or(s.CNIKind, nodesize.VPCCNI) == nodesize.VPCCNI && !platform.OSOf(s.OS).AdvertisesAddresses
 }
 
 func hungrier(a, b Amount) Amount {

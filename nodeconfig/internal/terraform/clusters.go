@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -145,7 +146,7 @@ func (c *cluster) checkOrder(g *model.Group, r *resource) {
 	}
 	alsoPrepare(g, func(l *model.Launch) {
 		setsMaxPods := slices.ContainsFunc(l.Template.UserData.Layers, func(layer nodesize.Layer) bool { return layer.Kubelet.MaxPods != nil })
-		if l.Template.Image.Origin == model.ByLauncher && l.Settings.OS != nodesize.Windows && !c.IPv6.Value && !setsMaxPods {
+		if l.Template.Image.Origin == model.ByLauncher && !platform.OSOf(l.Settings.OS).AdvertisesAddresses && !c.IPv6.Value && !setsMaxPods {
 			l.Add(f)
 		}
 	})

@@ -2,11 +2,13 @@
 package userdata
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/bottlerocket"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
@@ -60,13 +62,7 @@ func readFile(r *model.Reading, src document.Source) error {
 	if r.Found && err == nil && (u.OS == "" || u.JoinsNoCluster && isOthers) {
 		return model.ErrUnrelated // it only prints or generates what boots a node
 	}
-	switch u.OS {
-	case nodesize.AL2023:
-		u.At.Path = "spec"
-	case nodesize.Bottlerocket:
-		u.At.Path = "settings"
-	default:
-	}
+	u.At.Path = cmp.Or(platform.OSOf(u.OS).SettingsPath, u.At.Path)
 	r.AddUserData(u)
 	return nil
 }
