@@ -45,7 +45,9 @@ func (o Options) Read(files iter.Seq[File]) (*Config, error) {
 	}
 	r.all.Findings = append(source.Findings(outcomes), r.all.Findings...)
 	r.policy.checkParameters(o.Parameters, &r.all.Scope)
-	o.resolve(&r.all, config, r.policy)
+	if err := o.resolve(&r.all, config, r.policy); err != nil {
+		return nil, err
+	}
 	return config, nil
 }
 
@@ -59,6 +61,7 @@ type run struct {
 	// unparsed is the fault of the first file that was asked for and shows no sign of nodes. It is the cause if no other does.
 	unparsed error
 	metNodes bool
+	findings int
 }
 
 func (r *run) read(file File) (source.Outcome, error) {
@@ -77,21 +80,26 @@ func (r *run) read(file File) (source.Outcome, error) {
 		}
 		return outcome, nil
 	}
+	if r.findings += f.CountFindings(); r.findings > model.MaxTotalFindings {
+		return outcome, model.ErrTooManyFindings
+	}
 	if r.all.Append(&f.Contents); isPastLimit(&r.all) {
 		return outcome, fmt.Errorf("more than the limit of %d groups, or as many classes and templates", maxGroups)
 	}
 	return outcome, nil
 }
 
-func (o Options) resolve(all *model.Contents, config *Config, p *policy) {
-	var launches []*model.Launch
-	launches, config.Clusters = all.Resolve(o.Catalog, model.WorkingFolder(o.WorkingFolder), func(file string) model.Override {
+func (o Options) resolve(all *model.Contents, config *Config, p *policy) error {
+	launches, clusters, err := all.Resolve(o.Catalog, model.WorkingFolder(o.WorkingFolder), func(file string) model.Override {
 		if o.Override == nil {
 			return model.Override{}
 		}
 		return model.Override(o.Override(file))
 	})
-	config.Findings = p.apply(all.Findings, finding.Location{})
+	if err != nil {
+		return err
+	}
+	config.Clusters, config.Findings = clusters, p.apply(all.Findings, finding.Location{})
 	// Callers may rely on this order: other groups, pools, and then the classes that no pool uses.
 	slices.SortStableFunc(launches, func(a, b *model.Launch) int { return cmp.Compare(rank(a), rank(b)) })
 	shared, sizings := sharersOf(launches), &recent{}
@@ -111,6 +119,7 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) {
 		}
 		config.Groups = append(config.Groups, g)
 	}
+	return nil
 }
 
 func rank(l *model.Launch) int {

@@ -1,6 +1,7 @@
 package nodeconfig_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -52,4 +53,19 @@ func TestEqualGroupsAreSizedOnceAndStillStandAlone(t *testing.T) {
 	groups, err = config.Size()
 	require.NoError(t, err)
 	assert.Equal(t, 20, groups[0].Nodes[0].MaxPods)
+}
+
+func TestFindingsThatMultiplyPastTheLimitAreRefused(t *testing.T) {
+	class := al2023 + "kubelet: {evictionHard: {"
+	for i := range 200 {
+		class += fmt.Sprintf("signal%d: 1Gi, ", i)
+	}
+	files := []string{class + "}}"}
+	for i := range 510 {
+		files = append(files, strings.Replace(nodePool, "pool", fmt.Sprint("pool", i), 1)+"[]")
+	}
+	_, err := read(files[:400]...)
+	require.NoError(t, err)
+	_, err = read(files...)
+	require.ErrorContains(t, err, "limit of 100000 findings")
 }

@@ -3,6 +3,8 @@
 package model
 
 import (
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
@@ -163,6 +165,33 @@ func (c *Contents) Append(more *Contents) {
 	c.Templates = append(c.Templates, more.Templates...)
 	c.Subnets = append(c.Subnets, more.Subnets...)
 	c.Overlays = append(c.Overlays, more.Overlays...)
+}
+
+// MaxTotalFindings bounds the memory of reading. A template's findings count once more for each group that uses it.
+const MaxTotalFindings = 100_000
+
+// ErrTooManyFindings is for files that give more than that.
+var ErrTooManyFindings = fmt.Errorf("more than the limit of %d findings from reading the files: check fewer at a time", MaxTotalFindings)
+
+// CountFindings counts those of the files, and of each thing in them.
+func (c *Contents) CountFindings() int {
+	count := len(c.Findings)
+	countTemplate := func(t *LaunchTemplate) {
+		if t != nil {
+			count += len(t.Findings) + len(t.UserData.Findings)
+		}
+	}
+	for _, cluster := range c.Clusters {
+		count += len(cluster.Findings)
+	}
+	for _, g := range c.Groups {
+		count += len(g.Findings)
+		countTemplate(g.Template)
+	}
+	for _, t := range c.Templates {
+		countTemplate(t)
+	}
+	return count
 }
 
 // AutoModePools is the finding for a cluster that has Auto Mode switched on.

@@ -53,12 +53,16 @@ func (l *Launch) launcher() *platform.Launcher { return platform.LauncherOf(l.Se
 // Resolve takes every group to its settings. It also returns the exported clusters, and adds to the findings of c.
 func (c *Contents) Resolve(
 	catalog *instanceinfo.Catalog, from WorkingFolder, overrideOf func(file string) Override,
-) ([]*Launch, []nodegroup.Cluster) {
+) ([]*Launch, []nodegroup.Cluster, error) {
 	templates, clusters := indexTemplates(c.Templates, from), indexClusters(c.Clusters, from)
 	overlays, subnets := indexOverlays(c.Overlays, from), indexSubnets(c.Subnets, from)
 	shared := &Catalog{Catalog: catalog}
 	var launches []*Launch
+	findings := c.CountFindings()
 	launch := func(g *Group) {
+		if findings > MaxTotalFindings {
+			return
+		}
 		l := &Launch{Group: *g, Catalog: shared, override: overrideOf(g.At.File)}
 		l.Findings = slices.Clone(g.Findings)
 		l.Shared = templates.of(g, &l.Scope)
@@ -67,7 +71,7 @@ func (c *Contents) Resolve(
 			l.Subnets = subnets.of(g)
 			l.resolve()
 			l.applyOverlays(overlays)
-			launches = append(launches, l)
+			launches, findings = append(launches, l), findings+len(l.Findings)-len(g.Findings)
 		} else if l.Unsized && l.Template.At == (finding.Location{}) {
 			c.Add(finding.NotSized.At(g.At, "The autoscaling group %s has no cluster's tag and its template is not known, so it is taken to launch no nodes",
 				spelling.Quote(g.Name)).As(finding.Info).Advise("If it does, tag it with kubernetes.io/cluster/NAME"))
@@ -86,6 +90,9 @@ func (c *Contents) Resolve(
 			launch(g)
 		}
 	}
+	if findings > MaxTotalFindings {
+		return nil, nil, ErrTooManyFindings
+	}
 	noteBorrowedClasses(launches, from)
 	for _, cluster := range c.Clusters {
 		c.Findings = append(c.Findings, cluster.Findings...)
@@ -97,7 +104,7 @@ func (c *Contents) Resolve(
 		}
 		l.checkNetwork()
 	}
-	return launches, exported
+	return launches, exported, nil
 }
 
 func (l *Launch) resolve() {
