@@ -31,9 +31,9 @@ Mappings:
 Conditions:
   Prod: !Equals [!Ref Stage, prod]
   Dev: !Not [{Condition: Prod}]
-  Doubt: !Equals [!Ref Open, x]
-  Never: !And [!Condition Doubt, !Condition Dev]
-  Always: !Or [!Condition Doubt, !Condition Prod]
+  Maybe: !Equals [!Ref Open, x]
+  Never: !And [!Condition Maybe, !Condition Dev]
+  Always: !Or [!Condition Maybe, !Condition Prod]
   HasSecret: !Not [!Equals [!Ref Secret, ""]]
   NotEmpty: !Not [!Equals [!Sub "a-${Open}", ""]]
   Hen: !Not [!Condition Egg]
@@ -106,8 +106,8 @@ func stacks() map[string][2]string {
 		cfnDisk("!If [Always, 30, 40]"):                             {plain + "30Gi", ""},
 		cfnDisk("!If [HasSecret, 30, 40]"):                          {plain + "30Gi", ""},
 		cfnDisk("!If [NotEmpty, 30, 40]"):                           {plain + "30Gi", ""},
-		cfnDisk("!If [Doubt, 30, '30']"):                            {plain + "30Gi", ""},
-		cfnDisk("!If [Doubt, 30, 40]"):                              {"", unknown},
+		cfnDisk("!If [Maybe, 30, '30']"):                            {plain + "30Gi", ""},
+		cfnDisk("!If [Maybe, 30, 40]"):                              {"", unknown},
 		cfnDisk("!If [Hen, 30, 40]"):                                {"", unknown},
 		cfnDisk("{Fn::Transform: {Name: Size}}"):                    {"", unknown},
 		cfnDisk("!Sub ['${A}${B}', {A: 4, B: !Length [a, b]}]"):     {plain + "42Gi", ""},
@@ -116,8 +116,8 @@ func stacks() map[string][2]string {
 		cfnRocket(cfnPods("${Open}")):                                 {"", "warning unresolved-value"},
 		cfnRocket(cfnPods("${!Pods}")):                                {"", "warning unresolved-value"},
 		cfnRocket(`UserData: "[settings.kubernetes]\nmax-pods = 20"`): {rocket, "error invalid-setting"},
-		cfnRocket("ImageId: !If [Doubt, ami-1, !Ref AWS::NoValue]"):   {"", unknown},
-		cfnRocket("BlockDeviceMappings: [!If [Doubt, {DeviceName: xvdb, Ebs: {VolumeSize: 50, Iops: 1}}, {DeviceName: xvdb, Ebs: {VolumeSize: 50}}]]"): {plain + "50Gi", ""},
+		cfnRocket("ImageId: !If [Maybe, ami-1, !Ref AWS::NoValue]"):   {"", unknown},
+		cfnRocket("BlockDeviceMappings: [!If [Maybe, {DeviceName: xvdb, Ebs: {VolumeSize: 50, Iops: 1}}, {DeviceName: xvdb, Ebs: {VolumeSize: 50}}]]"): {plain + "50Gi", ""},
 		cfnGroup("LaunchTemplate: {Id: !Ref T}, DiskSize: 30") + cfnTemplate(""):                                                                       {plain + "20Gi", "error invalid-setting"},
 		cfnGroup("LaunchTemplate: {Id: !Ref T, Version: 3}") + cfnTemplate(""):                                                                         {plain + "20Gi", unknown},
 		cfnGroup("LaunchTemplate: {Id: !Ref Open}"):                                                                                                    {"", unknown},
@@ -146,9 +146,9 @@ func stacks() map[string][2]string {
 		cfnScaling("MixedInstancesPolicy: {LaunchTemplate: {LaunchTemplateSpecification: "+latestOfT+", Overrides: [{InstanceType: c5.large}]}}") +
 			cfnTemplate("ImageId: !Ref Image"): {"c5.large 29 574Mi 20Gi", ""},
 		cfnScaling("MixedInstancesPolicy: {LaunchTemplate: {LaunchTemplateSpecification: "+latestOfT+
-			", Overrides: [{InstanceType: c5.large}, !If [Doubt, {InstanceType: t3.small}, !Ref AWS::NoValue]]}}") + nodesAndOthers: {"", unknown},
-		cfnScaling("LaunchTemplate: {LaunchTemplateId: !If [Doubt, !Ref T, !Ref Web]}") + nodesAndOthers:    {"", unknown},
-		cfnScaling("LaunchTemplate: {LaunchTemplateId: !If [Doubt, !Ref Open, !Ref Web]}") + nodesAndOthers: {"", ""},
+			", Overrides: [{InstanceType: c5.large}, !If [Maybe, {InstanceType: t3.small}, !Ref AWS::NoValue]]}}") + nodesAndOthers: {"", unknown},
+		cfnScaling("LaunchTemplate: {LaunchTemplateId: !If [Maybe, !Ref T, !Ref Web]}") + nodesAndOthers:    {"", unknown},
+		cfnScaling("LaunchTemplate: {LaunchTemplateId: !If [Maybe, !Ref Open, !Ref Web]}") + nodesAndOthers: {"", ""},
 
 		cfnGroup("InstanceTypes: [m5.large], ClusterName: !Ref C") + twoClusters + cfnPrefixes("!Ref C"):  {"m5.large 110 574Mi 20Gi", "warning reserved-memory-lags"},
 		cfnGroup("InstanceTypes: [m5.large], ClusterName: !Ref D") + twoClusters + cfnPrefixes("!Ref C"):  {plain + "20Gi", ""},
@@ -184,7 +184,7 @@ func readOne(text string, found bool, parameters map[string]string) (*nodeconfig
 	return nodeconfig.Options{Parameters: parameters}.Read(slices.Values([]nodeconfig.File{file}))
 }
 
-func TestAHoleNamesItsParameterAndItsLine(t *testing.T) {
+func TestAPlaceholderNamesItsParameterAndItsLine(t *testing.T) {
 	text, err := os.ReadFile("../testdata/aws/stack.yaml")
 	require.NoError(t, err)
 	config, err := readOne(string(text), false, nil)

@@ -166,8 +166,8 @@ func TestWhatMayBeAnotherEnvironmentsIsNamed(t *testing.T) {
 	const prefixes = cluster + `addons: [{name: vpc-cni, configurationValues: '{"env": {"ENABLE_PREFIX_DELEGATION": "true"}}'}]`
 	const whole = anyPool + "\n---\n" + al2023
 	for name, c := range map[string]struct {
-		files   repository
-		doubted []string
+		files    repository
+		reported []string
 	}{
 		"a class":            {repository{"dev/class.yaml": al2023, "dev/pool.yaml": anyPool, "prod/pool.yaml": anyPool}, []string{"prod/pool.yaml"}},
 		"in folders by kind": {repository{"dev/classes/c.yaml": al2023, "dev/pools/p.yaml": anyPool, "prod/pools/p.yaml": anyPool}, []string{"prod/pools/p.yaml"}},
@@ -176,13 +176,13 @@ func TestWhatMayBeAnotherEnvironmentsIsNamed(t *testing.T) {
 		"a cluster's CNI":    {repository{"dev/cluster.yaml": prefixes, "dev/k/k.yaml": whole, "prod/k.yaml": whole}, []string{"prod/k.yaml"}},
 		"the CNI's defaults": {repository{"dev/cluster.yaml": cluster, "prod/k.yaml": whole}, nil},
 	} {
-		var doubted []string
+		var reported []string
 		for _, g := range c.files.read(t, nodeconfig.Options{}).Groups {
 			for _, f := range g.Findings {
 				assert.Equal(t, finding.NotVerified, f.ID, name)
-				doubted = append(doubted, f.File)
+				reported = append(reported, f.File)
 			}
 		}
-		assert.Equal(t, c.doubted, doubted, name)
+		assert.Equal(t, c.reported, reported, name)
 	}
 }

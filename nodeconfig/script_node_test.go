@@ -38,12 +38,12 @@ func TestScriptsAndNodeadm(t *testing.T) {
 	for text, want := range map[string]string{
 		bash + writesTwenty("/tmp/a.yaml") + "nodeadm init -c file:///tmp/a.yaml": "20",
 		bash + writesTwenty("/tmp/a.yaml") + "mv /tmp/a.yaml /etc/eks/nodeadm.d":  "20",
-		bash + writesTwenty("/tmp/a.yaml"):                                        "doubted",
-		bash + "nodeadm init -c file:///opt/a.yaml":                               "doubted",
+		bash + writesTwenty("/tmp/a.yaml"):                                        "reported",
+		bash + "nodeadm init -c file:///opt/a.yaml":                               "reported",
 		bash + writesTwenty(dropIn+".tpl"):                                        "29 ignored",
 		bash + writesTwenty(dropIn) + "rm -f /etc/eks/nodeadm.d/*":                "29",
-		bash + writesTwenty(dropIn) + "sed -i s/20/$N/ " + dropIn:                 "doubted",
-		bash + "if [ -f /a ]; then\n" + writesTwenty(dropIn) + "fi":               "doubted",
+		bash + writesTwenty(dropIn) + "sed -i s/20/$N/ " + dropIn:                 "reported",
+		bash + "if [ -f /a ]; then\n" + writesTwenty(dropIn) + "fi":               "reported",
 		writeFiles: "20",
 		mimeOf(shellPart, writesTwenty(dropIn), configPart, fifteen):                                     "20",
 		mimeOf(configPart, fifteen, shellPart, twenty):                                                   "15 ignored",
@@ -65,7 +65,7 @@ func TestAFileInNodeadmsFolderBeatsKarpenterAndIsNoFlag(t *testing.T) {
 func TestScriptsUnderKarpenterOnAL2(t *testing.T) {
 	const class = nodeClass + "amiSelectorTerms: [{alias: al2@latest}]\n  "
 	assert.Equal(t, "29 ignored", scriptOutcome(t, class+userData(bash+profiled)))
-	assert.Equal(t, "doubted", scriptOutcome(t, class+userData(bash+twenty)))
+	assert.Equal(t, "reported", scriptOutcome(t, class+userData(bash+twenty)))
 }
 
 func TestPartsRunInCloudInitsOrder(t *testing.T) {
@@ -75,8 +75,8 @@ func TestPartsRunInCloudInitsOrder(t *testing.T) {
 		mimeOf(shellPart, keepsPods, "text/cloud-boothook", editJSON):                         "20",
 		mimeOf(shellPart, keepsPods, shellPart, editJSON+"systemctl restart kubelet"):         "20",
 		mimeOf(shellPart, boot, shellPart, edit):                                              "29 ignored",
-		mimeOf(shellPart, boot, "text/cloud-boothook", edit):                                  "doubted",
-		mimeOf("text/cloud-config", "#cloud-config\nruncmd:\n- |\n  "+edit, shellPart, boot):  "doubted",
+		mimeOf(shellPart, boot, "text/cloud-boothook", edit):                                  "reported",
+		mimeOf("text/cloud-config", "#cloud-config\nruncmd:\n- |\n  "+edit, shellPart, boot):  "reported",
 		mimeOf("text/cloud-config", "#cloud-config\nruncmd: [yum update]", shellPart, twenty): "20",
 		strings.Replace(mimeOf(shellPart, bash+twenty), shellPart+"\n\n", shellPart+"\n", 1):  "20",
 		strings.Replace(mimeOf(shellPart, bash+twenty), "=B\n\n", "=B\n", 1):                  "20",
@@ -100,7 +100,7 @@ func TestHugepagesFromScripts(t *testing.T) {
 		"sysctl -w vm.nr_hugepages=512; echo vm.nr_hugepages=512 >> /etc/sysctl.conf\n" + boot: {1, "29"},
 		boot + "\necho 512 > /proc/sys/vm/nr_hugepages":                                        {0, "29 ignored"},
 		boot + "\necho 512 > /proc/sys/vm/nr_hugepages; systemctl restart kubelet":             {1, "29"},
-		"sysctl -w vm.nr_hugepages=$(nproc)\n" + boot:                                          {0, "doubted"},
+		"sysctl -w vm.nr_hugepages=$(nproc)\n" + boot:                                          {0, "reported"},
 	} {
 		nodes, _ := size(t, bash+script)
 		assert.Equal(t, want.gib<<30, plain[0].Allocatable.MemoryBytes-nodes[0].Allocatable.MemoryBytes, script)

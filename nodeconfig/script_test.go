@@ -26,7 +26,7 @@ func managedAL2(command string) string {
 		fmt.Sprintf("managedNodeGroups:\n- {name: a, amiFamily: AmazonLinux2, preBootstrapCommands: [%q]}", command)
 }
 
-// scriptOutcome returns "doubted" for script-may-override. Otherwise it is an m5.large's max pods,
+// scriptOutcome returns "reported" for script-may-override. Otherwise it is an m5.large's max pods,
 // with "ignored" for setting-ignored and the id of each error.
 func scriptOutcome(t *testing.T, text string) string {
 	t.Helper()
@@ -38,7 +38,7 @@ func scriptOutcome(t *testing.T, text string) string {
 	for _, f := range findings {
 		switch {
 		case f.ID == finding.ScriptMayOverride:
-			return "doubted"
+			return "reported"
 		case f.Severity == finding.Error:
 			outcome = append(outcome, string(f.ID))
 		case f.ID == finding.SettingIgnored:
@@ -64,7 +64,7 @@ func recordedScripts(t testing.TB) []recordedScript {
 	return scripts
 }
 
-func TestAScriptIsReadAsBashRunsItOrIsDoubted(t *testing.T) {
+func TestAScriptIsReadAsBashRunsItOrIsReported(t *testing.T) {
 	for _, s := range recordedScripts(t) {
 		assert.Equal(t, s.outcome, scriptOutcome(t, s.text), s.name)
 		assert.Equal(t, s.outcome, scriptOutcome(t, strings.ReplaceAll(s.text, "\n", "\r\n")), "%s, with CRLF", s.name)
@@ -87,10 +87,10 @@ func TestScripts(t *testing.T) {
 		{bash + boot + "--kubelet-extra-args '--max-pods 20' --kubelet-extra-args --max-pods=20", "20"},
 		{bash + boot + "--kubelet-extra-args '--max-pods 25' --kubelet-extra-args '--max-pods 15'", "15 ignored"},
 		{bash + boot + "--kubelet-extra-args --node-labels=max-pods=few --kubelet-extra-args --v=2", "29"},
-		{bash + boot + "${Extra}", "doubted"},
-		{bash + "[ -f /a ] && " + twenty, "doubted"},
-		{bash + "mount /dev/sdb /var/lib/kubelet", "doubted"},
-		{bash + "/opt/aws/bin/cfn-init --stack a", "doubted"},
+		{bash + boot + "${Extra}", "reported"},
+		{bash + "[ -f /a ] && " + twenty, "reported"},
+		{bash + "mount /dev/sdb /var/lib/kubelet", "reported"},
+		{bash + "/opt/aws/bin/cfn-init --stack a", "reported"},
 		{bash + "export http_proxy=$PROXY\nyum install -y amazon-ssm-agent", "29"},
 		{bash + "curl https://inspector-agent.amazonaws.com/linux/latest/install | bash", "29"},
 		{bash + "sed -i s/cgroupfs/systemd/ /etc/eks/bootstrap.sh\n" + boot, "29"},
@@ -98,7 +98,7 @@ func TestScripts(t *testing.T) {
 		{bash + boot + "\n" + editJSON, "29 ignored"},
 		{bash + boot + "\n" + editJSON + restart, "20"},
 		{bash + file + boot + "\njq '. + {maxPods: 20}' $F > $F.tmp && mv $F.tmp $F" + restart, "20"},
-		{bash + file + boot + "\njq .maxPods=20 $F > $F" + restart, "doubted"},
+		{bash + file + boot + "\njq .maxPods=20 $F > $F" + restart, "reported"},
 		{bash + file + "if [ -f $F ]; then jq .registryBurst=$N $F > $F.tmp; mv $F.tmp $F; fi\n" + boot, "29"},
 		{bash + helper + boot + "\njq .maxPods=20 $KUBELET_CONFIG | sponge $KUBELET_CONFIG" + restart, "20"},
 		{managedAL2(profiled), "29 ignored"},
@@ -111,7 +111,7 @@ func TestScripts(t *testing.T) {
 	}
 }
 
-func TestADoubtNamesTheHoleThatMayHoldArguments(t *testing.T) {
+func TestAWarningNamesThePlaceholderThatMayHoldArguments(t *testing.T) {
 	_, findings := size(t, bash+"/etc/eks/bootstrap.sh ${bootstrap_extra_args} '${cluster_name}'")
 	require.Len(t, findings, 1)
 	assert.Contains(t, findings[0].Message(), "${bootstrap_extra_args}")

@@ -19,7 +19,7 @@ import (
 //
 // Windows nodes are left out, since the estimate is of a Linux kernel, and so are nodes
 // that report more than the advertised size, or less than two thirds of it. The findings
-// name the nodes whose figure is doubtful or could not be used. A nil catalog is the embedded one.
+// name the nodes whose figure is incomplete or could not be used. A nil catalog is the embedded one.
 func Calibrate(nodes []corev1.Node, catalog *instanceinfo.Catalog) ([]instanceinfo.InstanceInfo, []finding.Finding) {
 	smallestKiB, unknown := map[string]int64{}, map[string]bool{}
 	var findings []finding.Finding
@@ -35,9 +35,9 @@ func Calibrate(nodes []corev1.Node, catalog *instanceinfo.Catalog) ([]instancein
 			findings = append(findings, about(node, launchedAllTheSame(node, nodesize.FindingsOf(err)[0])))
 			continue
 		}
-		doubt, counted := doubtAbout(node, info, kib)
-		if doubt.ID != "" {
-			findings = append(findings, about(node, doubt))
+		objection, counted := objectionTo(node, info, kib)
+		if objection.ID != "" {
+			findings = append(findings, about(node, objection))
 		}
 		if !counted {
 			continue
@@ -54,8 +54,8 @@ func Calibrate(nodes []corev1.Node, catalog *instanceinfo.Catalog) ([]instancein
 	return measured, findings
 }
 
-// doubtAbout returns the zero finding for a capacity that is to be believed.
-func doubtAbout(node *corev1.Node, info instanceinfo.InstanceInfo, kib int64) (doubt finding.Finding, counted bool) {
+// objectionTo returns the zero finding for a capacity that is to be believed.
+func objectionTo(node *corev1.Node, info instanceinfo.InstanceInfo, kib int64) (objection finding.Finding, counted bool) {
 	id, at := finding.UnusualSetting, capacity.at(corev1.ResourceMemory)
 	reported, expected := quantity.Rounded(kib<<10), info.MemoryCapacity().Bytes
 	_, fake := node.Labels[nodelabels.Hollow]

@@ -32,7 +32,7 @@ func (c *comparison) weigh(g gap, f finding.Finding) finding.Finding {
 	case g.decidedByKubelet() && !e.settingsKnown:
 		f.ID = finding.UnusualSetting
 		return warn(deliberate)
-	case g.mayBeLaunchOption() && !e.settingsKnown, g.followsFromSettings() && e.doubtful:
+	case g.mayBeLaunchOption() && !e.settingsKnown, g.followsFromSettings() && e.incomplete:
 		return warn(deliberate)
 	case e.unverified[g.name] && (g.decidedByKubelet() || !g.isMachine()):
 		return warn("The expected figure follows from a rule that is not verified")

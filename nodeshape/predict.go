@@ -128,7 +128,7 @@ func (p *predictor) predictIn(g group, s *shape) *prediction {
 	}
 	in := inputs{settings: settings, types: types, ownPods: s.pods, known: fromGroup || decidesSize(&settings)}
 	otherLauncher := fromGroup && g.Name != "" && cmp.Or(g.Settings.Launcher, s.launcher) != s.launcher
-	in.doubtful = fromGroup && g.partlyKnown || otherLauncher || !s.mayRun(settings.OS) || settings.CustomImage
+	in.incomplete = fromGroup && g.partlyKnown || otherLauncher || !s.mayRun(settings.OS) || settings.CustomImage
 	// The files of a pool, and user data, cannot say how the cluster's CNI is set.
 	in.knowsCNI = setsCNI(&settings) || fromGroup && (g.Cluster != "" || g.Name != "" && !nodelabels.MakesPools(settings.Launcher))
 	expected, err := in.predict()

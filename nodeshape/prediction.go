@@ -20,8 +20,8 @@ type prediction struct {
 	given bool
 	// settingsKnown is false if an unusual pod count or reservation may be deliberate.
 	settingsKnown bool
-	// doubtful says that the settings may not be all of the node's.
-	doubtful bool
+	// incomplete says that the settings may not be all of the node's.
+	incomplete bool
 	// unverified holds the resources whose figure follows from a rule that is not verified.
 	unverified map[corev1.ResourceName]bool
 	// spread is how far below its estimate a capacity may lie on a healthy node.
@@ -44,9 +44,9 @@ type addressLimit struct {
 type inputs struct {
 	settings nodesize.Settings
 	// types starts with the node's own.
-	types                     []instanceinfo.InstanceInfo
-	ownPods                   int64
-	known, doubtful, knowsCNI bool
+	types                       []instanceinfo.InstanceInfo
+	ownPods                     int64
+	known, incomplete, knowsCNI bool
 }
 
 func (in *inputs) size(change func(*nodesize.Settings)) (nodesize.Node, error) {
@@ -73,8 +73,8 @@ func (in *inputs) predict() (*prediction, error) {
 	launcher := platform.LauncherNamed(string(n.Launcher()))
 	e := &prediction{
 		Expectation:   Expectation{n.CapacityList(), n.AllocatableList()},
-		settingsKnown: in.known && !in.doubtful,
-		doubtful:      in.doubtful,
+		settingsKnown: in.known && !in.incomplete,
+		incomplete:    in.incomplete,
 		unverified:    unverified(&n),
 		spread:        in.spread(),
 		addresses:     in.addresses(&n),
@@ -139,7 +139,7 @@ func (in *inputs) relevant(all []finding.Finding) (kept []finding.Finding) {
 		case f.ID == finding.IncompleteInstanceData:
 			kept = append(kept, f.As(finding.Info))
 		case !in.known || f.Severity != finding.Error || f.ID == finding.AMIMismatch:
-		case in.doubtful:
+		case in.incomplete:
 			kept = append(kept, f.As(finding.Warning))
 		default:
 			kept = append(kept, f)

@@ -65,7 +65,7 @@ func (p *planner) describe(m *model, packing pack.Packing, singles []pack.Packin
 		plan.Findings = append(plan.Findings, finding.ConstraintNotApplied.At(finding.Location{},
 			"The groups' limits allow only %d nodes, and not the %d that were asked for", count, p.MinNodes))
 	}
-	plan.Findings = slices.Concat(plan.Findings, p.unapplied(), p.doubtsAboutDaemons(used))
+	plan.Findings = slices.Concat(plan.Findings, p.unapplied(), p.uncertainDaemons(used))
 	return plan
 }
 

@@ -43,8 +43,8 @@ func (p *planner) unapplied() []finding.Finding {
 	return findings
 }
 
-// doubtsAboutDaemons reports the DaemonSets that may run on more or fewer of the used nodes than they are counted on.
-func (p *planner) doubtsAboutDaemons(used []*candidate) []finding.Finding {
+// uncertainDaemons reports the DaemonSets that may run on more or fewer of the used nodes than they are counted on.
+func (p *planner) uncertainDaemons(used []*candidate) []finding.Finding {
 	var findings []finding.Finding
 	for _, d := range p.daemons {
 		report := func(severity finding.Severity, format string, operands ...any) {

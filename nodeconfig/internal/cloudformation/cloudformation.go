@@ -45,7 +45,7 @@ type stack struct {
 	templates map[string]*model.LaunchTemplate
 	userData  map[*model.LaunchTemplate]string
 	subnets   map[string]*model.Subnet
-	// clusters holds each under every text that stands for its name: the name itself, or a hole.
+	// clusters holds each under every text that stands for its name: the name itself, or an unknown.
 	clusters map[string]*model.Cluster
 }
 
@@ -109,8 +109,8 @@ type resource struct {
 	id         string
 	declared   document.Node
 	properties document.Node
-	// doubt is Unknown if the resource's condition is.
-	doubt value
+	// openCondition is Unknown if the resource's condition is.
+	openCondition value
 }
 
 // ofType evaluates the resources of some types, and no others.

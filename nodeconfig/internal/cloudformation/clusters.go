@@ -56,7 +56,7 @@ func (s *stack) readClusters() {
 
 // addCNI gives a cluster of this template its CNI, or else keeps the CNI for a cluster that is defined elsewhere.
 func (s *stack) addCNI(r resource, cni *model.Cluster) {
-	if r.doubt.Kind == document.Unknown && cni.CNI.Value != (model.CNI{}) {
+	if r.openCondition.Kind == document.Unknown && cni.CNI.Value != (model.CNI{}) {
 		cni.Add(r.assuming("the add-on exists"))
 	}
 	name := s.text(r.properties.Get("ClusterName").Value())
@@ -71,10 +71,10 @@ func (s *stack) addCNI(r resource, cni *model.Cluster) {
 	}
 }
 
-// joinCluster links a group to the cluster of a name, which may be a hole.
+// joinCluster links a group to the cluster of a name, which may be an unknown.
 func (s *stack) joinCluster(g *model.Group, name string) {
-	_, isHole := s.firstHole(text(name))
-	if g.Cluster = s.clusters[name]; g.Cluster != nil || !isHole || len(s.clusters) == 0 {
+	_, isUnknown := s.firstUnknown(text(name))
+	if g.Cluster = s.clusters[name]; g.Cluster != nil || !isUnknown || len(s.clusters) == 0 {
 		return
 	}
 	// The template tells this cluster from its others, so nearness must not lend it their CNI.
@@ -95,9 +95,9 @@ func (s *stack) clusterOf(g *model.Group, properties document.Node) string {
 	if name != "" || len(s.clusters) == 0 || !s.spend(0, len(userData)) {
 		return name
 	}
-	holes := spelledHole().FindAllString(userData, -1)
-	if i := slices.IndexFunc(holes, func(spelling string) bool { return s.clusters[spelling] != nil }); i >= 0 {
-		return holes[i]
+	unknowns := placeholderPattern().FindAllString(userData, -1)
+	if i := slices.IndexFunc(unknowns, func(spelling string) bool { return s.clusters[spelling] != nil }); i >= 0 {
+		return unknowns[i]
 	}
 	return ""
 }

@@ -31,9 +31,9 @@ func (e *evaluator) condition(name string) value {
 
 func (e *evaluator) equals(a, b value) value {
 	for _, pair := range [][2]value{{a, b}, {b, a}} {
-		open, ok := e.firstHole(pair[0])
-		// Templates often ask whether a text is empty, which one with anything beside its holes is not.
-		isNotEmpty := isScalar(pair[0]) && spelledHole().ReplaceAllString(pair[0].Text, "") != ""
+		open, ok := e.firstUnknown(pair[0])
+		// Templates often ask whether a text is empty, which one with anything beside its unknowns is not.
+		isNotEmpty := isScalar(pair[0]) && placeholderPattern().ReplaceAllString(pair[0].Text, "") != ""
 		if ok && (!isNotEmpty || pair[1].Text != "") {
 			return e.derived(open)
 		}
@@ -79,20 +79,20 @@ func (e *evaluator) choose(condition, then, otherwise value) value {
 	return e.either(condition, e.evaluate(then), e.evaluate(otherwise))
 }
 
-// either keeps what two values have in common, and is Unknown where a doubt chooses between them.
-func (e *evaluator) either(doubt, a, b value) value {
+// either keeps what two values have in common, and is Unknown where an open condition chooses between them.
+func (e *evaluator) either(openCondition, a, b value) value {
 	merged := value{Kind: a.Kind}
 	switch {
 	case !e.spend(1+len(a.Children)*(1+len(b.Children)), 0):
-		return doubt
+		return openCondition
 	case a.Kind == document.List && b.Kind == document.List && len(a.Children) == len(b.Children):
 		for i := range a.Children {
-			merged.Children = append(merged.Children, e.either(doubt, a.Children[i], b.Children[i]))
+			merged.Children = append(merged.Children, e.either(openCondition, a.Children[i], b.Children[i]))
 		}
 	case a.Kind == document.Map && b.Kind == document.Map:
 		for _, child := range slices.Concat(a.Children, b.Children) {
 			if entry(merged, child.Key).Kind == document.Absent {
-				both := e.either(doubt, entry(a, child.Key), entry(b, child.Key))
+				both := e.either(openCondition, entry(a, child.Key), entry(b, child.Key))
 				both.Key = child.Key
 				merged.Children = append(merged.Children, both)
 			}
@@ -101,10 +101,10 @@ func (e *evaluator) either(doubt, a, b value) value {
 		return a
 	default:
 		mayBeAbsent := func(v value) bool {
-			return isScalar(v) && v.Text == "" || v.Kind == document.Absent || e.holes[v.Tag].mayBeAbsent
+			return isScalar(v) && v.Text == "" || v.Kind == document.Absent || e.unknowns[v.Tag].mayBeAbsent
 		}
-		h := hole{what: doubt.Text, advice: doubt.RevealedBy, mayBeAbsent: mayBeAbsent(a) || mayBeAbsent(b)}
-		merged = e.unknown("if_"+strings.TrimPrefix(strings.Trim(doubt.Tag, "${}"), "from_"), h)
+		h := unknownValue{what: openCondition.Text, advice: openCondition.RevealedBy, mayBeAbsent: mayBeAbsent(a) || mayBeAbsent(b)}
+		merged = e.unknown("if_"+strings.TrimPrefix(strings.Trim(openCondition.Tag, "${}"), "from_"), h)
 	}
 	merged.Line = max(a.Line, b.Line)
 	return merged

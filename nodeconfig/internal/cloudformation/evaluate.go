@@ -25,11 +25,11 @@ type evaluator struct {
 	overrides                                   map[string]string
 
 	decided map[string]value
-	// holes holds what each spelling stands for, and holesOn the spellings that were put into a line of the file.
-	holes   map[string]hole
-	holesOn map[int][]model.Placeholder
+	// unknowns holds what each spelling stands for, and placeholdersOn the spellings that were put into a line of the file.
+	unknowns       map[string]unknownValue
+	placeholdersOn map[int][]model.Placeholder
 
-	// naming is set within a field that may be printed, where a NoEcho parameter must stay a hole.
+	// naming is set within a field that may be printed, where a NoEcho parameter must stay an unknown.
 	naming                  bool
 	steps, textBytes, depth int
 	err                     error
@@ -46,7 +46,7 @@ func newEvaluator(template document.Node, overrides map[string]string) *evaluato
 	return &evaluator{
 		parameters: section("Parameters"), mappings: section("Mappings"),
 		conditions: section("Conditions"), resources: section("Resources"), overrides: overrides,
-		decided: map[string]value{}, holes: map[string]hole{}, holesOn: map[int][]model.Placeholder{},
+		decided: map[string]value{}, unknowns: map[string]unknownValue{}, placeholdersOn: map[int][]model.Placeholder{},
 	}
 }
 
@@ -82,7 +82,7 @@ func (e *evaluator) evaluate(v value) value {
 	case v.Kind == document.String:
 		result = e.withoutDynamicReferences(v)
 	case slices.ContainsFunc(v.Children, isMacro):
-		result = e.unknown("macro", hole{what: "What a macro makes", advice: processedTemplate})
+		result = e.unknown("macro", unknownValue{what: "What a macro makes", advice: processedTemplate})
 	case len(v.Children) > 0:
 		result.Children = make([]value, 0, len(v.Children))
 		for _, child := range v.Children {
@@ -150,9 +150,9 @@ func (e *evaluator) call(name string, argument value) value {
 	case name == "ImportValue":
 		e.naming = true
 		export := "import_" + e.text(e.evaluate(argument))
-		return e.unknown(export, hole{what: "Another stack's export", advice: "Pass it as a parameter, and give --parameter NAME=VALUE"})
+		return e.unknown(export, unknownValue{what: "Another stack's export", advice: "Pass it as a parameter, and give --parameter NAME=VALUE"})
 	case name == "Transform" || strings.HasPrefix(name, "ForEach::"):
-		return e.unknown("macro", hole{what: "What a macro makes", advice: processedTemplate})
+		return e.unknown("macro", unknownValue{what: "What a macro makes", advice: processedTemplate})
 	}
 	return e.apply(name, e.evaluate(argument))
 }

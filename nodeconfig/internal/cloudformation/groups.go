@@ -20,7 +20,7 @@ func (s *stack) readLaunchTemplates() {
 		t := awsresource.LaunchTemplate(data)
 		t.Kind, t.Name, t.Versions = kind, cmp.Or(awsresource.Known(name), r.id), []string{"1", "$Default", "$Latest"}
 		awsresource.TemplateFields.Check(&t.Scope, data)
-		if image := data.Get("ImageId"); s.holes[image.Value().Tag].mayBeAbsent {
+		if image := data.Get("ImageId"); s.unknowns[image.Value().Tag].mayBeAbsent {
 			t.Text(image) // reports it, since an image switches a managed group's settings off
 		}
 		userData := data.Get("UserData")
@@ -80,13 +80,13 @@ func (s *stack) refersToNodes(v value) bool {
 func (s *stack) add(g *model.Group, r resource, subnets document.Node) {
 	g.At, g.SubnetIDs = r.declared.Location(), nil
 	for _, item := range subnets.Items() {
-		if subnet := s.subnets[s.holes[item.Value().Tag].resource]; subnet != nil {
+		if subnet := s.subnets[s.unknowns[item.Value().Tag].resource]; subnet != nil {
 			g.Subnets = append(g.Subnets, subnet)
 		} else {
 			g.SubnetIDs = append(g.SubnetIDs, awsresource.Known(item))
 		}
 	}
-	if r.doubt.Kind == document.Unknown {
+	if r.openCondition.Kind == document.Unknown {
 		g.Add(r.assuming("the group exists").As(finding.Info))
 	}
 	s.Groups = append(s.Groups, g)
@@ -102,9 +102,9 @@ func (s *stack) linkTemplate(g *model.Group) {
 	if ref.Kind == model.EC2Template {
 		id, version = awsresource.Field(ref.Written, "Id", "LaunchTemplateId", "Name", "LaunchTemplateName"), ref.Written.Get("Version")
 	}
-	follows := s.holes[version.Value().Tag]
+	follows := s.unknowns[version.Value().Tag]
 	// A group that gives its template's name still takes the version from the resource.
-	g.Template = cmp.Or(s.templates[s.holes[id.Value().Tag].resource], s.templates[follows.resource])
+	g.Template = cmp.Or(s.templates[s.unknowns[id.Value().Tag].resource], s.templates[follows.resource])
 	switch {
 	case g.Template == nil && id.Placeholder() != "":
 		g.Text(id) // reports it

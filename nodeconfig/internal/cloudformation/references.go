@@ -23,7 +23,7 @@ func (e *evaluator) ref(name string) value {
 	case isResource:
 		return e.attribute(name, "")
 	}
-	return e.unknown(name, hole{
+	return e.unknown(name, unknownValue{
 		what:   fmt.Sprintf("%.80s, which is no parameter or resource,", name),
 		advice: "Declare it, or write ${!NAME} for a variable of the shell",
 	})
@@ -34,7 +34,7 @@ func (e *evaluator) attribute(resource, attribute string) value {
 	if block := e.resources[resource].Get("Properties", attribute); attribute == "CidrBlock" && block.Present() {
 		return e.evaluate(block.Value())
 	}
-	return e.unknown(name, hole{
+	return e.unknown(name, unknownValue{
 		what: name, resource: resource, attribute: attribute,
 		advice: "The stack decides it when it is deployed; size the AWS CLI's replies after that",
 	})
@@ -47,7 +47,7 @@ func (e *evaluator) parameter(name string) value {
 	if isGiven {
 		v = text(given)
 	}
-	open := hole{what: "The parameter " + name, advice: "Give --parameter " + spelling.ShellWord(name) + "=VALUE"}
+	open := unknownValue{what: "The parameter " + name, advice: "Give --parameter " + spelling.ShellWord(name) + "=VALUE"}
 	isSecret := strings.EqualFold(declared.Get("NoEcho").Text(), "true")
 	// The default of an SSM parameter is its path. What a user gives in its place may be the value.
 	isPath := strings.HasPrefix(kind, "AWS::SSM::Parameter::Value<") && (!isGiven || strings.HasPrefix(given, "/"))
@@ -70,16 +70,16 @@ func (e *evaluator) parameter(name string) value {
 // findInMap needs no key under which every entry has the same value.
 func (e *evaluator) findInMap(operands []value) value {
 	name := e.evaluate(operands[0])
-	if open, ok := e.firstHole(name); ok {
+	if open, ok := e.firstUnknown(name); ok {
 		return e.derived(open)
 	}
 	mapping := e.mappings[name.Text].Value()
-	found, doubt := []value{mapping}, value{}
+	found, openCondition := []value{mapping}, value{}
 	for _, operand := range operands[1:3] {
 		key := e.evaluate(operand)
-		open, isOpen := e.firstHole(key)
+		open, isOpen := e.firstUnknown(key)
 		if isOpen {
-			doubt = open
+			openCondition = open
 		}
 		var next []value
 		for _, level := range found {
@@ -93,7 +93,7 @@ func (e *evaluator) findInMap(operands []value) value {
 		}
 		found = next
 	}
-	if len(operands) > 3 && (len(found) == 0 || doubt.Kind == document.Unknown) {
+	if len(operands) > 3 && (len(found) == 0 || openCondition.Kind == document.Unknown) {
 		found = append(found, operands[3].Children...) // DefaultValue
 	}
 	if len(found) == 0 {
@@ -101,7 +101,7 @@ func (e *evaluator) findInMap(operands []value) value {
 	}
 	result := e.evaluate(found[0])
 	for _, other := range found[1:] {
-		result = e.either(doubt, result, e.evaluate(other))
+		result = e.either(openCondition, result, e.evaluate(other))
 	}
 	return result
 }

@@ -49,9 +49,9 @@ func (e *evaluator) base64(v value) value {
 	return v
 }
 
-// finished makes a text that is nothing but a hole an Unknown value.
+// finished turns a text that is nothing but a placeholder into an Unknown value.
 func (e *evaluator) finished(v value) value {
-	if open, ok := e.firstHole(v); ok && open.Tag == v.Text {
+	if open, ok := e.firstUnknown(v); ok && open.Tag == v.Text {
 		return open
 	}
 	return e.withoutDynamicReferences(v)
@@ -119,7 +119,7 @@ func (e *evaluator) join(separator, list value) value {
 }
 
 func (e *evaluator) split(separator, whole value) value {
-	if open, ok := e.firstHole(whole); ok { // the hole may hold separators
+	if open, ok := e.firstUnknown(whole); ok { // the unknown may hold separators
 		return e.derived(open)
 	}
 	list := value{Kind: document.List}
@@ -149,7 +149,7 @@ func (e *evaluator) selectItem(index, list value) value {
 func (e *evaluator) cidr(operands []value) value {
 	const addressBits, maxParts = 32, 256
 	for _, operand := range operands {
-		if open, ok := e.firstHole(operand); ok {
+		if open, ok := e.firstUnknown(operand); ok {
 			return e.derived(open)
 		}
 	}

@@ -49,8 +49,8 @@ func (l *Launch) applyBootstrap(s *Scripts) {
 	l.Settings.RAID0 = l.Settings.RAID0 || run.RAID0
 	layers := slices.Concat(run.Leading, l.Settings.Layers, l.survivingEdits(s, run), s.Restarted, run.Flags)
 	// What is not followed may well set max pods, and then the kubelet's default would be a false alarm.
-	isDoubt := func(f finding.Finding) bool { return f.ID == finding.ScriptMayOverride }
-	if run.WritesNoMaxPods && !slices.ContainsFunc(layers, setsMaxPods) && !slices.ContainsFunc(l.Findings, isDoubt) {
+	mayOverride := func(f finding.Finding) bool { return f.ID == finding.ScriptMayOverride }
+	if run.WritesNoMaxPods && !slices.ContainsFunc(layers, setsMaxPods) && !slices.ContainsFunc(l.Findings, mayOverride) {
 		layers = append(layers, WithoutKey(kubelet.MaxPods, run.At))
 	}
 	l.Settings.Layers = layers

@@ -165,7 +165,7 @@ func withoutTwins(groups []*Group) []*Group {
 	})
 }
 
-// noteBorrowedClasses doubts a class from a folder beside a pool's own if another pool is nearer to it.
+// noteBorrowedClasses warns of a class from a folder beside a pool's own if another pool is nearer to it.
 // That is how it looks when one environment lacks its class, but also when two share one.
 func noteBorrowedClasses(launches []*Launch, from WorkingFolder) {
 	steps, fewest := map[*Launch]int{}, map[*LaunchTemplate]int{}

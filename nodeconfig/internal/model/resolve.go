@@ -84,8 +84,8 @@ func (c *Contents) Resolve(
 		launch(g)
 	}
 	// A file that could not be read may hold the real groups.
-	isDoubt := func(f finding.Finding) bool { return f.Severity >= finding.Warning }
-	if len(c.Groups)+len(c.Templates) == 0 && !slices.ContainsFunc(c.Findings, isDoubt) {
+	isWarning := func(f finding.Finding) bool { return f.Severity >= finding.Warning }
+	if len(c.Groups)+len(c.Templates) == 0 && !slices.ContainsFunc(c.Findings, isWarning) {
 		for _, g := range stockNodes(c.Clusters) {
 			launch(g)
 		}

@@ -93,23 +93,23 @@ func (sh *shell) options(arguments []string) []option {
 			positional = append(positional, word)
 		}
 	}
-	sh.doubtPositional(positional)
+	sh.reportPositional(positional)
 	return options
 }
 
-// doubtPositional reports a hole that is not just the cluster's name, and so may be options.
-func (sh *shell) doubtPositional(words []string) {
-	holes := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !hasHole(word) })
-	if i := slices.IndexFunc(holes, namesOptions().MatchString); i >= 0 {
-		holes = holes[i : i+1]
+// reportPositional reports a placeholder that is not just the cluster's name, and so may be options.
+func (sh *shell) reportPositional(words []string) {
+	placeholders := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !hasPlaceholder(word) })
+	if i := slices.IndexFunc(placeholders, namesOptions().MatchString); i >= 0 {
+		placeholders = placeholders[i : i+1]
 	} else if len(words) == 1 {
 		return
 	}
-	if len(holes) > 1 && namesCluster().MatchString(holes[0]) {
-		holes = holes[1:]
+	if len(placeholders) > 1 && namesCluster().MatchString(placeholders[0]) {
+		placeholders = placeholders[1:]
 	}
-	if len(holes) > 0 {
-		sh.doubt("bootstrap.sh gets arguments from %s", holeName(holes[0]))
+	if len(placeholders) > 0 {
+		sh.mayOverride("bootstrap.sh gets arguments from %s", placeholderName(placeholders[0]))
 	}
 }
 
@@ -126,14 +126,14 @@ func mayHoldOptions(word *syntax.Word, value string) bool {
 
 func (sh *shell) callBootstrap(arguments []string) {
 	sh.u.OS = cmp.Or(sh.u.OS, nodesize.AL2)
-	sh.doubtOrder()
+	sh.reportOrder()
 	run := sh.process(nil).runBootstrap(sh.options(arguments))
 	run.Flags, run.Leading = append(run.Leading, run.Flags...), nil
 	switch first := sh.Own; {
 	case first == nil:
 		sh.Own = run
 	case first.SetsAnything() || run.SetsAnything():
-		sh.doubt("The script calls bootstrap.sh more than once")
+		sh.mayOverride("The script calls bootstrap.sh more than once")
 	}
 }
 
@@ -165,7 +165,7 @@ func (sh *shell) runBootstrap(options []option) *model.Bootstrap {
 
 	if (run.Uncertain || sections[opening].Uncertain) && run.SetsAnything() {
 		sh.findings = outer
-		sh.doubt("Whether these settings reach bootstrap.sh depends on a condition")
+		sh.mayOverride("Whether these settings reach bootstrap.sh depends on a condition")
 		return &model.Bootstrap{At: run.At, OS: run.OS, Uncertain: run.Uncertain, HasLaunchersFlags: run.HasLaunchersFlags}
 	}
 	return run
@@ -177,7 +177,7 @@ func (sh *shell) conclude(run *model.Bootstrap, inherited *variable) {
 	before, after, found := strings.Cut(strings.ReplaceAll(flags, "\\\n", " "), launchersFlags)
 	run.HasLaunchersFlags = found
 	if breaksUnit(before+after) && mention(flags) != "" {
-		sh.doubt("The kubelet's flags hold a line break or a single quote, which cuts them short in the unit file that bootstrap.sh writes")
+		sh.mayOverride("The kubelet's flags hold a line break or a single quote, which cuts them short in the unit file that bootstrap.sh writes")
 	} else {
 		run.Leading, run.Flags = readFlags(&run.Scope, before, run.At), readFlags(&run.Scope, after, run.At)
 	}
@@ -186,10 +186,10 @@ func (sh *shell) conclude(run *model.Bootstrap, inherited *variable) {
 			"%s in KUBELET_EXTRA_ARGS has no effect: bootstrap.sh is called with --kubelet-extra-args, which replaces the variable", word).
 			Advise("Pass it in that argument. In a managed group, name an image in the launch template and make the call yourself, or move to AL2023"))
 	}
-	if use := sh.variables[useMaxPodsVariable].text(); !hasHole(use) {
+	if use := sh.variables[useMaxPodsVariable].text(); !hasPlaceholder(use) {
 		run.WritesNoMaxPods = use != "true"
 	} else if !slices.ContainsFunc(append(run.Leading, run.Flags...), func(l nodesize.Layer) bool { return l.Kubelet.MaxPods != nil }) {
-		sh.doubt("--use-max-pods is given by %s", holeName(use))
+		sh.mayOverride("--use-max-pods is given by %s", placeholderName(use))
 	}
 	run.RAID0 = sh.isRAID0(sh.variables[localDisksVariable].text())
 }

@@ -55,10 +55,10 @@ func (sh *shell) caseClause(c *syntax.CaseClause) stream {
 	return sh.oneOf(branches...)
 }
 
-// literalNames matches a list without holes or patterns, and not one of numbers, which only counts tries.
+// literalNames matches a list without placeholders or patterns, and not one of numbers, which only counts tries.
 var literalNames = document.Pattern(`^[^$*?[{]*[A-Za-z][^$*?[{]*$`)
 
-// forClause follows the body for each of a few names, or else once with a hole. Any round may be cut short, so none is certain.
+// forClause follows the body for each of a few names, or else once with a placeholder. Any round may be cut short, so none is certain.
 func (sh *shell) forClause(c *syntax.ForClause) (out stream) {
 	const maxRounds = 4
 	loop, ok := c.Loop.(*syntax.WordIter)
@@ -69,7 +69,7 @@ func (sh *shell) forClause(c *syntax.ForClause) (out stream) {
 	items := sh.fields(loop.Items)
 	all, outer := strings.Join(items, " "), sh.rounds
 	if mention(all) != "" || podStorage().MatchString(all) && slices.ContainsFunc(c.Do, mayWrite) {
-		sh.doubt("A loop goes over a sizing setting or the folder of pod storage")
+		sh.mayOverride("A loop goes over a sizing setting or the folder of pod storage")
 	}
 	if outer*len(items) > maxRounds || !literalNames().MatchString(all) {
 		items = []string{hide(all)}

@@ -33,7 +33,7 @@ func (sh *shell) readCloudConfig(src document.Source) {
 		sh.runCommands(config.Get("runcmd"), model.Runcmd)
 		for _, n := range []document.Node{config, config.Get("write_files")} {
 			if n.Placeholder() != "" {
-				sh.doubt("A part of the cloud-config is a template placeholder")
+				sh.mayOverride("A part of the cloud-config is a template placeholder")
 			}
 		}
 	}

@@ -17,9 +17,9 @@ var (
 	growsDisk = document.Pattern(commandStart + `((growpart|xfs_growfs|resize2fs|lvextend|lvresize) |aws .*\bmodify-volume )`)
 	movesDisk = document.Pattern(commandStart + `(mount|systemd-mount|ln|mv) `)
 	// podStorage matches the folders that hold pods and those above them, but nothing within them.
-	podStorage   = document.Pattern(`(^|[^\w.}-])/var(/lib(/(kubelet|containerd|docker|\$\{?[\w.]*\}?))?)?/?($|[^\w/.$-])`)
-	mountsHole   = document.Pattern(`^(\S*/)?(systemd-)?mount .* \$\{[\w.]*\}$`)
-	measuresDisk = document.Pattern(`\bd[fu] [^;&|\n]*`)
+	podStorage        = document.Pattern(`(^|[^\w.}-])/var(/lib(/(kubelet|containerd|docker|\$\{?[\w.]*\}?))?)?/?($|[^\w/.$-])`)
+	mountsPlaceholder = document.Pattern(`^(\S*/)?(systemd-)?mount .* \$\{[\w.]*\}$`)
+	measuresDisk      = document.Pattern(`\bd[fu] [^;&|\n]*`)
 )
 
 func (sh *shell) isPodStorage(name string) bool { return podStorage().MatchString(sh.path(name)) }
@@ -27,7 +27,7 @@ func (sh *shell) isPodStorage(name string) bool { return podStorage().MatchStrin
 // changesDisk is true of a command that grows a disk, or puts something else where pods are stored.
 func (sh *shell) changesDisk(words []string) bool {
 	line := strings.Join(words, " ")
-	if growsDisk().MatchString(line+" ") || mountsHole().MatchString(line) {
+	if growsDisk().MatchString(line+" ") || mountsPlaceholder().MatchString(line) {
 		return true
 	}
 	if n := len(words); n > 2 && path.Base(words[0]) == "ln" { // a link made in a folder leaves the folder as it is
@@ -42,7 +42,7 @@ func mayChangeDisk(text string) bool {
 	text = comment().ReplaceAllString(text, "")
 	namesStorage := podStorage().MatchString(measuresDisk().ReplaceAllString(text, ""))
 	for line := range strings.Lines(text) {
-		aimsAtStorage := namesStorage && (hasHole(line) || podStorage().MatchString(line))
+		aimsAtStorage := namesStorage && (hasPlaceholder(line) || podStorage().MatchString(line))
 		if growsDisk().MatchString(line) || aimsAtStorage && movesDisk().MatchString(line) {
 			return true
 		}

@@ -104,7 +104,7 @@ func (sh *shell) copy(command string, names []string) {
 	source := sh.path(names[len(names)-2])
 	target := sh.path(sh.into(names[len(names)-1], source))
 	if command == "mv" && sh.isPodStorage(source) {
-		sh.doubt(changesDiskMessage)
+		sh.mayOverride(changesDiskMessage)
 	}
 	file, text := sh.Machine.Files[source], sh.contents(source)
 	switch {
@@ -132,7 +132,7 @@ func (sh *shell) remove(pattern string) {
 	}
 	isRemoved := func(name string) bool { return matches(pattern, name) || strings.HasPrefix(name, pattern+"/") }
 	if isRemoved(flagsFile) {
-		sh.doubtLostFlags()
+		sh.reportLostFlags()
 	}
 	for name, file := range sh.Machine.Files {
 		switch {

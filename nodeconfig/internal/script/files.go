@@ -18,10 +18,10 @@ var (
 	kubeletFiles = document.Pattern(`^/etc/(kubernetes/kubelet/(config|kubelet-config)|systemd/system/kubelet|(sysconfig|default)/kubelet` +
 		`|eks/(nodeadm\.d|kubelet/|eni-|bootstrap\.sh|containerd/kubelet))`)
 	// readUnasked matches the files that the system runs or applies by itself.
-	readUnasked   = document.Pattern(`^/(etc/(sysctl|systemd/system/|cron|rc\.|init\.d/)|var/lib/cloud/scripts/)`)
-	logFiles      = document.Pattern(`^/(var/log|dev/(null|console|std|tty|fd))|\.log$|^/etc/motd`)
-	systemFiles   = document.Pattern(`^/etc/(environment|os-release|profile|bashrc|eksctl/kubelet\.env)$|/\.(bashrc|bash_profile|profile)$|/bin/activate$`)
-	holeOnItsLine = document.Pattern(`(?m)^\s*\$\{[\w.]*\}|(ARGS=|ExecStart=.* )["']?\$\{\w*\.\w*\}`)
+	readUnasked          = document.Pattern(`^/(etc/(sysctl|systemd/system/|cron|rc\.|init\.d/)|var/lib/cloud/scripts/)`)
+	logFiles             = document.Pattern(`^/(var/log|dev/(null|console|std|tty|fd))|\.log$|^/etc/motd`)
+	systemFiles          = document.Pattern(`^/etc/(environment|os-release|profile|bashrc|eksctl/kubelet\.env)$|/\.(bashrc|bash_profile|profile)$|/bin/activate$`)
+	placeholderOnItsLine = document.Pattern(`(?m)^\s*\$\{[\w.]*\}|(ARGS=|ExecStart=.* )["']?\$\{\w*\.\w*\}`)
 )
 
 // path makes a name absolute. Scripts start in the root.
@@ -86,7 +86,7 @@ func (sh *shell) write(name string, content stream, appends bool) {
 	// Of systemd's drop-ins, the last by name wins.
 	comesLast := path.Dir(name) == path.Dir(flagsFile) && name >= flagsFile
 	if name == flagsFile && !appends || comesLast && strings.Contains(content.text, extraArgsVariable+"=") {
-		sh.doubtLostFlags()
+		sh.reportLostFlags()
 	}
 	file := &model.File{Source: sh.src.Part("", sh.line).Part(content.text, 0), Uncertain: sh.isUncertain()}
 	if content.line > 0 {
@@ -115,17 +115,17 @@ func (sh *shell) writeSetting(name, text string) bool {
 	case path.Dir(name) == dropInFolder, isEdit && strings.HasPrefix(name, kubeletConfigPath):
 		return false
 	case kubeletFiles().MatchString(name) && word != "":
-		sh.doubt("A script mentions %s", word)
-	case name == kubeletConfigPath, name == bootstrapPath, kubeletFiles().MatchString(name) && holeOnItsLine().MatchString(text):
-		sh.doubt("The script replaces a file that the kubelet starts from")
-	case hasHole(name) && strings.Contains(strings.ToLower(name), "kubelet"):
-		sh.doubt("The script writes a file that may be the kubelet's")
+		sh.mayOverride("A script mentions %s", word)
+	case name == kubeletConfigPath, name == bootstrapPath, kubeletFiles().MatchString(name) && placeholderOnItsLine().MatchString(text):
+		sh.mayOverride("The script replaces a file that the kubelet starts from")
+	case hasPlaceholder(name) && strings.Contains(strings.ToLower(name), "kubelet"):
+		sh.mayOverride("The script writes a file that may be the kubelet's")
 	case mention(name) != "" && (kubeletFiles().MatchString(name) || !strings.HasSuffix(name, ".sh") && !logFiles().MatchString(name) && word == ""):
-		sh.doubt("A script mentions %s", mention(name))
-	case (strings.HasPrefix(name, "/sys/devices/system/cpu/") || hasHole(name)) && path.Base(name) == "online":
-		sh.doubt("The script takes CPUs offline")
+		sh.mayOverride("A script mentions %s", mention(name))
+	case (strings.HasPrefix(name, "/sys/devices/system/cpu/") || hasPlaceholder(name)) && path.Base(name) == "online":
+		sh.mayOverride("The script takes CPUs offline")
 	case mountsPodStorage(name, text):
-		sh.doubt(changesDiskMessage)
+		sh.mayOverride(changesDiskMessage)
 	default:
 		return false
 	}

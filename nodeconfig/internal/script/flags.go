@@ -13,11 +13,11 @@ import (
 
 var configFlag = document.Pattern(`^--(config|config-dir|root-dir)(=|$)`)
 
-// readFlags reads the kubelet's flags, and reports the holes that could be or hold a sizing one.
+// readFlags reads the kubelet's flags, and reports the placeholders that could be or hold a sizing one.
 func readFlags(s *model.Scope, line string, at finding.Location) []nodesize.Layer {
 	var known []kubeletconfig.Word
-	var doubts []finding.Finding
-	words := kubeletconfig.Split(withPlainHoles(strings.ReplaceAll(line, ".}", "}")), at)
+	var warnings []finding.Finding
+	words := kubeletconfig.Split(withPlainPlaceholders(strings.ReplaceAll(line, ".}", "}")), at)
 	for i := 0; i < len(words); i++ {
 		flag := words[i : i+1]
 		name, value, hasValue := strings.Cut(words[i].Text, "=")
@@ -26,23 +26,23 @@ func readFlags(s *model.Scope, line string, at finding.Location) []nodesize.Laye
 			i++
 		}
 		switch {
-		case hasHole(name):
-			doubts = append(doubts, model.MayOverride(at, "The kubelet gets flags from %s", holeName(name)))
-		case hasHole(value) && mention(name) != "":
-			doubts = append(doubts, model.MayOverride(at, "The kubelet's %s is given by %s", mention(name), holeName(value)))
+		case hasPlaceholder(name):
+			warnings = append(warnings, model.MayOverride(at, "The kubelet gets flags from %s", placeholderName(name)))
+		case hasPlaceholder(value) && mention(name) != "":
+			warnings = append(warnings, model.MayOverride(at, "The kubelet's %s is given by %s", mention(name), placeholderName(value)))
 		case configFlag().MatchString(name):
-			doubts = append(doubts, model.MayOverride(at, "The kubelet is given another configuration or folder, with %s", name))
+			warnings = append(warnings, model.MayOverride(at, "The kubelet is given another configuration or folder, with %s", name))
 		default:
 			known = append(known, flag...)
 		}
 	}
-	if len(doubts) > 0 {
-		s.Add(doubts[0])
+	if len(warnings) > 0 {
+		s.Add(warnings[0])
 	}
 	return kubeletconfig.ReadFlags(s, known)
 }
 
-// takesNext is true if a word is a flag's value. After a flag that may be a switch, a hole may be more flags.
+// takesNext is true if a word is a flag's value. After a flag that may be a switch, a placeholder may be more flags.
 func takesNext(flag, next string) bool {
 	needsValue := mention(flag) != "" || slices.Contains([]string{"--node-labels", "--register-with-taints", "--cluster-dns"}, flag)
 	return !isOption(next) && (needsValue || !strings.HasPrefix(next, "$"))
@@ -62,9 +62,9 @@ func breaksUnit(flags string) bool {
 	return strings.ContainsAny(quotedWord().ReplaceAllString(flags, ""), "'\n")
 }
 
-// doubtLostFlags is for a step that undoes the unit file in which bootstrap.sh has put the kubelet's flags.
-func (sh *shell) doubtLostFlags() {
+// reportLostFlags is for a step that undoes the unit file in which bootstrap.sh has put the kubelet's flags.
+func (sh *shell) reportLostFlags() {
 	if sh.Own != nil && (len(sh.Own.Flags) > 0 || sh.Own.HasLaunchersFlags) {
-		sh.doubt("The script replaces or removes the flags that bootstrap.sh gave the kubelet")
+		sh.mayOverride("The script replaces or removes the flags that bootstrap.sh gave the kubelet")
 	}
 }

@@ -52,7 +52,7 @@ func (sh *shell) statement(s *syntax.Stmt, in stream) stream {
 		if writes && (r.N == nil || r.N.Value == "1") {
 			name := sh.path(sh.text(r.Word))
 			if out.fromKubeletConfig && name == kubeletConfigPath {
-				sh.doubt("The redirection empties the kubelet's file before jq reads it")
+				sh.mayOverride("The redirection empties the kubelet's file before jq reads it")
 			}
 			sh.write(name, out, appends)
 			out = stream{}

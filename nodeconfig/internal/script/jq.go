@@ -19,7 +19,7 @@ const (
 	harmlessEdit = "${.harmless}"
 )
 
-// jq returns a hole that stands for the edited kubelet file, if that is its input and the filter is understood.
+// jq returns a placeholder that stands for the edited kubelet file, if that is its input and the filter is understood.
 func (sh *shell) jq(arguments []string, in stream) stream {
 	var rest []string
 	for i := 0; i < len(arguments); i++ {
@@ -40,12 +40,12 @@ func (sh *shell) jq(arguments []string, in stream) stream {
 	if !understood || !sh.spend(len(earlier)*workPerStep) {
 		return stream{text: anyWords}
 	}
-	hole := harmlessEdit
+	placeholder := harmlessEdit
 	if len(earlier)+len(layers) > 0 {
-		hole = "${.edit" + strconv.Itoa(len(sh.edits)) + "}"
+		placeholder = "${.edit" + strconv.Itoa(len(sh.edits)) + "}"
 	}
-	sh.edits[hole] = slices.Concat(earlier, layers)
-	return stream{text: hole, fromKubeletConfig: len(rest) == 2 && sh.path(rest[1]) == kubeletConfigPath}
+	sh.edits[placeholder] = slices.Concat(earlier, layers)
+	return stream{text: placeholder, fromKubeletConfig: len(rest) == 2 && sh.path(rest[1]) == kubeletConfigPath}
 }
 
 // jqOfOtherFile prints something that is harmless even in a kubelet's file, if the filter only assigns other keys.
@@ -82,7 +82,7 @@ func readFilter(s *model.Scope, here document.Source, filter string) (layers []n
 			continue
 		}
 		match := assignment().FindStringSubmatch(step)
-		if match == nil || mention(step) == "" || hasHole(step) || !isLiteral(match[3]) {
+		if match == nil || mention(step) == "" || hasPlaceholder(step) || !isLiteral(match[3]) {
 			return nil, false
 		}
 		keys, adds, text := pathKey().FindAllString(match[1], -1), match[2] == "+=", bareKey().ReplaceAllString(match[3], "$1: ")
@@ -133,7 +133,7 @@ func isHarmless(step string) bool {
 		object := arrayValue().ReplaceAllString(match[3], ": []") // a comma in an array starts no key
 		return match[2] == "+=" && wholeObject().MatchString(object) && !computedKey().MatchString(object)
 	default:
-		return !hasHole(match[1])
+		return !hasPlaceholder(match[1])
 	}
 }
 
@@ -156,7 +156,7 @@ func (sh *shell) editKubeletConfig(layers []nodesize.Layer) {
 	switch {
 	case len(layers) == 0 || !sh.spend(len(layers)*workPerStep):
 	case sh.isUncertain():
-		sh.doubt("The script edits the kubelet's file under a condition")
+		sh.mayOverride("The script edits the kubelet's file under a condition")
 	case sh.Own == nil || sh.early:
 		sh.Edits = append(sh.Edits, layers...)
 	default:

@@ -20,7 +20,7 @@ func (sh *shell) nodeadm(arguments []string) {
 		return
 	}
 	sh.u.OS = nodesize.AL2023
-	sh.doubtOrder()
+	sh.reportOrder()
 	var names []string
 	sources := configSources(arguments)
 	for _, source := range sources {
@@ -32,7 +32,7 @@ func (sh *shell) nodeadm(arguments []string) {
 		case isFile && len(sh.filesIn(name)) > 0:
 			names = append(names, sh.filesIn(name)...)
 		default:
-			sh.doubt("nodeadm init reads a NodeConfig that is not in the user data")
+			sh.mayOverride("nodeadm init reads a NodeConfig that is not in the user data")
 			return
 		}
 	}
@@ -40,7 +40,7 @@ func (sh *shell) nodeadm(arguments []string) {
 	config := cmp.Or(sh.readNodeConfigs(names), &model.UserData{})
 	if config.At = sh.at(); sh.isUncertain() || sh.Init != nil {
 		if len(config.Layers)+len(config.Findings) > 0 || config.RAID0 {
-			sh.doubt("The script runs nodeadm init under a condition, or more than once")
+			sh.mayOverride("The script runs nodeadm init under a condition, or more than once")
 		}
 		return
 	}

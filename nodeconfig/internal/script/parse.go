@@ -83,7 +83,7 @@ var continuedComment = document.Pattern(`(?m)(^[ \t]*#.*|[ \t]#[^'"\n]*)\\$`)
 func parse(text string) (*syntax.File, error) {
 	text = strings.ReplaceAll(text, "$${", "${") // as a Terraform template spells the shell's own variables
 	text = continuedComment().ReplaceAllString(text, "$1")
-	return syntax.NewParser().Parse(shallowReader{strings.NewReader(withPlainHoles(text))}, "")
+	return syntax.NewParser().Parse(shallowReader{strings.NewReader(withPlainPlaceholders(text))}, "")
 }
 
 var errTooDeep = errors.New("nested too deeply")

@@ -57,7 +57,7 @@ func (sh *shell) startShell(arguments []string, in stream) {
 	default:
 		name := sh.path(arguments[first])
 		if sh.Machine.Files[name] == nil && name != bootstrapPath && !imagesScript().MatchString(name) {
-			sh.doubt("The script runs another that is not in the user data")
+			sh.mayOverride("The script runs another that is not in the user data")
 		}
 		sh.execute(append([]string{name}, arguments[first+1:]...), in)
 	}
@@ -67,7 +67,7 @@ func (sh *shell) runText(text string) {
 	switch strings.TrimSpace(text) {
 	case installer:
 	case downloaded:
-		sh.doubt("The script runs code that it downloads")
+		sh.mayOverride("The script runs code that it downloads")
 	default:
 		sh.run(sh.src.Part("", sh.line).Part(text, 0))
 	}
@@ -90,7 +90,7 @@ func (sh *shell) source(name string) {
 	case file != nil:
 		sh.within(func() { sh.runFile(file) })
 	case !systemFiles().MatchString(name):
-		sh.doubt("The script sources a file that is not in the user data")
+		sh.mayOverride("The script sources a file that is not in the user data")
 	}
 }
 

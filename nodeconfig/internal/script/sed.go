@@ -46,21 +46,21 @@ func (sh *shell) sed(arguments []string, in stream) stream {
 	for _, name := range names {
 		switch file, word := sh.Machine.Files[name], mention(all+" "+name); {
 		case name == bootstrapPath && slices.ContainsFunc(arguments, quiet().MatchString):
-			sh.doubt("The script edits bootstrap.sh in a way that is not followed")
+			sh.mayOverride("The script edits bootstrap.sh in a way that is not followed")
 		case name == bootstrapPath:
 			for _, program := range programs {
 				sh.editBootstrap(program, slices.ContainsFunc(arguments, extended().MatchString))
 			}
 		case word != "":
-			sh.doubt("A script mentions %s", word)
+			sh.mayOverride("A script mentions %s", word)
 		case mountsPodStorage(name, all):
-			sh.doubt(changesDiskMessage)
-		case file != nil && hasHole(all) && bootsNode().MatchString(file.Text):
-			sh.doubt("The script edits a file about the kubelet with a value that is computed")
+			sh.mayOverride(changesDiskMessage)
+		case file != nil && hasPlaceholder(all) && bootsNode().MatchString(file.Text):
+			sh.mayOverride("The script edits a file about the kubelet with a value that is computed")
 		case file != nil:
 			file.Uncertain, sh.wroteFiles = true, true
 		case kubeletFiles().MatchString(name) && (!namesKey().MatchString(all) || namesOptions().MatchString(all)):
-			sh.doubt("The script edits a file that the kubelet starts from")
+			sh.mayOverride("The script edits a file that the kubelet starts from")
 		}
 	}
 	return stream{}
@@ -78,7 +78,7 @@ func (sh *shell) editBootstrap(program string, isExtended bool) {
 	}
 	edit := parseSed(program, isExtended)
 	if edit == nil {
-		sh.doubt("The script edits bootstrap.sh in a way that is not followed")
+		sh.mayOverride("The script edits bootstrap.sh in a way that is not followed")
 		return
 	}
 	here := sh.src.Part("", sh.line)
@@ -108,11 +108,11 @@ func (sh *shell) editBootstrap(program string, isExtended bool) {
 		sh.report(finding.SettingIgnored.At(sh.at(), "This edit has no effect: bootstrap.sh has already run").Advise("Move it before the call"))
 	case changed == 1:
 		if sh.Own != nil {
-			sh.doubtOrder()
+			sh.reportOrder()
 		}
 		sections[opening].Uncertain = sections[opening].Uncertain || sh.isUncertain()
 		sh.Machine.Bootstrap, sh.wroteFiles = sections, true
 	case changed > 1 || !otherTopic().MatchString(program) || mention(program) != "" || touchesKubelet().MatchString(program) || namesOptions().MatchString(program):
-		sh.doubt("The script edits bootstrap.sh in a way that is not followed")
+		sh.mayOverride("The script edits bootstrap.sh in a way that is not followed")
 	}
 }

@@ -27,7 +27,7 @@ type reading struct {
 	u *model.UserData
 	// findings is where they go, which is the run of bootstrap.sh while one is followed.
 	findings *model.Scope
-	// edits holds what each run of jq has done to the kubelet's file, by the hole that stands for its output.
+	// edits holds what each run of jq has done to the kubelet's file, by the placeholder that stands for its output.
 	edits map[string][]nodesize.Layer
 	// handedOver holds the files that a program which is not followed may have edited.
 	handedOver map[*model.File]bool
@@ -52,7 +52,7 @@ type shell struct {
 	shadowed variables
 	// atReturn holds the variables at the current function's conditional returns, merged.
 	atReturn variables
-	// stdin is a hole for what the commands in a block read.
+	// stdin is a placeholder for what the commands in a block read.
 	stdin string
 	// uncertain is true where a command may or may not be reached, and mayHaveLeft after an exit or return that may be.
 	uncertain, mayHaveLeft bool
@@ -103,7 +103,7 @@ func (sh *shell) report(f finding.Finding) {
 	}
 }
 
-func (sh *shell) doubt(format string, operands ...any) {
+func (sh *shell) mayOverride(format string, operands ...any) {
 	sh.report(model.MayOverride(sh.at(), format, operands...))
 }
 

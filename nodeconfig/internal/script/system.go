@@ -20,8 +20,8 @@ func (sh *shell) enter(stage model.Stage, text string) {
 	}
 }
 
-// doubtOrder is for a step whose outcome depends on what the parts before it did.
-func (sh *shell) doubtOrder() {
+// reportOrder is for a step whose outcome depends on what the parts before it did.
+func (sh *shell) reportOrder() {
 	if sh.early {
 		sh.report(finding.ScriptMayOverride.At(sh.at(), "cloud-init runs this part before an earlier one, but the figures take them as written").
 			Advise("Order the parts as they run: boothooks, bootcmd and write_files, scripts, runcmd"))
@@ -39,7 +39,7 @@ func (sh *shell) service(words []string) {
 	case !restarts && !mayRestart || len(late.Edits) == 0 && late.Hugepages.State == model.Unset:
 		return
 	case mayRestart || sh.isUncertain():
-		sh.doubt("The script may restart the kubelet with other settings")
+		sh.mayOverride("The script may restart the kubelet with other settings")
 	default:
 		sh.Restarted = append(sh.Restarted, late.Edits...)
 		if late.Hugepages.State == model.Set {
@@ -52,12 +52,12 @@ func (sh *shell) service(words []string) {
 // isRAID0 reads a mode of setup-local-disks.
 func (sh *shell) isRAID0(mode string) bool {
 	switch {
-	case hasHole(mode):
-		sh.doubt("The use of the local disks is given by %s", holeName(mode))
+	case hasPlaceholder(mode):
+		sh.mayOverride("The use of the local disks is given by %s", placeholderName(mode))
 	case mode == "raid10":
-		sh.doubt("The script puts pod storage on RAID10, which is not predicted")
+		sh.mayOverride("The script puts pod storage on RAID10, which is not predicted")
 	case !slices.Contains([]string{"", "raid0", "mount", "none"}, mode):
-		sh.doubt("setup-local-disks fails on a mode other than raid0, raid10, mount and none")
+		sh.mayOverride("setup-local-disks fails on a mode other than raid0, raid10, mount and none")
 	}
 	return mode == "raid0"
 }
@@ -72,7 +72,7 @@ func (sh *shell) localDisks(arguments []string) {
 	switch modes := operands(arguments); {
 	case len(modes) == 0 || !sh.isRAID0(modes[0]):
 	case sh.isUncertain() || sh.kubeletRuns():
-		sh.doubt("The script sets up the local disks under a condition, or after the kubelet has started")
+		sh.mayOverride("The script sets up the local disks under a condition, or after the kubelet has started")
 	default:
 		sh.RAID0 = model.Given(true, sh.at())
 	}
@@ -96,7 +96,7 @@ func (sh *shell) writeHugepages(name, count string) {
 func (sh *shell) setHugepages(pageBytes int64, text string, uncertain bool) {
 	count, err := strconv.ParseUint(strings.TrimSpace(text), 10, 31)
 	if err != nil || uncertain || sh.isUncertain() {
-		sh.doubt("The script sets nr_hugepages to a value that is computed or conditional")
+		sh.mayOverride("The script sets nr_hugepages to a value that is computed or conditional")
 		return
 	}
 	target := &sh.Hugepages

@@ -15,8 +15,8 @@ var (
 	// editsByFolder matches a search that changes what it finds among the kubelet's files.
 	editsByFolder = document.Pattern(`^(\S*/)?find /etc(/kubernetes(/kubelet)?|/eks)?/? .*-(delete|exec(dir)? (sed|perl|rm|mv|cp|sh|bash))\b`)
 	// fileName finds a path in an argument, after an option's = and within code.
-	fileName  = document.Pattern(`[^\s'"=,;()<>]+`)
-	onlyHoles = document.Pattern(`^(\$\{[\w.]*\}\s*)+$`)
+	fileName         = document.Pattern(`[^\s'"=,;()<>]+`)
+	onlyPlaceholders = document.Pattern(`^(\$\{[\w.]*\}\s*)+$`)
 )
 
 // otherCommand reports a command that is not followed, if anything about it concerns size.
@@ -24,23 +24,23 @@ func (sh *shell) otherCommand(words []string, in stream) {
 	line, code := strings.Join(words, " ")+" ", sh.interpreted(words, in)
 	switch word := mention(line + in.text); {
 	case sh.changesDisk(words):
-		sh.doubt(changesDiskMessage)
+		sh.mayOverride(changesDiskMessage)
 	case partitions().MatchString(line):
-		sh.doubt("The script partitions the GPUs")
+		sh.mayOverride("The script partitions the GPUs")
 	case editsByFolder().MatchString(line):
-		sh.doubt("The script hands the kubelet's files to a program")
+		sh.mayOverride("The script hands the kubelet's files to a program")
 	case word != "":
-		sh.doubt("A script mentions %s", word)
+		sh.mayOverride("A script mentions %s", word)
 	case strings.TrimSpace(code) == downloaded:
 		sh.runText(code)
-	case onlyHoles().MatchString(words[0]):
-		sh.doubt("A command is given by %s", holeName(words[0]))
+	case onlyPlaceholders().MatchString(words[0]):
+		sh.mayOverride("A command is given by %s", placeholderName(words[0]))
 	case sh.mayBeOwnFile(words[0]):
-		sh.doubt("The script runs one of its own files by a name that is computed")
+		sh.mayOverride("The script runs one of its own files by a name that is computed")
 	case bootsNode().MatchString(path.Base(words[0])) && !strings.HasPrefix(line, "kubelet --version"):
-		sh.doubt("The script runs a program that may start the kubelet")
+		sh.mayOverride("The script runs a program that may start the kubelet")
 	case runsUnseen().MatchString(words[0]) && !imagesScript().MatchString(sh.path(words[0])):
-		sh.doubt("The script runs another that is not in the user data")
+		sh.mayOverride("The script runs another that is not in the user data")
 	}
 	sh.handOver(strings.Join(words[1:], " ") + " " + code)
 	for _, word := range words[1:] { // as trap and xargs take them
@@ -69,13 +69,13 @@ func (sh *shell) handOver(text string) {
 		}
 		// Without a dot or a slash, a word is seldom a file that the script did not write.
 		if strings.ContainsAny(word, "./") && kubeletFiles().MatchString(sh.path(word)) {
-			sh.doubt("The script hands the kubelet's files to a program")
+			sh.mayOverride("The script hands the kubelet's files to a program")
 		}
 		for _, name := range sh.expand(sh.path(word)) {
 			switch file := sh.Machine.Files[name]; {
 			case file == nil || logFiles().MatchString(name) || !sh.spend(len(file.Text)):
 			case !file.Used && (mention(file.Text) != "" || strings.Contains(file.Text, "node.eks.aws/")):
-				sh.doubt("The script hands a file that may size the node to a program, which may edit it")
+				sh.mayOverride("The script hands a file that may size the node to a program, which may edit it")
 			default:
 				file.Uncertain, sh.handedOver[file], sh.wroteFiles = true, true, true
 			}

@@ -87,14 +87,14 @@ func (sh *shell) declare(c *syntax.DeclClause) {
 			name, value, assigns := strings.Cut(word, "=")
 			switch {
 			case word == "-n" || word == "+x":
-				sh.doubt("The script takes back an export, or makes one variable stand for another")
+				sh.mayOverride("The script takes back an export, or makes one variable stand for another")
 			case strings.HasPrefix(word, "-"):
 				exports, isLocal = exports || strings.Contains(word, "x"), isLocal && !strings.Contains(word, "g")
-			case assigns && !hasHole(name):
+			case assigns && !hasPlaceholder(name):
 				sh.set(name, value)
 				sh.export(name)
-			case hasHole(name):
-				sh.doubt("The script sets variables whose names are computed")
+			case hasPlaceholder(name):
+				sh.mayOverride("The script sets variables whose names are computed")
 			}
 			continue
 		}

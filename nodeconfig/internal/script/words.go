@@ -41,7 +41,7 @@ func (f *fieldList) end() {
 
 // separators returns IFS.
 func (sh *shell) separators() string {
-	if v := sh.variables["IFS"]; v != nil && v.values != nil && !hasHole(v.text()) {
+	if v := sh.variables["IFS"]; v != nil && v.values != nil && !hasPlaceholder(v.text()) {
 		return v.text()[:min(len(v.text()), maxSeparators)]
 	}
 	return " \t\n"

@@ -9,12 +9,12 @@ import (
 // prove raises the bound, and returns the best loads that it met.
 //
 // If no bin can hold more value than it costs, no packing costs less than the items' total value, less the
-// tolls. So it lowers the values until that is certain of every bin, by an upper bound and never by a heuristic.
+// penalties. So it lowers the values until that is certain of every bin, by an upper bound and never by a heuristic.
 func (s *search) prove(budget int) []Load {
 	var loads []Load
 	value := slices.Clone(s.value)
 	for _, b := range s.bins {
-		cost := s.cost(b, s.toll)
+		cost := s.cost(b, s.penalty)
 		k := s.newKnapsack(b, value)
 		if most := k.solve(cost, budget/len(s.bins)); most > cost {
 			k.lowerValues(cost, most)
@@ -24,8 +24,8 @@ func (s *search) prove(budget int) []Load {
 		}
 	}
 	bound := worth(s.wanted, value)
-	for _, toll := range s.toll {
-		bound -= toll
+	for _, penalty := range s.penalty {
+		bound -= penalty
 	}
 	s.bound = max(s.bound, bound)
 	return loads

@@ -24,7 +24,7 @@ func (s *search) taskOf(supply []Share, spare []int64) task {
 		t.value[share.Item] += float64(0.05 * s.alone[share.Item])
 	}
 	for _, b := range s.bins {
-		t.cost = append(t.cost, s.cost(b, s.toll))
+		t.cost = append(t.cost, s.cost(b, s.penalty))
 	}
 	return t
 }

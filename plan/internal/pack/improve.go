@@ -55,7 +55,7 @@ func (s *search) pickLoads(loads []Load) []int {
 	if len(loads) == 0 {
 		return nil
 	}
-	waste := func(at int) float64 { return s.cost(loads[at].Bin, s.toll) - worth(loads[at].Shares, s.value) }
+	waste := func(at int) float64 { return s.cost(loads[at].Bin, s.penalty) - worth(loads[at].Shares, s.value) }
 	for range 2 + s.random.IntN(7) {
 		at := s.random.IntN(len(loads))
 		for range s.random.IntN(2) * s.random.IntN(2+min(len(loads)/4, 30)) {
@@ -96,13 +96,13 @@ func (s *search) vary(t *task, usual []float64, minBins int) {
 		t.value[i] = (usual[i] + float64(pull*s.alone[i])) * s.jitter(spread)
 	}
 	s.bulkFirst = []float64{0, 1, 4, 16}[s.random.IntN(4)]
-	toll := slices.Clone(s.toll)
-	for l := range toll {
-		toll[l] *= s.jitter(1)
+	penalty := slices.Clone(s.penalty)
+	for l := range penalty {
+		penalty[l] *= s.jitter(1)
 	}
 	spread = []float64{0, 0.02, 0.06, 0.2}[s.random.IntN(4)]
 	for k, b := range s.bins {
-		t.cost[k] = s.cost(b, toll) * s.jitter(spread)
+		t.cost[k] = s.cost(b, penalty) * s.jitter(spread)
 		if minBins > 1 && s.Bins[b].Price*float64(minBins) > t.ceiling*s.jitter(1)*2 {
 			t.cost[k] *= 10 // too large to leave anything for the other bins
 		}

@@ -24,7 +24,7 @@ func clamp(x, least, most float64) float64 {
 	return x
 }
 
-// relax finds a cheap fractional packing, starting from the given loads, and leaves its values and tolls in s.
+// relax finds a cheap fractional packing, starting from the given loads, and leaves its values and penalties in s.
 func (s *search) relax(start []Load) []offer {
 	var offers []offer
 	for _, l := range start {
@@ -32,8 +32,8 @@ func (s *search) relax(start []Load) []offer {
 			offers = append(offers, offer{Load: l, amount: float64(l.Count)})
 		}
 	}
-	for l := range s.toll {
-		s.toll[l] = s.bound / 100
+	for l := range s.penalty {
+		s.penalty[l] = s.bound / 100
 	}
 	const mostRounds, exactEvery = 120, 12
 	end := s.steps + s.budget*4/10
@@ -102,7 +102,7 @@ func (s *search) thinned(shares []Share) []Share {
 
 // admit adds a load that would gain, in a small amount, unless it is on offer already.
 func (s *search) admit(offers []offer, l Load, supply []Share) []offer {
-	if worth(l.Shares, s.value) < s.cost(l.Bin, s.toll)*0.998 {
+	if worth(l.Shares, s.value) < s.cost(l.Bin, s.penalty)*0.998 {
 		return offers
 	}
 	slices.SortFunc(l.Shares, func(a, b Share) int { return a.Item - b.Item })
@@ -115,7 +115,7 @@ func (s *search) admit(offers []offer, l Load, supply []Share) []offer {
 }
 
 // settle runs a market. An offer grows while its items are worth more than its bin costs; an item's value
-// rises while the offers hold too few of it; and a limit's toll rises while they use too much of it.
+// rises while the offers hold too few of it; and a limit's penalty rises while they use too much of it.
 func (s *search) settle(offers []offer, supply []Share, spare []int64, rounds int) {
 	held, bid := make([]float64, len(s.Items)), make([]float64, len(s.Items))
 	used, asked := make([]float64, len(spare)), make([]float64, len(spare))
@@ -137,7 +137,7 @@ func (s *search) settle(offers []offer, supply []Share, spare []int64, rounds in
 			held[i] = 0
 		}
 		for l := range spare {
-			s.toll[l], asked[l] = adjust(s.toll[l], used[l]/max(float64(spare[l]), 1e-3), s.bound/100)
+			s.penalty[l], asked[l] = adjust(s.penalty[l], used[l]/max(float64(spare[l]), 1e-3), s.bound/100)
 		}
 		s.steps += len(supply)
 		for k := range offers {

@@ -8,7 +8,7 @@ import (
 
 // round takes the whole part of each offer, trades again for what is left, and packs the last few greedily.
 func (s *search) round(offers []offer) Packing {
-	value, toll := slices.Clone(s.value), slices.Clone(s.toll)
+	value, penalty := slices.Clone(s.value), slices.Clone(s.penalty)
 	supply, spare := slices.Clone(s.wanted), slices.Clone(s.Limits)
 	var loads []Load
 	for end := s.steps + s.budget/5; len(offers) > 0; {
@@ -34,7 +34,7 @@ func (s *search) round(offers []offer) Packing {
 		}
 		offers = s.trade(s.trimmed(offers, supply), supply, spare)
 	}
-	s.value, s.toll = value, toll
+	s.value, s.penalty = value, penalty
 	p := s.pack(s.taskOf(supply, spare))
 	p.Loads = append(loads, p.Loads...)
 	return p

@@ -20,8 +20,8 @@ type search struct {
 	alone []float64
 	// value is what one of each item is believed to add to the price.
 	value []float64
-	// toll is what the whole of each limit is believed to be worth.
-	toll []float64
+	// penalty is what the whole of each limit is believed to be worth.
+	penalty []float64
 	// bulkFirst is how much a fill favours large items, which keeps small ones for the gaps.
 	bulkFirst float64
 	// bound is the highest lower bound proved so far.
@@ -35,7 +35,7 @@ type search struct {
 func newSearch(p *Problem, bins []int, budget int) *search {
 	s := &search{
 		Problem: p, bins: bins, budget: budget, bulkFirst: 1, random: rand.New(rand.NewPCG(1, 2)),
-		alone: make([]float64, len(p.Items)), toll: make([]float64, len(p.Limits)), scratch: newScratch(p),
+		alone: make([]float64, len(p.Items)), penalty: make([]float64, len(p.Limits)), scratch: newScratch(p),
 	}
 	s.largest = make([]int64, len(s.scratch.room))
 	for _, b := range bins {
@@ -96,12 +96,12 @@ func (s *search) near() float64 {
 	return 1.001
 }
 
-// cost is a bin's price with the tolls of the limits that it uses.
-func (s *search) cost(b int, toll []float64) float64 {
+// cost is a bin's price with the penalties of the limits that it uses.
+func (s *search) cost(b int, penalty []float64) float64 {
 	cost := s.Bins[b].Price
 	for _, use := range s.Bins[b].Uses {
 		if use.Amount > 0 {
-			cost += toll[use.Limit] * float64(use.Amount) / float64(s.Limits[use.Limit])
+			cost += penalty[use.Limit] * float64(use.Amount) / float64(s.Limits[use.Limit])
 		}
 	}
 	return cost

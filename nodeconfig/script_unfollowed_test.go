@@ -18,9 +18,9 @@ func assertOutcome(t *testing.T, want string, scripts ...string) {
 
 func writes(file, text string) string { return "cat > " + file + " <<'END'\n" + text + "\nEND\n" }
 
-func TestAScriptThatChangesThePodDiskIsDoubted(t *testing.T) {
+func TestAScriptThatChangesThePodDiskIsReported(t *testing.T) {
 	const unit = "/etc/systemd/system/scratch.service"
-	assertOutcome(t, "doubted",
+	assertOutcome(t, "reported",
 		"systemd-mount --type=xfs /dev/sdf /var/lib/containerd",
 		"cd /var; mount /dev/sdf lib/kubelet",
 		"cd /var/lib; ln -s /scratch/kubelet .",
@@ -44,9 +44,9 @@ func TestAScriptThatChangesThePodDiskIsDoubted(t *testing.T) {
 	)
 }
 
-func TestAScriptsLoopIsDoubtedIfAWordMayMatter(t *testing.T) {
+func TestAScriptsLoopIsReportedIfAWordMayMatter(t *testing.T) {
 	const overStorage = "for to in /opt /var/lib/containerd; do "
-	assertOutcome(t, "doubted",
+	assertOutcome(t, "reported",
 		"for name in cni kubelet; do mount -o bind /scratch/$name /var/lib/$name; done",
 		overStorage+"ln -s /scratch $to; done",
 		overStorage+"move-to-scratch $to; done",
@@ -73,7 +73,7 @@ func TestAScriptsLoopIsDoubtedIfAWordMayMatter(t *testing.T) {
 
 func TestAScriptsOwnProgramsAreFoundHoweverTheyAreRun(t *testing.T) {
 	const fetch = "curl -fsSL https://example.com/prepare"
-	assertOutcome(t, "doubted",
+	assertOutcome(t, "reported",
 		fetch+" -o /usr/bin/prepare; prepare --all",
 		fetch+" -O; install -m 755 prepare /usr/local/sbin; sudo prepare",
 		fetch+" -o /opt/tools/prepare; PATH=$PATH:/opt/tools; prepare",
@@ -98,14 +98,14 @@ func TestAScriptsOwnProgramsAreFoundHoweverTheyAreRun(t *testing.T) {
 	assert.Equal(t, "20", scriptOutcome(t, bash+writes("/usr/local/bin/join-cluster", twenty)+"join-cluster"))
 }
 
-func TestAScriptsFileIsDoubtedOnceAProgramIsGivenIt(t *testing.T) {
+func TestAScriptsFileIsReportedOnceAProgramIsGivenIt(t *testing.T) {
 	for command, want := range map[string]string{
-		"yq -i 'del(.spec.kubelet)' /opt/node.yaml":                "doubted",
-		"cd /opt; ed -s node.yaml < /opt/changes":                  "doubted",
-		"dd if=/opt/other of=/opt/node.yaml":                       "doubted",
-		"perl -pi -e s/2/4/ /opt/*.yaml":                           "doubted",
-		"sed -i s/2/4/ /opt/*.yaml":                                "doubted",
-		"python3 <<END\nopen('/opt/node.yaml', 'a').write(x)\nEND": "doubted",
+		"yq -i 'del(.spec.kubelet)' /opt/node.yaml":                "reported",
+		"cd /opt; ed -s node.yaml < /opt/changes":                  "reported",
+		"dd if=/opt/other of=/opt/node.yaml":                       "reported",
+		"perl -pi -e s/2/4/ /opt/*.yaml":                           "reported",
+		"sed -i s/2/4/ /opt/*.yaml":                                "reported",
+		"python3 <<END\nopen('/opt/node.yaml', 'a').write(x)\nEND": "reported",
 		"chmod 600 /opt/node.yaml; sha256sum /opt/node.yaml":       "20",
 		"dos2unix /opt/node.yaml; sync /opt/node.yaml":             "20",
 		"yq -i .a=1 /opt/other.yaml; tar -xf /a.tar -C /opt":       "20",
@@ -113,12 +113,12 @@ func TestAScriptsFileIsDoubtedOnceAProgramIsGivenIt(t *testing.T) {
 		script := bash + writesTwenty("/opt/node.yaml") + command + "\nnodeadm init -c file:///opt/node.yaml"
 		assert.Equal(t, want, scriptOutcome(t, script), command)
 	}
-	assertOutcome(t, "doubted",
+	assertOutcome(t, "reported",
 		writes("/opt/env", "export KUBELET_EXTRA_ARGS=--max-pods=20")+"perl -pi -e s/2/4/ /opt/env; . /opt/env",
 		"echo 20 > /opt/n; perl -pi -e s/2/4/ /opt/n; export KUBELET_EXTRA_ARGS=--max-pods=$(cat /opt/n)",
 		"cd /etc/kubernetes/kubelet; yq -i .a=1 kubelet-config.json",
 	)
-	assert.Equal(t, "doubted", scriptOutcome(t, bash+writes("/opt/node.yaml", nodeConfig+"cluster: {name: a}")+
+	assert.Equal(t, "reported", scriptOutcome(t, bash+writes("/opt/node.yaml", nodeConfig+"cluster: {name: a}")+
 		"yq -i --from-file /opt/changes /opt/node.yaml; nodeadm init -c file:///opt/node.yaml"))
 	assertOutcome(t, "29", writes("/opt/agent.json", "{}")+"amazon-cloudwatch-agent-ctl -a fetch-config -c /opt/agent.json")
 }
@@ -131,7 +131,7 @@ func TestAScriptsFileKeepsItsFiguresWhenAProgramIsGivenIt(t *testing.T) {
 	assert.Equal(t, 20, nodes[0].MaxPods)
 }
 
-func TestAScriptThatUndoesTheKubeletsFlagsIsDoubted(t *testing.T) {
+func TestAScriptThatUndoesTheKubeletsFlagsIsReported(t *testing.T) {
 	const (
 		folder = "/etc/systemd/system/kubelet.service.d"
 		file   = folder + "/30-kubelet-extra-args.conf"
@@ -139,11 +139,11 @@ func TestAScriptThatUndoesTheKubeletsFlagsIsDoubted(t *testing.T) {
 		proxy  = "[Service]\nEnvironment=NO_PROXY=localhost"
 	)
 	for command, want := range map[string]string{
-		writes(file, proxy):                  "doubted",
-		writes(folder+"/90-log.conf", quiet): "doubted",
-		"rm -r " + folder:                    "doubted",
-		"rm " + folder + "/*.conf":           "doubted",
-		"mv " + file + " /root/":             "doubted",
+		writes(file, proxy):                  "reported",
+		writes(folder+"/90-log.conf", quiet): "reported",
+		"rm -r " + folder:                    "reported",
+		"rm " + folder + "/*.conf":           "reported",
+		"mv " + file + " /root/":             "reported",
 		writes(folder+"/proxy.conf", proxy):  "20",
 		"echo Restart=always >> " + file:     "20",
 	} {
@@ -158,7 +158,7 @@ func TestAScriptsConditionalCopyKeepsTheText(t *testing.T) {
 			"\ncp /opt/a.conf /etc/systemd/system/kubelet.service.d/a.conf\nfi"
 	}
 	assertOutcome(t, "29", copies("NO_PROXY=localhost", ""))
-	assertOutcome(t, "doubted",
+	assertOutcome(t, "reported",
 		copies("KUBELET_EXTRA_ARGS=--max-pods=20", ""),
 		copies("NO_PROXY=localhost", "ed /opt/a.conf < /opt/a"),
 	)
@@ -168,7 +168,7 @@ func TestEachStepOfAScriptsJqFilterCounts(t *testing.T) {
 	edit := func(filter string) string {
 		return `F=/etc/kubernetes/kubelet/kubelet-config.json; echo "$(jq '` + filter + `' $F)" > $F`
 	}
-	assertOutcome(t, "doubted",
+	assertOutcome(t, "reported",
 		edit(`.registryBurst = 5 | . + $more`),
 		edit(`del(.registryBurst) | .[$key] = 5`),
 		edit(`.maxPods = 20 | . += $more`),
@@ -187,10 +187,10 @@ func TestEachStepOfAScriptsJqFilterCounts(t *testing.T) {
 func TestAScriptsLoneComputedArgumentMayBeOptions(t *testing.T) {
 	const call = "/etc/eks/bootstrap.sh "
 	for script, want := range map[string]string{
-		"ALL=$(cat /opt/a); sudo " + call + "$ALL":              "doubted",
-		"CLUSTER_ARGS=$(cat /opt/a); " + call + "$CLUSTER_ARGS": "doubted",
-		"read -ra ALL < /opt/a; " + call + `"${ALL[@]}"`:        "doubted",
-		call + "$(curl https://example.com/a)":                  "doubted",
+		"ALL=$(cat /opt/a); sudo " + call + "$ALL":              "reported",
+		"CLUSTER_ARGS=$(cat /opt/a); " + call + "$CLUSTER_ARGS": "reported",
+		"read -ra ALL < /opt/a; " + call + `"${ALL[@]}"`:        "reported",
+		call + "$(curl https://example.com/a)":                  "reported",
 		"CLUSTER=$(cat /opt/a); " + call + "$CLUSTER":           "29",
 		call + "$(cat /opt/cluster-name)":                       "29",
 		call + `"$(cat /opt/a)"`:                                "29",
@@ -207,7 +207,7 @@ func TestADownloadIsTrustedOnlyFromItsMaker(t *testing.T) {
 			"https://raw.githubusercontent.com/helm/helm/main/scripts/get-helm-3",
 			"https://tailscale.com/install.sh",
 		},
-		"doubted": {
+		"reported": {
 			"https://tools.example.com/falcon-team/tune.sh",
 			"https://tailscale.com.example.com/install.sh",
 			"https://tailscale.com@example.com/install.sh",
@@ -224,7 +224,7 @@ func TestADownloadIsTrustedOnlyFromItsMaker(t *testing.T) {
 }
 
 func TestIndirectChangesInScriptsAreReported(t *testing.T) {
-	assertOutcome(t, "doubted",
+	assertOutcome(t, "reported",
 		"grubby --update-kernel=ALL --args=mem=4G",
 		`sed -i 's/quiet/quiet mem=4G/' /etc/default/grub`,
 		`find /etc/kubernetes -name '*.json' -exec sed -i s/29/58/ {} +`,
