@@ -56,15 +56,15 @@ func TestEqualGroupsAreSizedOnceAndStillStandAlone(t *testing.T) {
 }
 
 func TestFindingsThatMultiplyPastTheLimitAreRefused(t *testing.T) {
-	class := al2023 + "kubelet: {evictionHard: {"
-	for i := range 200 {
-		class += fmt.Sprintf("signal%d: 1Gi, ", i)
+	class := al2023 + "kubelet: {"
+	for i := range 100 {
+		class += fmt.Sprintf("maxPods%d: 1, ", i)
 	}
-	files := []string{class + "}}"}
-	for i := range 510 {
+	files := []string{class + "}"}
+	for i := range 1010 {
 		files = append(files, strings.Replace(nodePool, "pool", fmt.Sprint("pool", i), 1)+"[]")
 	}
-	_, err := read(files[:400]...)
+	_, err := read(files[:900]...)
 	require.NoError(t, err)
 	_, err = read(files...)
 	require.ErrorContains(t, err, "limit of 100000 findings")

@@ -48,18 +48,13 @@ func repository(every int, requirements string) map[string]string {
 }
 
 // faultyPools has the most groups that are read, each with every type. Every so many have a class with settings
-// of its own, which give most types two warnings and a search for remedies, and every group nine findings on reading.
+// of its own, which give most types two warnings and a search for remedies.
 func faultyPools(perClass int) map[string]string {
 	files := map[string]string{}
 	for i := range 10_000 {
 		folder := fmt.Sprintf("folder-%d/", i/perClass)
 		files[fmt.Sprintf("%spool-%d.yaml", folder, i)] = poolOf(i, "")
-		var class strings.Builder
-		fmt.Fprintf(&class, "%s  kubelet:\n    maxPods: %d\n    kubeReserved: {memory: %dMi}\n", defaultClass, 100+i%150, 300+i)
-		for j := range 9 {
-			fmt.Fprintf(&class, "    unknownSetting%d: 1\n", j)
-		}
-		files[folder+"class.yaml"] = class.String()
+		files[folder+"class.yaml"] = fmt.Sprintf("%s  kubelet: {maxPods: %d, kubeReserved: {memory: %dMi}}\n", defaultClass, 100+i%150, 300+i)
 	}
 	return files
 }

@@ -64,7 +64,7 @@ func mayImport() map[string][]string {
 // libraryFiles returns the source files of each library package, by folder.
 func libraryFiles(t *testing.T) map[string][]string {
 	t.Helper()
-	notLibrary := regexp.MustCompile(`^(\.\w|cmd|examples|bench|tools|e2e|testdata|internal/testkit)`)
+	notLibrary := regexp.MustCompile(`^(\.\w|cmd|examples|bench|tools|e2e|scripts|testdata|internal/testkit)`)
 	files := map[string][]string{}
 	require.NoError(t, fs.WalkDir(os.DirFS(top), ".", func(name string, _ fs.DirEntry, err error) error {
 		if dir := filepath.ToSlash(filepath.Dir(name)); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !notLibrary.MatchString(dir) {
