@@ -57,7 +57,7 @@ func mayImport() map[string][]string {
 		"nodeconfig/internal/":       formats,
 		"internal/source/document":   {"./finding", "./internal/text", "go.yaml.in/yaml/v3", "github.com/pelletier/go-toml/"},
 		"nodeconfig/internal/script": slices.Concat(formats, []string{"mvdan.cc/sh/v3/syntax"}),
-		"nodeconfig/internal/model":  slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/source/document"}),
+		"nodeconfig/internal/model":  slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/source", "./internal/source/document"}),
 	}
 }
 
