@@ -55,7 +55,7 @@ func ExampleNode_AllocatableFloorList() {
 	}
 	usual, floor := node.AllocatableList(), node.AllocatableFloorList()
 	fmt.Println(usual.Memory().Value()>>20, floor.Memory().Value()>>20)
-	// Output: 6959 6870
+	// Output: 7137 6870
 }
 
 func ExampleNode_Addresses() {

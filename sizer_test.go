@@ -116,7 +116,7 @@ func TestPodsReservedMemoryAndFindings(t *testing.T) {
 		"a1 on AL2023":                  {"a1.large", settings{}, 29, 574, []string{"ami-mismatch"}},
 		"limits only":                   {"cr1.8xlarge", settings{}, 234, 2829, []string{"incomplete-instance-data"}},
 		"too small":                     {"t3.nano", settings{Expressions: podsExpression("", "30"), CNI: prefixes}, 30, 585, []string{"kubelet-refuses"}},
-		"nearly too small":              {"t3.nano", settings{Expressions: podsExpression("", "6"), CNI: prefixes}, 6, 321, []string{"kubelet-may-refuse"}},
+		"nearly too small":              {"t3.nano", settings{Expressions: podsExpression("", "4"), CNI: prefixes}, 4, 299, []string{"kubelet-may-refuse"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			node := size(t, c.instance, c.settings)

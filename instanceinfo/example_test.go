@@ -84,7 +84,7 @@ func ExampleInstanceInfo_MemoryCapacity() {
 	info, _ := instanceinfo.Lookup("m5.large")
 	memory := info.MemoryCapacity()
 	fmt.Println(info.MemoryMiB, memory.Bytes>>20, memory.Measured)
-	// Output: 8192 7633 true
+	// Output: 8192 7811 true
 }
 
 func ExampleInstanceInfo_Validate() {

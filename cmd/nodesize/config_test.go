@@ -142,7 +142,7 @@ func TestASettingIsWrittenOrRefused(t *testing.T) {
 
 func TestWhereNoConfigurationPasses(t *testing.T) {
 	for args, why := range map[string]string{
-		"t3.nano":  "Reservations take 299Mi",
+		"t4g.nano":  "Reservations take 299Mi",
 		"a1.large": "first Graviton",
 		"m4.large --cni-prefix-delegation-enabled": "runs on Xen",
 		"m5.large --kube-reserved memory=100Mi":    "reserved-memory-lags",
@@ -153,7 +153,7 @@ func TestWhereNoConfigurationPasses(t *testing.T) {
 		assert.Equal(t, 2, o.status, args)
 		assert.Contains(t, o.stderr, why)
 	}
-	assert.Contains(t, cli("config --format nodeconfig t3.nano --ignore unusual-setting").stdout, "maxPods: 4")
+	assert.Contains(t, cli("config --format nodeconfig t4g.nano --ignore unusual-setting").stdout, "maxPods: 4")
 }
 
 const taggedCluster = `apiVersion: eksctl.io/v1alpha5

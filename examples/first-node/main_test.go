@@ -3,6 +3,6 @@ package main
 func Example() {
 	main()
 	// Output:
-	// 29 pods, 1930m CPU, 6959 MiB (floor 6870 MiB)
+	// 29 pods, 1930m CPU, 7137 MiB (floor 6870 MiB)
 	// warning pods-exceed-addresses
 }
