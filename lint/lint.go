@@ -11,6 +11,7 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/render"
 	"github.com/nodesize/nodesize/internal/source"
 )
 
@@ -37,12 +38,18 @@ type Options struct {
 	WorkingFolder string
 	// Stdin is the content of the path "-".
 	Stdin io.Reader
+	// Renderer, if set, renders charts and kustomizations. Without one they are reported as not read.
+	Renderer func(context.Context, RenderRequest) ([]byte, error)
 	// Note, if set, receives remarks that are not findings, such as which .nodesize.yaml is used.
 	Note func(remark string)
 	// Unfolded, if set, receives the findings as they come, a group at a time and with each type's own figures.
 	// It is first called once all files have been read. An error from it ends the run.
 	Unfolded func([]finding.Finding) error
 }
+
+// RenderRequest asks for what the Tool "helm" or "kustomize" prints for a Folder, with a chart's files of Values.
+// Its names start at the working folder.
+type RenderRequest = render.Request
 
 // Setting is a settings flag of the command without its dashes, such as {"max-pods", "110"}.
 type Setting struct{ Name, Value string }
@@ -113,7 +120,7 @@ func (o *Options) request(ctx context.Context, fsys fs.FS) (app.Request, error) 
 		}
 	}
 	tree := &source.Tree{FS: fsys, WorkingFolder: o.WorkingFolder, Stdin: o.Stdin}
-	err := r.Open(ctx, app.Input{Tree: tree, Paths: o.Paths, Project: o.Config})
+	err := r.Open(ctx, app.Input{Tree: tree, Paths: o.Paths, Project: o.Config, Renderer: o.Renderer})
 	return r, err
 }
 

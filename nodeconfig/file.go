@@ -1,6 +1,7 @@
 package nodeconfig
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 // fileReading is one file on its way through the readers.
 type fileReading struct {
 	model.Reading
+	run  *run
 	file File
 	src  document.Source
 
@@ -27,18 +29,25 @@ type fileReading struct {
 	passedOver error
 }
 
-func newFileReading(file File, o *Options) *fileReading {
-	f := &fileReading{file: file}
+func (r *run) newFileReading(file File) *fileReading {
+	f, o := &fileReading{run: r, file: file}, r.options
 	f.Found, f.Parameters, f.Before, f.ReadDocument = file.Found, o.Parameters, o.Before, f.readDocument
 	return f
 }
 
 // read fills the file's Contents. The error is for a file that was asked for and cannot be read.
-func (f *fileReading) read(p *policy) (source.Outcome, error) {
+func (f *fileReading) read() (source.Outcome, error) {
 	var err error
 	f.src, err = document.Open(f.file.Name, f.file.Content)
+	if source.IsRendered(f.file) {
+		f.src = f.src.WithoutLines()
+	}
 	if f.notice(f.src.Text); err != nil {
 		return f.failure(err)
+	}
+	if f.run.isTaken(f.file, f.src) {
+		f.run.Cite(f.src)
+		return *cmp.Or(f.inOtherForm, &unrelated), nil
 	}
 	if f.inOtherForm != nil && unread.IsCode(f.file.Name) && !f.Before {
 		return *f.inOtherForm, nil
@@ -52,8 +61,8 @@ func (f *fileReading) read(p *policy) (source.Outcome, error) {
 		outcome, err = f.failure(err)
 	}
 	if outcome.Fate != source.Unrelated {
-		p.ignores.read(f.src, &f.Scope)
-		p.learn(f.file, &f.Reading)
+		f.run.Cite(f.src)
+		f.run.policy.learn(f.file, &f.Reading)
 	}
 	return outcome, err
 }
@@ -93,10 +102,20 @@ func (f *fileReading) readText() error {
 		return f.readLong()
 	}
 	documents, err := document.Parse(f.src)
+	if _, isTemplate := errors.AsType[*document.TemplateError](err); isTemplate || slices.ContainsFunc(documents, hasUnknown) {
+		if filled, ok := document.ParseTemplate(f.src); ok {
+			documents, err = filled, nil
+		}
+	}
 	for i := 0; i < len(documents) && err == nil; i++ {
 		err = f.readRoot(documents[i])
 	}
 	return err
+}
+
+func hasUnknown(d document.Node) bool {
+	_, found := d.FirstUnknown()
+	return found
 }
 
 func (f *fileReading) readRoot(d document.Node) error {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/unread"
 )
@@ -21,7 +22,7 @@ func (f *fileReading) readLong() error {
 	}
 	content := &io.LimitedReader{R: io.MultiReader(strings.NewReader(f.src.Text), f.src.Rest), N: maxLongBytes}
 	var first error
-	for d, err := range document.Read(f.file.Name, content, document.Options{Matters: f.look}) {
+	for d, err := range document.Read(f.file.Name, content, document.Options{Matters: f.look, Rendered: source.IsRendered(f.file)}) {
 		if err == nil && d.Role != document.ListEnd {
 			var root document.Node
 			if root, err = d.Tree(); err == nil {
@@ -29,7 +30,7 @@ func (f *fileReading) readLong() error {
 			}
 		}
 		// A fault matters only if the file shows nodes, which the rest of it may yet do.
-		if first = cmp.Or(first, err); first != nil && f.mentionsNodes || isPastLimit(&f.Contents) {
+		if first = cmp.Or(first, err); first != nil && f.mentionsNodes || max(len(f.Groups), len(f.Templates)) > maxGroups {
 			return first
 		}
 	}

@@ -95,11 +95,19 @@ type Options struct {
 	WorkingFolder string
 	// Override returns what the caller says of the groups in a file.
 	Override func(file string) Override
+	// Inputs returns what Terraform would be given for a file.
+	Inputs func(file string) Inputs
 	// Parameters overrides the defaults of CloudFormation's parameters.
 	Parameters map[string]string
 	// Before reads a Terraform plan as things stand before it is applied. Any other file is then an error.
 	Before bool
 }
+
+// Inputs has the Variables and the Workspace of Terraform's source, and a chart's files of Values.
+type Inputs = model.Inputs
+
+// Variable is Terraform's -var, with a Name and a Value, or its -var-file, with a File.
+type Variable = model.Variable
 
 // Override acts as if a group's file had said so.
 type Override struct {

@@ -2,7 +2,6 @@ package nodeconfig
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -10,15 +9,8 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/source"
-	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
-
-const maxGroups = 10_000
-
-func isPastLimit(c *model.Contents) bool {
-	return len(c.Groups) > maxGroups || len(c.Templates) > maxGroups
-}
 
 // Read reads files together, so that a group finds its class, its launch template
 // and its cluster in any of them. Each file is read before the next is asked for.
@@ -29,64 +21,17 @@ func (o Options) Read(files iter.Seq[File]) (*Config, error) {
 	if files == nil {
 		return nil, ErrNothingToRead
 	}
-	r := run{Options: o, policy: newPolicy()}
-	outcomes, err := source.Visit(files, r.read)
+	r := newRun(&o)
+	all, err := r.gather(files)
 	if err != nil {
 		return nil, err
 	}
-	config := &Config{Catalog: o.Catalog, Outcomes: outcomes, Files: len(outcomes) - source.Count(outcomes, source.Unrelated)}
-	switch {
-	case r.unparsed != nil && !r.metNodes:
-		return nil, r.unparsed
-	case config.Files == 0:
-		return nil, fmt.Errorf("%s: %w", cmp.Or(spelling.FirstFew(r.unrelated), "the input"), ErrNothingToRead)
-	case len(r.unrelated) > 0:
-		r.all.Add(finding.NotSized.At(finding.Location{File: r.unrelated[0]}, "Nothing in %s is about nodes", spelling.FirstFew(r.unrelated)).As(finding.Info))
-	}
-	r.all.Findings = append(source.Findings(outcomes), r.all.Findings...)
-	r.policy.checkParameters(o.Parameters, &r.all.Scope)
-	if err := o.resolve(&r.all, config, r.policy); err != nil {
+	config := &Config{Catalog: o.Catalog, Outcomes: r.outcomes, Files: len(r.outcomes) - source.Count(r.outcomes, source.Unrelated)}
+	r.policy.checkParameters(o.Parameters, &all.Scope)
+	if err := o.resolve(all, config, r.policy); err != nil {
 		return nil, err
 	}
 	return config, nil
-}
-
-// run is what the files that have been read so far hold.
-type run struct {
-	Options
-	all    model.Contents
-	policy *policy
-	// unrelated names the files that were asked for and have nothing about nodes.
-	unrelated []string
-	// unparsed is the fault of the first file that was asked for and shows no sign of nodes. It is the cause if no other does.
-	unparsed error
-	metNodes bool
-	findings int
-}
-
-func (r *run) read(file File) (source.Outcome, error) {
-	f := newFileReading(file, &r.Options)
-	outcome, err := f.read(r.policy)
-	if err != nil {
-		return outcome, err
-	}
-	if f.passedOver != nil && r.unparsed == nil && !file.Found {
-		r.unparsed = fmt.Errorf("%s: %w", file.Name, f.passedOver)
-	}
-	r.metNodes = r.metNodes || outcome.Fate != source.Unrelated && f.passedOver == nil
-	if outcome.Fate == source.Unrelated {
-		if !file.Found {
-			r.unrelated = append(r.unrelated, file.Name)
-		}
-		return outcome, nil
-	}
-	if r.findings += f.CountFindings(); r.findings > model.MaxTotalFindings {
-		return outcome, model.ErrTooManyFindings
-	}
-	if r.all.Append(&f.Contents); isPastLimit(&r.all) {
-		return outcome, fmt.Errorf("more than the limit of %d groups, or as many classes and templates", maxGroups)
-	}
-	return outcome, nil
 }
 
 func (o Options) resolve(all *model.Contents, config *Config, p *policy) error {

@@ -23,3 +23,6 @@ var readers = []model.Reader{
 	awscli.Reader(),
 	cloudformation.Reader(),
 }
+
+// folderReaders has a row for each kind of file that means something only with others.
+func folderReaders() []model.FolderReader { return nil }

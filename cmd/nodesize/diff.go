@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -66,10 +67,10 @@ func (p *program) compare(flags *requestFlags, args []string) (*app.Comparison, 
 		// An old version is seldom where the file lives, and the same rules hold for both.
 		oldInput.StandsFor = current
 	}
-	if before.Request, err = p.requestOf(flags, oldInput, types); err != nil {
+	if before.Request, err = p.requestOf(p.onSide(flags, old, current), oldInput, types); err != nil {
 		return nil, err
 	}
-	if after.Request, err = p.requestOf(flags, app.Input{Paths: append([]string{current}, flags.files...)}, types); err != nil {
+	if after.Request, err = p.requestOf(p.onSide(flags, current, old), app.Input{Paths: append([]string{current}, flags.files...)}, types); err != nil {
 		return nil, err
 	}
 	if before.BeforePlan = len(paths) == 1; !before.BeforePlan {
@@ -82,6 +83,20 @@ func (p *program) compare(flags *requestFlags, args []string) (*app.Comparison, 
 		return app.Compare(before, after)
 	}
 	return p.comparePipedPlan(old, before, after)
+}
+
+// onSide takes a file of variables or values that lies in the other side's folder from this side's, since it may be what changed.
+func (p *program) onSide(flags *requestFlags, side, other string) *requestFlags {
+	moved := *flags
+	moved.overrides = flags.overrides.MoveFiles(func(name string) string {
+		own, isOwn := p.tree.Within(side, name)
+		path, isOthers := p.tree.Within(other, name)
+		if here := filepath.Join(side, path); isOthers && (!isOwn || len(path) < len(own)) && p.tree.IsFile(here) {
+			return here
+		}
+		return name
+	})
+	return &moved
 }
 
 // comparePipedPlan keeps what the first reading takes, which its limits bound, for the second.

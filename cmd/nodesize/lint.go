@@ -49,7 +49,7 @@ func (p *program) lintOptions(flags *requestFlags, args []string) (lint.Options,
 	types, paths, err := p.sortArguments(args)
 	o := lint.Options{
 		Paths: append(flags.files, paths...), Types: types, Parameters: flags.parameters, Config: flags.project, Catalog: p.catalog,
-		WorkingFolder: p.tree.WorkingFolder, Stdin: p.tree.Stdin, Note: p.noteOnce,
+		WorkingFolder: p.tree.WorkingFolder, Stdin: p.tree.Stdin, Note: p.noteOnce, Renderer: runRenderer,
 	}
 	o.NoFiles = len(o.Paths) == 0
 	for name, value := range flags.overrides.Given() {

@@ -50,11 +50,10 @@ func (p *program) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		listing, err := p.tree.List(p.ctx, slices.Concat(manifests, paths))
-		if err != nil {
+		input := app.Input{Tree: p.tree, Paths: slices.Concat(manifests, paths), Project: requestFlags.project, Renderer: runRenderer}
+		if wish.Manifests, err = request.OpenManifests(p.ctx, input); err != nil {
 			return err
 		}
-		wish.Manifests = listing.Files(p.ctx)
 		fleet, err := app.Plan(request, wish)
 		if err != nil {
 			return err

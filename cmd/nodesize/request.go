@@ -95,7 +95,7 @@ func (p *program) loadTyped(flags *requestFlags, args []string) (app.Request, *a
 func (p *program) requestOf(flags *requestFlags, in app.Input, types []string) (app.Request, error) {
 	r := app.Request{Catalog: p.catalog, Types: types, Overrides: flags.overrides, Policy: flags.policy, Parameters: flags.parameters}
 	r.Note = func(format string, operands ...any) { p.noteOnce(fmt.Sprintf(format, operands...)) }
-	in.Tree, in.Project = p.tree, flags.project
+	in.Tree, in.Project, in.Renderer = p.tree, flags.project, runRenderer
 	err := r.Open(p.ctx, in)
 	return r, err
 }

@@ -51,7 +51,8 @@ func (r *Request) read(before bool) (*nodeconfig.Config, error) {
 		return config, r.Overrides.validate(g.Settings.Launcher)
 	}
 	config, err := nodeconfig.Options{
-		Catalog: r.Catalog, WorkingFolder: r.listing.Tree.AbsoluteWorkingFolder(), Override: r.override, Parameters: r.Parameters, Before: before,
+		Catalog: r.Catalog, WorkingFolder: r.listing.Tree.AbsoluteWorkingFolder(), Override: r.override, Inputs: r.inputs,
+		Parameters: r.Parameters, Before: before,
 	}.Read(r.Files)
 	if err != nil {
 		return nil, err

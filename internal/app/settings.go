@@ -17,6 +17,7 @@ type Topic string
 
 // The topics, under which help lists the settings.
 const (
+	TopicFiles     Topic = "Files"
 	TopicNode      Topic = "Node"
 	TopicKubelet   Topic = "Kubelet"
 	TopicNetwork   Topic = "Network"
@@ -47,6 +48,11 @@ type settings = nodesize.Settings
 // and a new key in the [ProjectFile].
 func Settings() []Setting {
 	return []Setting{
+		{varSetting, TopicFiles, "a variable of Terraform's; may be repeated", input("NAME=VALUE")},
+		{varFileSetting, TopicFiles, "a file of Terraform's variables; may be repeated", input("file")},
+		{workspaceSetting, TopicFiles, "Terraform's workspace", input("name")},
+		{valuesSetting, TopicFiles, "a file of values for charts; may be repeated", input("file")},
+
 		{"os", TopicNode, "the node's OS (default al2023)",
 			oneOf(platform.OSNames(), func(o *Overrides, v nodesize.OS) { o.os = v })},
 		{"launcher", TopicNode, "what launches it (default self-managed)",

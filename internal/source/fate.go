@@ -67,8 +67,11 @@ func visit(file File, read func(File) (Outcome, error)) (Outcome, error) {
 	digest := sha256.New()
 	content := &watchedReader{Reader: io.TeeReader(file.Content, digest)}
 	file.Content = content
+	if file.settled != nil {
+		read = func(File) (Outcome, error) { return *file.settled, nil }
+	}
 	outcome, err := read(file)
-	if err == nil && outcome.Fate != Unrelated {
+	if err == nil && (outcome.Fate != Unrelated || file.settled != nil) {
 		_, _ = io.CopyN(io.Discard, content, maxDigestBytes) // content keeps the error
 	}
 	switch {
@@ -79,12 +82,7 @@ func visit(file File, read func(File) (Outcome, error)) (Outcome, error) {
 	case outcome.Fate == "":
 		return Outcome{}, errors.New("its reader did not say what became of it")
 	}
-	outcome.File, outcome.Folder = file.Name, cmp.Or(outcome.Folder, filepath.Dir(file.Name))
-	if outcome.Fate == NotRead {
-		outcome.Reason.File = cmp.Or(outcome.Reason.File, file.Name)
-	}
-	digest.Sum(outcome.digest[:0])
-	return outcome, nil
+	return Replace(Outcome{File: file.Name, digest: [sha256.Size]byte(digest.Sum(nil))}, outcome), nil
 }
 
 // watchedReader keeps a failure to read, so that it cannot pass for the end of the file.
@@ -103,6 +101,15 @@ func (r *watchedReader) Read(buffer []byte) (int, error) {
 		r.err = withoutPath(err)
 	}
 	return n, err
+}
+
+// Replace returns another outcome for the same file.
+func Replace(old, with Outcome) Outcome {
+	with.File, with.digest, with.Folder = old.File, old.digest, cmp.Or(with.Folder, filepath.Dir(old.File))
+	if with.Fate == NotRead {
+		with.Reason.File = cmp.Or(with.Reason.File, old.File)
+	}
+	return with
 }
 
 // SameContent reports whether two files had the same bytes, as far as they were read.

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+	"context"
 	"io"
 	"path/filepath"
 )
@@ -15,9 +17,18 @@ type File struct {
 	Found bool
 
 	// tree is nil unless the file came from a [Listing].
-	tree  *Tree
-	under string
+	tree     *Tree
+	under    string
+	ctx      context.Context
+	rendered bool
+	settled  *Outcome
 }
+
+// ContextOf returns the context of a file's listing, for work that follows from it.
+func ContextOf(f File) context.Context { return cmp.Or(f.ctx, context.Background()) }
+
+// IsRendered is true of a file whose content is what a tool made of it, so that its lines are not the file's.
+func IsRendered(f File) bool { return f.rendered }
 
 // TreeOf returns the tree that a file is in, or nil for standard input and for a file that a caller opened.
 func TreeOf(f File) *Tree {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,10 @@ type Entry struct {
 	Name string
 	// Found says that it was met in a folder, and not named.
 	Found bool
+	// Rendered, unless nil, is read in place of the file's own content.
+	Rendered []byte
+	// Settled, if set, is the file's outcome, so that no reader sees it.
+	Settled *Outcome
 
 	// under is the folder that was named, if the file was found.
 	under string
@@ -143,9 +148,15 @@ func (l *Listing) Files(ctx context.Context) iter.Seq[File] {
 				if err := errors.Join(ctx.Err(), e.err); err != nil {
 					return nil, err
 				}
+				if e.Rendered != nil {
+					return io.NopCloser(bytes.NewReader(e.Rendered)), nil
+				}
 				return l.Tree.Open(e.Name)
 			}}
-			more := yield(File{Name: Label(e.Name), Content: content, Found: e.Found && ctx.Err() == nil, tree: l.Tree, under: e.under})
+			more := yield(File{
+				Name: Label(e.Name), Content: content, Found: e.Found && ctx.Err() == nil,
+				tree: l.Tree, under: e.under, ctx: ctx, rendered: e.Rendered != nil, settled: e.Settled,
+			})
 			content.close()
 			if !more {
 				return

@@ -49,6 +49,12 @@ func Open(name string, content io.Reader) (Source, error) {
 	return src, err
 }
 
+// WithoutLines returns the source of a text that a tool made of the file.
+func (s Source) WithoutLines() Source {
+	s.line, s.packed = 0, true
+	return s
+}
+
 // At returns the place of one of the text's lines, which count from 1.
 func (s Source) At(line int) finding.Location {
 	at := finding.Location{File: s.File, Path: s.Path, Line: s.line}

@@ -18,6 +18,8 @@ type Options struct {
 	Matters func(text []byte) bool
 	// Unused names keys, below the top, whose bulky values may be left out.
 	Unused []string
+	// Rendered says that the content's lines are not the file's.
+	Rendered bool
 }
 
 // Read returns the documents of a file in YAML or JSON, without those that are empty, and holds only a few in memory.
@@ -28,7 +30,9 @@ type Options struct {
 func Read(name string, content io.Reader, options Options) iter.Seq2[*Document, error] {
 	return func(yield func(*Document, error) bool) {
 		s := stream{Options: options, src: Source{File: name, line: 1}, yield: yield, splitsLists: true}
-		s.input = text.NewReader(content)
+		if s.input = text.NewReader(content); options.Rendered {
+			s.src = s.src.WithoutLines()
+		}
 		s.read()
 	}
 }

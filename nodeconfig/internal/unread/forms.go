@@ -100,7 +100,7 @@ var tools = []form{
 }
 
 var (
-	chart = form{name: "a Helm chart", advice: "Run: helm template CHART | nodesize lint -", project: "Chart.yaml"}
+	chart = form{name: "a Helm chart", advice: "Name the chart's folder, or run: helm template CHART | nodesize lint -", project: "Chart.yaml"}
 	// nested is a pool that a chart's values, a HelmRelease or any other document holds.
 	nested = form{name: "a part of another document", advice: "Lint what it renders to. For a chart's values, run: helm template CHART -f VALUES | nodesize lint -"}
 )

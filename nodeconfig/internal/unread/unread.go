@@ -67,7 +67,7 @@ func In(file source.File, text string) *source.Outcome {
 
 // InChart is for a file about nodes that could not be read as it stands.
 func InChart(file source.File) (source.Outcome, bool) {
-	if _, found := source.FolderWith(file, chart.project); !found {
+	if _, found := source.FolderWith(file, chart.project); !found || source.IsRendered(file) {
 		return source.Outcome{}, false
 	}
 	return chart.outcome(file, finding.Location{}), true

@@ -34,10 +34,10 @@ func (r *Reader) readFile(file source.File) (source.Outcome, error) {
 	raw, _ := content.Peek(startBytes) // source.Visit keeps a failure to read
 	f := fileReading{Reader: r, File: file}
 	f.start, _ = text.Decode(string(raw))
-	if f.needsRendering() {
+	if !source.IsRendered(file) && f.needsRendering() {
 		return f.outcome, nil
 	}
-	options := document.Options{Unused: []string{"managedFields"}}
+	options := document.Options{Unused: []string{"managedFields"}, Rendered: source.IsRendered(file)}
 	if file.Found {
 		if strings.Contains(f.start, "\x00") || onlyQuotes(f.start) {
 			return source.Outcome{Fate: source.Unrelated}, nil
@@ -147,7 +147,7 @@ func (f *fileReading) excuse(err error) bool {
 // isNamedAsTemplate is true of a file that is rendered before it is applied, even if it parses as it is.
 func (f *fileReading) isNamedAsTemplate() bool {
 	endings := []string{".tpl", ".tmpl", ".gotmpl", ".tftpl", ".template", ".j2", ".jinja", ".jinja2", ".erb"}
-	return f.Found && slices.Contains(endings, strings.ToLower(filepath.Ext(f.Name)))
+	return f.Found && !source.IsRendered(f.File) && slices.Contains(endings, strings.ToLower(filepath.Ext(f.Name)))
 }
 
 var (

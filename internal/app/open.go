@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"iter"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"github.com/nodesize/nodesize/internal/render"
 	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
@@ -22,6 +24,8 @@ type Input struct {
 	Project *string
 	// StandsFor, if set, is the name by which the rules of the first path are found.
 	StandsFor string
+	// Renderer, if set, renders charts and kustomizations.
+	Renderer render.Renderer
 }
 
 // Open lists the request's files, and reads what their projects say of them.
@@ -29,34 +33,62 @@ func (r *Request) Open(ctx context.Context, in Input) error {
 	for _, remark := range UnknownIDs(r.Policy.Ignore) {
 		r.note("--ignore: %s", remark)
 	}
-	listing, err := in.Tree.List(ctx, in.Paths)
-	if err != nil {
+	if err := r.Overrides.checkFiles(in.Tree); err != nil {
 		return err
 	}
-	if r.rules, err = r.rulesOf(listing, in); err != nil {
-		return err
-	}
-	r.Policy.rules = r.rules
-	listing.Entries = slices.DeleteFunc(listing.Entries, func(e source.Entry) bool {
-		return e.Found && (r.rules[e.Name].Skip || filepath.Base(e.Name) == ProjectFile)
-	})
-	if len(in.Paths) > 0 {
+	listing, err := r.list(ctx, in, render.Nodes(), func(name string) bool { return r.rules[name].Skip })
+	if err == nil && len(in.Paths) > 0 {
 		r.listing, r.Files = listing, listing.Files(ctx)
 	}
-	return nil
+	return err
 }
 
-// rulesOf returns what projects say of each file, by its name in findings. The name "" stands for no file.
-func (r *Request) rulesOf(listing *source.Listing, in Input) (map[string]Rules, error) {
-	all := projects{Request: r, tree: in.Tree, nearestTo: map[string]*project{}}
-	governing, rules := all.governing, map[string]Rules{}
-	if in.Project != nil && *in.Project == "" {
-		return nil, nil
+// OpenManifests returns the files of a plan's workloads. A project's skip is about nodes, and leaves none of them out.
+func (r *Request) OpenManifests(ctx context.Context, in Input) (iter.Seq[source.File], error) {
+	listing, err := r.list(ctx, in, render.Pods(), func(string) bool { return false })
+	if err != nil {
+		return nil, err
 	}
+	return listing.Files(ctx), nil
+}
+
+// list renders what has to be.
+func (r *Request) list(ctx context.Context, in Input, subject render.Subject, skips func(name string) bool) (*source.Listing, error) {
+	listing, err := in.Tree.List(ctx, in.Paths)
+	if err != nil {
+		return nil, err
+	}
+	all := projects{Request: r, tree: in.Tree, nearestTo: map[string]*project{}}
+	if err := all.learnRules(listing, in); err != nil {
+		return nil, err
+	}
+	listing.Entries = slices.DeleteFunc(listing.Entries, func(e source.Entry) bool {
+		return e.Found && (skips(e.Name) || filepath.Base(e.Name) == ProjectFile)
+	})
+	listed := len(listing.Entries)
+	err = render.Expand(ctx, listing, render.Options{
+		Subject: subject, Renderer: in.Renderer, Values: func(chart string) []string { return r.inputs(chart).Values },
+	})
+	if err == nil && len(listing.Entries) > listed {
+		err = all.learnRules(listing, in)
+	}
+	return listing, err
+}
+
+// learnRules keeps what projects say of each file, by its name in findings. The name "" stands for no file.
+func (p projects) learnRules(listing *source.Listing, in Input) error {
+	if in.Project != nil && *in.Project == "" {
+		return nil
+	}
+	if p.rules == nil {
+		p.rules = map[string]Rules{}
+		p.Policy.rules = p.rules
+	}
+	governing, rules := p.governing, p.rules
 	if in.Project != nil {
-		only, err := all.read(*in.Project)
+		only, err := p.read(*in.Project)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		governing, rules[""] = func(string) (*project, error) { return only, nil }, only.Everywhere()
 	}
@@ -67,7 +99,7 @@ func (r *Request) rulesOf(listing *source.Listing, in Input) (map[string]Rules, 
 		}
 		project, err := governing(filepath.Dir(name))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if project == nil {
 			continue
@@ -77,7 +109,7 @@ func (r *Request) rulesOf(listing *source.Listing, in Input) (map[string]Rules, 
 			rules[source.Label(e.Name)] = project.RulesFor(relative)
 		}
 	}
-	return rules, nil
+	return nil
 }
 
 // project is a [ProjectFile], and the folder from which its paths count.
@@ -131,6 +163,18 @@ func (p projects) read(name string) (*project, error) {
 	found := &project{folder: filepath.Dir(name)}
 	if found.Project, err = ReadProject(content, p.Catalog); err != nil {
 		return nil, fmt.Errorf("%s: %w", source.Label(name), err)
+	}
+	for i := range found.entries {
+		overrides := &found.entries[i].Overrides
+		*overrides = overrides.MoveFiles(func(file string) string {
+			if filepath.IsAbs(file) {
+				return file
+			}
+			return filepath.Join(found.folder, file)
+		})
+		if err := overrides.checkFiles(p.tree); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
 	}
 	for _, remark := range UnknownIDs(found.Ignored()) {
 		p.note("%s: %s", name, remark)

@@ -1,0 +1,76 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nodesize/nodesize/internal/source"
+	"github.com/nodesize/nodesize/nodeconfig"
+)
+
+// The settings that say how files are rendered.
+const (
+	varSetting       = "var"
+	varFileSetting   = "var-file"
+	workspaceSetting = "workspace"
+	valuesSetting    = "values"
+)
+
+// input is a value that [Overrides.inputs] reads from its text.
+func input(typeName string) Value {
+	return Value{Type: typeName, set: func(_ *Overrides, text string) error {
+		switch name, _, isPair := strings.Cut(text, "="); {
+		case typeName == "NAME=VALUE" && (!isPair || name == ""):
+			return errors.New("write NAME=VALUE")
+		case text == "":
+			return errors.New("must not be empty")
+		}
+		return nil
+	}}
+}
+
+func (v givenValue) isFile() bool { return v.Name == varFileSetting || v.Name == valuesSetting }
+
+func (o *Overrides) inputs() (in nodeconfig.Inputs) {
+	for _, v := range o.given {
+		switch v.Name {
+		case varSetting:
+			name, value, _ := strings.Cut(v.text, "=")
+			in.Variables = append(in.Variables, nodeconfig.Variable{Name: name, Value: value})
+		case varFileSetting:
+			in.Variables = append(in.Variables, nodeconfig.Variable{File: v.text})
+		case workspaceSetting:
+			in.Workspace = v.text
+		case valuesSetting:
+			in.Values = append(in.Values, v.text)
+		}
+	}
+	return in
+}
+
+// MoveFiles returns the overrides with another name for each file of variables or values.
+func (o Overrides) MoveFiles(move func(name string) string) Overrides {
+	o.given = append([]givenValue(nil), o.given...)
+	for i, v := range o.given {
+		if v.isFile() {
+			o.given[i].text = move(v.text)
+		}
+	}
+	return o
+}
+
+func (o *Overrides) checkFiles(tree *source.Tree) error {
+	for _, v := range o.given {
+		if _, err := tree.Stat(v.text); v.isFile() && err != nil {
+			return fmt.Errorf("%s %s: %w", v.Name, v.text, err)
+		}
+	}
+	return nil
+}
+
+// inputs lets the request add to what the project says.
+func (r *Request) inputs(file string) nodeconfig.Inputs {
+	o := r.Overrides.over(r.rules[file].Overrides)
+	return o.inputs()
+}

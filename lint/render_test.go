@@ -1,0 +1,131 @@
+package lint_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nodesize/nodesize/lint"
+)
+
+// rendering stands in for helm and kustomize, and keeps what it is asked.
+type rendering struct {
+	output   string
+	err      error
+	requests []lint.RenderRequest
+}
+
+func (r *rendering) options() lint.Options {
+	return lint.Options{Renderer: func(_ context.Context, request lint.RenderRequest) ([]byte, error) {
+		r.requests = append(r.requests, request)
+		return []byte(r.output), r.err
+	}}
+}
+
+func chart() files {
+	return files{
+		"good.yaml":                  sound,
+		"nodes/Chart.yaml":           "name: nodes",
+		"nodes/values.yaml":          "nodeGroups: {api: {type: m5.large}}",
+		"nodes/templates/nodes.yaml": "{{- if .Values.on }}\n" + cluster + "{{- end }}",
+		"app/Chart.yaml":             "name: app",
+		"app/templates/app.yaml":     "kind: Deployment\nspec: {{ .Values.spec }}",
+	}
+}
+
+func TestOnlyAChartAboutNodesIsRenderedAndFindingsNameItsTemplate(t *testing.T) {
+	helm := rendering{output: "---\n# Source: any-name/templates/nodes.yaml\n" + refused}
+	result, err := lint.Run(t.Context(), chart().fs(), helm.options())
+	require.NoError(t, err)
+	assert.Equal(t, []lint.RenderRequest{{Tool: "helm", Folder: "nodes"}}, helm.requests)
+	assert.ErrorContains(t, result.Err(), "nodes/templates/nodes.yaml nodeGroups[0]")
+	assert.Zero(t, result.FilesNotRead)
+}
+
+func TestAChartThatGivesNoNodesIsNotRead(t *testing.T) {
+	for want, options := range map[string]lint.Options{
+		"no renderer":          {},
+		"a dependency is gone": (&rendering{err: errors.New("a dependency is gone")}).options(),
+		"renders nothing":      (&rendering{output: "---\n# Source: nodes/templates/nodes.yaml\n"}).options(),
+	} {
+		assert.Len(t, problems(t, chart().fs(), options), 1, want)
+		result, err := lint.Run(t.Context(), chart().fs(), options)
+		require.NoError(t, err)
+		assert.ErrorContains(t, result.Err(), want)
+	}
+}
+
+func TestValuesThatAreNotChosenAreReported(t *testing.T) {
+	all, helm := chart(), rendering{output: "---\n# Source: nodes/templates/nodes.yaml\n" + sound}
+	all["nodes/values-prod.yaml"] = "pods: 110"
+	assert.Equal(t, []string{"nodes/values-prod.yaml not-read"}, problems(t, all.fs(), helm.options()))
+
+	all["nodes/.nodesize.yaml"] = "settings: {values: values-prod.yaml}"
+	assert.Empty(t, problems(t, all.fs(), helm.options()))
+	assert.Equal(t, []string{"nodes/values-prod.yaml"}, helm.requests[1].Values)
+}
+
+func overlays(production string) files {
+	return files{
+		"base/kustomization.yaml": "resources: [nodes.yaml]", "base/nodes.yaml": refused,
+		"prod/kustomization.yaml": production,
+	}
+}
+
+func TestAnOverlayIsBuiltInPlaceOfItsBase(t *testing.T) {
+	for _, overlay := range []string{
+		"resources: [../base]\npatches: [{target: {kind: ClusterConfig}, patch: x}]",
+		"resources: [../base]\npatches: [{target: {name: shop}, patch: x}]",
+		"bases: [../base]\nnamePrefix: prod-",
+	} {
+		kustomize := rendering{output: sound}
+		assert.Empty(t, problems(t, overlays(overlay).fs(), kustomize.options()), overlay)
+		assert.Equal(t, []lint.RenderRequest{{Tool: "kustomize", Folder: "prod"}}, kustomize.requests)
+	}
+}
+
+func TestAKustomizationThatLeavesNodesAloneKeepsTheirLines(t *testing.T) {
+	kustomize := rendering{}
+	options := kustomize.options()
+	options.Paths = []string{"prod"}
+	result, err := lint.Run(t.Context(), overlays("resources: [../base]\npatches: [{target: {kind: Deployment}, patch: x}]").fs(), options)
+	require.NoError(t, err)
+	assert.Empty(t, kustomize.requests)
+	assert.ErrorContains(t, result.Err(), "base/nodes.yaml:4")
+	assert.NotContains(t, result.Err().Error(), "nothing-checked")
+}
+
+func TestARemoteBaseIsNeverFetched(t *testing.T) {
+	kustomize := rendering{}
+	fsys := overlays("resources: [../base, 'https://example.test/nodes']\npatches: [{target: {kind: ClusterConfig}, patch: x}]").fs()
+	assert.Contains(t, problems(t, fsys, kustomize.options()), "prod/kustomization.yaml not-read")
+	assert.Empty(t, kustomize.requests)
+}
+
+func TestOnlyAPlaceholderThatDecidesASizeStopsTheSizing(t *testing.T) {
+	group := func(fields string) files {
+		return files{"a.tpl": "{{/* nodes */}}\n" + cluster + "nodeGroups:\n- name: web\n  instanceType: m5.large\n  " + fields + "\n"}
+	}
+	for _, harmless := range []string{
+		"iam: {instanceRoleARN: {{ .role }}}", `labels: {team: "{{ index .teams "a" }}-x"}`, "tags:\n    {{- toYaml .tags | nindent 4 }}", "ssh: {publicKey: ${KEY}}",
+	} {
+		result, err := lint.Run(t.Context(), group(harmless).fs(), lint.Options{})
+		require.NoError(t, err)
+		assert.NoError(t, result.Err(), harmless)
+		assert.Equal(t, 1, result.GroupsSized, harmless)
+	}
+	for fields, want := range map[string]string{
+		"maxPodsPerNode: {{ .pods }}":                       "{{ .pods }}",
+		"kubeletExtraConfig: {{ .kubelet }}":                "{{ .kubelet }}",
+		"{{- if .big }}\n  maxPodsPerNode: 9\n  {{- end }}": "unresolved-value",
+		"{{ include \"more\" . }}":                          "unresolved-value",
+	} {
+		result, err := lint.Run(t.Context(), group(fields).fs(), lint.Options{})
+		require.NoError(t, err)
+		assert.ErrorContains(t, result.Err(), want, fields)
+		assert.Zero(t, result.GroupsSized, fields)
+	}
+}
