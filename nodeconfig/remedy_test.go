@@ -200,7 +200,8 @@ func generatedFiles() []string {
 			inEksctl("amiFamily: " + family + "\n  " + fields)
 		}
 	}
-	for family, samples := range userDataSamples() {
+	for _, family := range []string{"Bottlerocket", "AL2", "AL2023"} { // in one order, since the test takes every sixth
+		samples := userDataSamples()[family]
 		class := nodeClass + "amiSelectorTerms: [{alias: " + strings.ToLower(family) + "@latest}]\n  "
 		for _, kubelet := range []string{"{}", "{maxPods: 110}", `{maxPods: "max_pods * 2"}`, "{kubeReserved: {cpu: 100m, memory: 300Mi}}"} {
 			files = append(files, class+"kubelet: "+kubelet+"\n"+pool)
