@@ -56,6 +56,9 @@ func (e *explanation) explainLauncherPods() {
 			e.step(s.launcher.Title+"'s value", strconv.Itoa(karpenterENIPods(info, setAside)),
 				"the ENI limit with %d of %d ENIs set aside", setAside, info.DefaultMaxENIs)
 		}
+	case platform.AllCards:
+		e.step(s.launcher.Title+"'s value", strconv.Itoa(t.launcherPods), "%d%s", kubelet.DefaultMaxPods,
+			because(t.uncappedPods > 0, ", or if it is lower the ENI limit of all network cards, whatever the CNI's mode"))
 	case platform.AddressesOnly:
 		e.step(s.launcher.Title+"'s value", strconv.Itoa(t.launcherPods),
 			"the lesser of %d addresses and %d; it runs no host-network pods", t.uncappedPods, kubelet.DefaultMaxPods)

@@ -27,6 +27,13 @@ func (n *Node) countLauncherPods() {
 	case platform.AddressesOnly:
 		t.uncappedPods = maxpods.Standard(n.Instance) - maxpods.DefaultHostNetworkPods
 		t.ownLauncherPods = min(t.uncappedPods, kubelet.DefaultMaxPods)
+	case platform.AllCards:
+		t.ownLauncherPods = kubelet.DefaultMaxPods
+		if all := n.Instance; n.sizer.cni.UsesENIs {
+			all.DefaultMaxENIs *= max(all.NetworkCards, 1) // where cards differ, the limit is above 110 either way
+			t.uncappedPods = maxpods.Standard(all)
+			t.ownLauncherPods = min(t.uncappedPods, kubelet.DefaultMaxPods)
+		}
 	}
 	t.launcherPods = t.ownLauncherPods
 }

@@ -27,6 +27,8 @@ const (
 	Karpenter Launcher = "karpenter"
 	// AutoMode is EKS Auto Mode, which runs Bottlerocket and takes no kubelet settings.
 	AutoMode Launcher = "auto-mode"
+	// Kops is an instance group of kOps, which runs a stock kubelet.
+	Kops Launcher = "kops"
 )
 
 // CNIKind is the plugin that gives pods their addresses.

@@ -14,6 +14,7 @@ import (
 	"github.com/nodesize/nodesize/nodeconfig/internal/bottlerocket"
 	"github.com/nodesize/nodesize/nodeconfig/internal/eksctl"
 	"github.com/nodesize/nodesize/nodeconfig/internal/karpenter"
+	"github.com/nodesize/nodesize/nodeconfig/internal/kops"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/nodeadm"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
@@ -31,6 +32,7 @@ var tables = []*schema.Table{
 	karpenter.ClassFields,
 	karpenter.AutoClassFields,
 	karpenter.OverlayFields,
+	kops.Fields,
 	awsresource.NodeGroupFields,
 	awsresource.AutoScalingFields,
 	awsresource.TemplateFields,

@@ -5,6 +5,7 @@ import (
 	"github.com/nodesize/nodesize/nodeconfig/internal/cloudformation"
 	"github.com/nodesize/nodesize/nodeconfig/internal/eksctl"
 	"github.com/nodesize/nodesize/nodeconfig/internal/karpenter"
+	"github.com/nodesize/nodesize/nodeconfig/internal/kops"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/nodeadm"
 	"github.com/nodesize/nodesize/nodeconfig/internal/terraform"
@@ -19,6 +20,7 @@ var readers = []model.Reader{
 	nodeadm.Reader(),
 	eksctl.Reader(),
 	karpenter.Reader(),
+	kops.Reader(),
 	vpccni.Reader(),
 	awscli.Reader(),
 	cloudformation.Reader(),

@@ -135,7 +135,7 @@ func (v *groupCheck) checkImage(types []instanceinfo.InstanceInfo) {
 
 	im := imageOf(g.AMIType)
 	switch {
-	case g.AMIType == CustomAMI:
+	case g.AMIType == CustomAMI, g.AMIType == "": // without one, the launcher brings its own
 		return
 	case im.amiType == "":
 		v.add(finding.AMIMismatch.At(field("amiType"),

@@ -149,6 +149,9 @@ func (g *Group) defaultSizes() {
 
 func (g *Group) defaultImage(catalog *instanceinfo.Catalog) {
 	s := &g.Settings
+	if g.AMIType == "" && platform.LauncherOf(s.Launcher).OS != "" { // it brings its own image
+		return
+	}
 	if g.AMIType == "" {
 		g.AMIType = chooseImage(s, g.knownTypes(catalog))
 	}

@@ -61,6 +61,8 @@ const (
 	PerType
 	// AddressesOnly is the addresses of all ENIs, with no host-network pods, at most 110.
 	AddressesOnly
+	// AllCards is the ENI limit over all network cards, at most 110, under a CNI that uses ENIs.
+	AllCards
 )
 
 var launchers = []Launcher{
@@ -80,6 +82,10 @@ var launchers = []Launcher{
 		// Real nodes show the sum, but not which map holds it.
 		SystemReserved: map[string]string{"cpu": "150m", "memory": "75Mi"},
 		Unverified:     "Auto Mode's rules, which AWS does not publish. They rest on only two real nodes",
+	},
+	{
+		Name: "kops", Title: "kOps", GroupLabel: "kops.k8s.io/instancegroup",
+		OS: "generic", VolumeBytes: 128 << 30, Pods: AllCards, Boots: true,
 	},
 }
 

@@ -1,7 +1,10 @@
 package syntax
 
 import (
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -25,6 +28,18 @@ func (s Settings) NodeClass() Map {
 		return s.KubeletFile()
 	}
 	return append(Under(Text(s.Expression), string(kubelet.MaxPods)), s.KubeletFile()...)
+}
+
+// Kops returns an InstanceGroup's spec.kubelet, in which the thresholds are one string.
+func (s Settings) Kops() Map {
+	var thresholds []string
+	for _, signal := range slices.Sorted(maps.Keys(s.Kubelet.EvictionHard)) {
+		thresholds = append(thresholds, signal+"<"+s.Kubelet.EvictionHard[signal])
+	}
+	if s.Kubelet.EvictionHard = nil; thresholds == nil {
+		return s.KubeletFile()
+	}
+	return s.KubeletFile().With(string(kubelet.EvictionHard), Text(strings.Join(thresholds, ",")))
 }
 
 // NodeConfigSpec returns a NodeConfig's spec.

@@ -22,6 +22,7 @@ const (
 	InEksctlPods
 	InEksctlKubelet
 	InEksctlBottlerocket
+	InInstanceGroup
 	NewEksctlNodeConfig
 	NewNodeConfigPart
 	NewUserData
@@ -74,6 +75,8 @@ func (s *Slot) Write(settings Settings) string {
 		return Under(settings.KubeletFile(), "kubeletExtraConfig").Line()
 	case InEksctlBottlerocket:
 		return Under(settings.Bottlerocket(), "bottlerocket", "settings").Line()
+	case InInstanceGroup:
+		return Under(settings.Kops(), "kubelet").Line()
 	case NewEksctlNodeConfig:
 		return Under(Embedded(NodeConfig(settings.NodeConfigSpec())), "overrideBootstrapCommand").Line()
 	case NewNodeConfigPart:
@@ -107,6 +110,8 @@ func (s *Slot) Lead() string {
 		return "set this in the EC2NodeClass's spec:"
 	case InEksctlPods, InEksctlKubelet, InEksctlBottlerocket, NewEksctlNodeConfig:
 		return "set this in the group:"
+	case InInstanceGroup:
+		return "set this in the InstanceGroup's spec:"
 	case NewNodeConfigPart:
 		return "add a MIME part of type application/node.eks.aws to the user data"
 	case NewUserData:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -60,6 +61,8 @@ type Cluster struct {
 	IPv6     Value[bool]
 	// CNI is Unknown if a setting that decides max pods cannot be read.
 	CNI Value[CNI]
+	// KopsSpec is present in a cluster of kOps, whose groups inherit from it.
+	KopsSpec document.Node
 }
 
 // CNI is a cluster's pod network. Windows nodes have their own switch for prefixes, and their own targets.

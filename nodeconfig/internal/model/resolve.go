@@ -46,6 +46,9 @@ type Launch struct {
 	hasDefaultImage bool
 }
 
+// LinkedCluster returns the group's cluster, which is empty if none was found.
+func (l *Launch) LinkedCluster() *Cluster { return &l.cluster }
+
 func (l *Launch) os() *platform.OS { return platform.OSOf(l.Settings.OS) }
 
 func (l *Launch) launcher() *platform.Launcher { return platform.LauncherOf(l.Settings.Launcher) }

@@ -43,3 +43,10 @@ func Taints(list document.Node) []corev1.Taint {
 	}
 	return taints
 }
+
+// ParseTaint reads a taint as kubectl takes it: key=value:effect, or key:effect.
+func ParseTaint(text string) corev1.Taint {
+	pair, effect, _ := strings.Cut(text, ":")
+	key, value, _ := strings.Cut(pair, "=")
+	return corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)}
+}

@@ -80,12 +80,12 @@ func (sh *shell) options(arguments []string) []option {
 		case isSizing && hasNext:
 			i++
 			options = append(options, option{section, arguments[i]})
-		case isOption(word) && mention(word) != "":
-			sh.report(finding.SettingIgnored.At(sh.at(), "bootstrap.sh ignores this argument about %s: it is none of its options, which take no =", mention(word)).
+		case isOption(word) && Mention(word) != "":
+			sh.report(finding.SettingIgnored.At(sh.at(), "bootstrap.sh ignores this argument about %s: it is none of its options, which take no =", Mention(word)).
 				Advise("Write the kubelet's flags as --kubelet-extra-args '--flag=value --flag=value'"))
 		case otherOption().MatchString(word):
-			if i++; hasNext && mention(arguments[i]) != "" {
-				sh.report(finding.SettingIgnored.At(sh.at(), "bootstrap.sh takes the argument about %s for the value of %s", mention(arguments[i]), word).
+			if i++; hasNext && Mention(arguments[i]) != "" {
+				sh.report(finding.SettingIgnored.At(sh.at(), "bootstrap.sh takes the argument about %s for the value of %s", Mention(arguments[i]), word).
 					Advise("Give %s a value, or quote an empty one", word))
 			}
 		case isOption(word) && !strings.HasPrefix(word, "--$"): // which bootstrap.sh passes over
@@ -176,12 +176,12 @@ func (sh *shell) conclude(run *model.Bootstrap, inherited *variable) {
 	flags := sh.variables[extraArgsVariable].text()
 	before, after, found := strings.Cut(strings.ReplaceAll(flags, "\\\n", " "), launchersFlags)
 	run.HasLaunchersFlags = found
-	if breaksUnit(before+after) && mention(flags) != "" {
+	if breaksUnit(before+after) && Mention(flags) != "" {
 		sh.mayOverride("The kubelet's flags hold a line break or a single quote, which cuts them short in the unit file that bootstrap.sh writes")
 	} else {
 		run.Leading, run.Flags = readFlags(&run.Scope, before, run.At), readFlags(&run.Scope, after, run.At)
 	}
-	if word := mention(inherited.text()); word != "" && !strings.Contains(flags, strings.TrimSpace(inherited.text())) {
+	if word := Mention(inherited.text()); word != "" && !strings.Contains(flags, strings.TrimSpace(inherited.text())) {
 		run.Add(finding.SettingIgnored.At(inherited.at,
 			"%s in KUBELET_EXTRA_ARGS has no effect: bootstrap.sh is called with --kubelet-extra-args, which replaces the variable", word).
 			Advise("Pass it in that argument. In a managed group, name an image in the launch template and make the call yourself, or move to AL2023"))
@@ -201,7 +201,7 @@ func (sh *shell) reportRepeats(run *model.Bootstrap, options []option) {
 	for _, o := range options[:max(len(options)-1, 0)] {
 		for _, flag := range splitFlags(o.value) {
 			name, _, _ := strings.Cut(flag, "=")
-			if word := mention(name); word != "" && sh.spend(len(flags)) && !slices.Contains(flags, flag) {
+			if word := Mention(name); word != "" && sh.spend(len(flags)) && !slices.Contains(flags, flag) {
 				run.Add(finding.SettingIgnored.At(run.At, "%s has no effect: bootstrap.sh keeps only the last --kubelet-extra-args", word).
 					Advise("Put all of the kubelet's flags in one"))
 				return

@@ -68,7 +68,7 @@ func (sh *shell) forClause(c *syntax.ForClause) (out stream) {
 	}
 	items := sh.fields(loop.Items)
 	all, outer := strings.Join(items, " "), sh.rounds
-	if mention(all) != "" || podStorage().MatchString(all) && slices.ContainsFunc(c.Do, mayWrite) {
+	if Mention(all) != "" || podStorage().MatchString(all) && slices.ContainsFunc(c.Do, mayWrite) {
 		sh.mayOverride("A loop goes over a sizing setting or the folder of pod storage")
 	}
 	if outer*len(items) > maxRounds || !literalNames().MatchString(all) {

@@ -107,7 +107,7 @@ func (sh *shell) write(name string, content stream, appends bool) {
 // writeSetting follows a write to a file that the kernel or the kubelet reads, and says whether it was one.
 func (sh *shell) writeSetting(name, text string) bool {
 	edits, isEdit := sh.edits[strings.TrimSpace(text)]
-	switch word := mention(text); {
+	switch word := Mention(text); {
 	case name == kubeletConfigPath && isEdit:
 		sh.editKubeletConfig(edits)
 	case hugepagesFile().MatchString(name):
@@ -120,8 +120,8 @@ func (sh *shell) writeSetting(name, text string) bool {
 		sh.mayOverride("The script replaces a file that the kubelet starts from")
 	case hasPlaceholder(name) && strings.Contains(strings.ToLower(name), "kubelet"):
 		sh.mayOverride("The script writes a file that may be the kubelet's")
-	case mention(name) != "" && (kubeletFiles().MatchString(name) || !strings.HasSuffix(name, ".sh") && !logFiles().MatchString(name) && word == ""):
-		sh.mayOverride("A script mentions %s", mention(name))
+	case Mention(name) != "" && (kubeletFiles().MatchString(name) || !strings.HasSuffix(name, ".sh") && !logFiles().MatchString(name) && word == ""):
+		sh.mayOverride("A script mentions %s", Mention(name))
 	case (strings.HasPrefix(name, "/sys/devices/system/cpu/") || hasPlaceholder(name)) && path.Base(name) == "online":
 		sh.mayOverride("The script takes CPUs offline")
 	case mountsPodStorage(name, text):
@@ -140,7 +140,7 @@ func (sh *shell) reportUnusedFiles() {
 		if file.Used || logFiles().MatchString(name) || !sh.spend(len(file.Text)+workPerStep) || sh.repeatsHugepages(file.Text) {
 			continue
 		}
-		switch word := mention(file.Text); {
+		switch word := Mention(file.Text); {
 		case word != "" && (path.Dir(name) == profileFolder || name == "/etc/environment"):
 			sh.Unused = append(sh.Unused, finding.SettingIgnored.At(file.Location(), "%s has no effect here: only a login reads this file, and booting is none", word).
 				Advise("Pass it as an argument of bootstrap.sh, or in a NodeConfig"))

@@ -28,8 +28,8 @@ func readFlags(s *model.Scope, line string, at finding.Location) []nodesize.Laye
 		switch {
 		case hasPlaceholder(name):
 			warnings = append(warnings, model.MayOverride(at, "The kubelet gets flags from %s", placeholderName(name)))
-		case hasPlaceholder(value) && mention(name) != "":
-			warnings = append(warnings, model.MayOverride(at, "The kubelet's %s is given by %s", mention(name), placeholderName(value)))
+		case hasPlaceholder(value) && Mention(name) != "":
+			warnings = append(warnings, model.MayOverride(at, "The kubelet's %s is given by %s", Mention(name), placeholderName(value)))
 		case configFlag().MatchString(name):
 			warnings = append(warnings, model.MayOverride(at, "The kubelet is given another configuration or folder, with %s", name))
 		default:
@@ -44,7 +44,7 @@ func readFlags(s *model.Scope, line string, at finding.Location) []nodesize.Laye
 
 // takesNext is true if a word is a flag's value. After a flag that may be a switch, a placeholder may be more flags.
 func takesNext(flag, next string) bool {
-	needsValue := mention(flag) != "" || slices.Contains([]string{"--node-labels", "--register-with-taints", "--cluster-dns"}, flag)
+	needsValue := Mention(flag) != "" || slices.Contains([]string{"--node-labels", "--register-with-taints", "--cluster-dns"}, flag)
 	return !isOption(next) && (needsValue || !strings.HasPrefix(next, "$"))
 }
 

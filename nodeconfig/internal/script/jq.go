@@ -82,7 +82,7 @@ func readFilter(s *model.Scope, here document.Source, filter string) (layers []n
 			continue
 		}
 		match := assignment().FindStringSubmatch(step)
-		if match == nil || mention(step) == "" || hasPlaceholder(step) || !isLiteral(match[3]) {
+		if match == nil || Mention(step) == "" || hasPlaceholder(step) || !isLiteral(match[3]) {
 			return nil, false
 		}
 		keys, adds, text := pathKey().FindAllString(match[1], -1), match[2] == "+=", bareKey().ReplaceAllString(match[3], "$1: ")
@@ -125,7 +125,7 @@ func steps(filter string) []string {
 // isHarmless is true of a step that names each key that it changes, and none of them sizes the node.
 func isHarmless(step string) bool {
 	switch match := assignment().FindStringSubmatch(step); {
-	case mention(step) != "":
+	case Mention(step) != "":
 		return false
 	case match == nil:
 		return deletion().MatchString(step)

@@ -24,7 +24,7 @@ func hasPlaceholder(text string) bool { return strings.ContainsAny(text, "$`") }
 
 // hide returns a placeholder for a text that may or may not be there.
 func hide(text string) string {
-	if mention(text) != "" || strings.Contains(text, anyWords) {
+	if Mention(text) != "" || strings.Contains(text, anyWords) {
 		return anyWords
 	}
 	return computed

@@ -60,7 +60,7 @@ func readWindowsCommand(u *model.UserData, command string, at finding.Location, 
 			return
 		}
 	}
-	if word := cmp.Or(mention(command), windowsChanges().FindString(command), placeholderLine(command)); word != "" {
+	if word := cmp.Or(Mention(command), windowsChanges().FindString(command), placeholderLine(command)); word != "" {
 		u.Add(model.MayOverride(at, "A script mentions %s", word))
 	}
 }

@@ -33,7 +33,7 @@ func (sh *shell) unwrap(name string, arguments []string, in stream) stream {
 			inner.export(variable)
 		}
 	}
-	if name == "sudo" && (len(command) == 0 || slices.Equal(command, []string{"su"})) && mention(in.text) != "" {
+	if name == "sudo" && (len(command) == 0 || slices.Equal(command, []string{"su"})) && Mention(in.text) != "" {
 		command = []string{"bash"}
 	}
 	if name == "exec" && len(command) > 0 {

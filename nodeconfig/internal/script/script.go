@@ -39,8 +39,8 @@ func Mentions(text string) bool {
 	return strings.Contains(text, bootstrapPath) || strings.Contains(text, windowsBootstrap) || strings.Contains(text, "nodeadm init")
 }
 
-// mention returns the first word about sizing outside comments, or "".
-func mention(text string) string {
+// Mention returns the first word about sizing outside comments, or "".
+func Mention(text string) string {
 	text = comment().ReplaceAllString(text, "")
 	if strings.Contains(text, "mem=") && kernelMemory().MatchString(text) {
 		return "mem="
@@ -83,7 +83,7 @@ func reportMention(u *model.UserData, src document.Source) {
 	number := 0
 	for line := range strings.Lines(src.Text) {
 		number++
-		if word := cmp.Or(mention(line), placeholderLine(line)); word != "" {
+		if word := cmp.Or(Mention(line), placeholderLine(line)); word != "" {
 			u.Add(model.MayOverride(src.At(number), "A script mentions %s", word))
 			return
 		}

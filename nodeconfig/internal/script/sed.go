@@ -44,7 +44,7 @@ func (sh *shell) sed(arguments []string, in stream) stream {
 		names = append(names, sh.expand(sh.path(pattern))...)
 	}
 	for _, name := range names {
-		switch file, word := sh.Machine.Files[name], mention(all+" "+name); {
+		switch file, word := sh.Machine.Files[name], Mention(all+" "+name); {
 		case name == bootstrapPath && slices.ContainsFunc(arguments, quiet().MatchString):
 			sh.mayOverride("The script edits bootstrap.sh in a way that is not followed")
 		case name == bootstrapPath:
@@ -104,7 +104,7 @@ func (sh *shell) editBootstrap(program string, isExtended bool) {
 		sections[i].Source = here.Part(text.String(), 0)
 	}
 	switch {
-	case changed == 1 && sh.kubeletRuns() && mention(program) != "":
+	case changed == 1 && sh.kubeletRuns() && Mention(program) != "":
 		sh.report(finding.SettingIgnored.At(sh.at(), "This edit has no effect: bootstrap.sh has already run").Advise("Move it before the call"))
 	case changed == 1:
 		if sh.Own != nil {
@@ -112,7 +112,7 @@ func (sh *shell) editBootstrap(program string, isExtended bool) {
 		}
 		sections[opening].Uncertain = sections[opening].Uncertain || sh.isUncertain()
 		sh.Machine.Bootstrap, sh.wroteFiles = sections, true
-	case changed > 1 || !otherTopic().MatchString(program) || mention(program) != "" || touchesKubelet().MatchString(program) || namesOptions().MatchString(program):
+	case changed > 1 || !otherTopic().MatchString(program) || Mention(program) != "" || touchesKubelet().MatchString(program) || namesOptions().MatchString(program):
 		sh.mayOverride("The script edits bootstrap.sh in a way that is not followed")
 	}
 }

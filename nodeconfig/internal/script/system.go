@@ -15,7 +15,7 @@ import (
 // enter notes the stage in which cloud-init runs a text.
 func (sh *shell) enter(stage model.Stage, text string) {
 	sh.early = stage < sh.Machine.Stage
-	if !sh.early && (mention(text) != "" || bootsNode().MatchString(text)) {
+	if !sh.early && (Mention(text) != "" || bootsNode().MatchString(text)) {
 		sh.Machine.Stage = stage
 	}
 }
@@ -136,7 +136,7 @@ func (sh *shell) sysctl(arguments []string) {
 // repeatsHugepages is true of a file that only keeps the count that is already set, for the next boot.
 func (sh *shell) repeatsHugepages(text string) bool {
 	match := hugepagesSetting().FindStringSubmatch(text)
-	if match == nil || mention(strings.Replace(text, match[0], "", 1)) != "" {
+	if match == nil || Mention(strings.Replace(text, match[0], "", 1)) != "" {
 		return false
 	}
 	count, _ := strconv.ParseInt(strings.TrimSpace(match[1]), 10, 32)

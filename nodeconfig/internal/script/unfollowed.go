@@ -22,7 +22,7 @@ var (
 // otherCommand reports a command that is not followed, if anything about it concerns size.
 func (sh *shell) otherCommand(words []string, in stream) {
 	line, code := strings.Join(words, " ")+" ", sh.interpreted(words, in)
-	switch word := mention(line + in.text); {
+	switch word := Mention(line + in.text); {
 	case sh.changesDisk(words):
 		sh.mayOverride(changesDiskMessage)
 	case partitions().MatchString(line):
@@ -74,7 +74,7 @@ func (sh *shell) handOver(text string) {
 		for _, name := range sh.expand(sh.path(word)) {
 			switch file := sh.Machine.Files[name]; {
 			case file == nil || logFiles().MatchString(name) || !sh.spend(len(file.Text)):
-			case !file.Used && (mention(file.Text) != "" || strings.Contains(file.Text, "node.eks.aws/")):
+			case !file.Used && (Mention(file.Text) != "" || strings.Contains(file.Text, "node.eks.aws/")):
 				sh.mayOverride("The script hands a file that may size the node to a program, which may edit it")
 			default:
 				file.Uncertain, sh.handedOver[file], sh.wroteFiles = true, true, true

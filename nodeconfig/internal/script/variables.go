@@ -151,7 +151,7 @@ var flagWithValue = document.Pattern(`^--[\w-]+=`)
 func sameSizing(a, b string) bool {
 	relevant := func(text string) []string {
 		return slices.DeleteFunc(strings.Fields(text), func(word string) bool {
-			return flagWithValue().MatchString(word) && mention(word) == "" && !configFlag().MatchString(word)
+			return flagWithValue().MatchString(word) && Mention(word) == "" && !configFlag().MatchString(word)
 		})
 	}
 	return a == b || slices.Equal(relevant(a), relevant(b))
@@ -161,7 +161,7 @@ func sameSizing(a, b string) bool {
 func (sh *shell) reportUnusedVariables() {
 	for _, name := range []string{extraArgsVariable, useMaxPodsVariable, localDisksVariable} {
 		v := sh.variables[name]
-		if v == nil || v.used || sh.gaveUp || mention(v.text()) == "" && v.text() != "raid0" && v.text() != "false" {
+		if v == nil || v.used || sh.gaveUp || Mention(v.text()) == "" && v.text() != "raid0" && v.text() != "false" {
 			continue
 		}
 		sh.report(finding.SettingIgnored.At(v.at, "%s has no effect: bootstrap.sh sees it only if the same script exports it and then makes the call", name).

@@ -89,7 +89,6 @@ var tools = []form{
 		object(`eks\.aws\.(m\.)?(upbound|crossplane|jet\.crossplane)\.io`, `NodeGroup`, "upbound.io", "crossplane.io")}},
 	{name: "an object of AWS's controllers for Kubernetes", advice: awsAdvice, signs: []sign{
 		object(`eks\.services\.k8s\.aws`, `Nodegroup`, "eks.services.k8s.aws")}},
-	{name: "an instance group of kOps", advice: groupAdvice, signs: []sign{object(`kops(\.k8s\.io)?`, `InstanceGroup`, "InstanceGroup")}},
 	{name: "a Pulumi program", advice: awsAdvice, project: "Pulumi.yaml", signs: []sign{
 		matches(`(?m)^\s*type: *["']?(aws:)?eks[:/][\w:/]*(NodeGroup|Cluster)`, "eks:", "eks/")}},
 	{name: "an Ansible task", advice: awsAdvice, signs: []sign{matches(`(?m)^[\s-]*(\w+\.aws\.)?eks_nodegroup:`, "eks_nodegroup:")}},

@@ -56,6 +56,13 @@ func ReadChart(cluster *model.Cluster, values document.Node) {
 	r.finish(cluster)
 }
 
+// ReadVariables gives a cluster the VPC CNI, with a list of its environment variables.
+func ReadVariables(cluster *model.Cluster, env document.Node) {
+	r := reader{cni: model.Given(model.CNI{}, env.Location())}
+	r.readVariables(env)
+	r.finish(cluster)
+}
+
 // ReadCilium gives a cluster the values of Cilium's chart, if they show that Cilium gives pods their addresses.
 func ReadCilium(cluster *model.Cluster, values document.Node) {
 	if r := (reader{cni: model.Given(model.CNI{}, values.Location())}); r.readCilium(values) {
