@@ -22,9 +22,12 @@ type Workload struct {
 	// DaemonSet runs one pod on each node that suits it, whatever Replicas says.
 	DaemonSet bool
 	// Template is not changed, and may be shared. Its requests default to its limits.
-	// A RuntimeClass that it still names is reported as not applied.
+	// Each of its claims counts as an EBS volume. A RuntimeClass that it still names is reported as not applied.
 	Template *corev1.PodTemplateSpec
 	Location finding.Location
+	// Assumed marks pods that the cluster is only taken to run, such as an add-on's. If no type holds them they
+	// are taken to run elsewhere, and if a limit leaves them out, that is a warning.
+	Assumed bool
 }
 
 // File is manifests in YAML or JSON: any number of documents, or what `kubectl get` prints.
@@ -42,12 +45,26 @@ const (
 	MaxReplicas Replicas = "max"
 )
 
-// Read returns the workloads in the files, with their autoscalers, LimitRanges and RuntimeClasses applied.
-// A pod is not counted again beside its owner. Each file is read before the next is asked for.
-// A file whose pods are not all counted has a finding, [finding.NotRead] or [finding.UnreadableFile].
+// Cluster is what manifests say of a cluster.
+type Cluster struct {
+	Workloads []Workload
+	// NodesByType counts the Node objects of each instance type. Those that name none are under "".
+	NodesByType map[string]int
+	Findings    []finding.Finding
+}
+
+// Read is [ReadCluster] for a caller who has no use for the nodes.
+func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []finding.Finding, error) {
+	cluster, err := ReadCluster(files, replicas)
+	return cluster.Workloads, cluster.Findings, err
+}
+
+// ReadCluster returns the workloads in the files, with their autoscalers, LimitRanges, RuntimeClasses, StorageClasses
+// and SecurityGroupPolicies applied. A pod is not counted again beside its owner. Each file is read before the next is
+// asked for. A file whose pods are not all counted has a finding, [finding.NotRead] or [finding.UnreadableFile].
 //
 // The error is for a file that cannot be parsed or is past a limit, and for a workload that Kubernetes could not decode.
-func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []finding.Finding, error) {
+func ReadCluster(files iter.Seq[File], replicas Replicas) (Cluster, error) {
 	scale, known := map[Replicas]manifest.Scale{
 		"":          func(least, own, most int) int { return min(max(own, least), most) },
 		MinReplicas: func(least, _, _ int) int { return least },
@@ -55,18 +72,18 @@ func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []finding.Findin
 	}[replicas]
 	switch {
 	case !known:
-		return nil, nil, fmt.Errorf("replicas %s: must be min or max", spelling.Quote(string(replicas)))
+		return Cluster{}, fmt.Errorf("replicas %s: must be min or max", spelling.Quote(string(replicas)))
 	case files == nil:
-		return nil, nil, errors.New("nothing to read")
+		return Cluster{}, errors.New("nothing to read")
 	}
 	reader, err := manifest.Read(files)
 	if err != nil {
-		return nil, nil, err
+		return Cluster{}, err
 	}
 	counted := reader.Workloads(scale)
 	workloads := slices.Grow([]Workload(nil), len(counted))
 	for _, w := range counted {
 		workloads = append(workloads, Workload(w))
 	}
-	return workloads, reader.Findings(), nil
+	return Cluster{workloads, reader.NodesByType(), reader.Findings()}, nil
 }

@@ -16,7 +16,11 @@ type scaler struct {
 	at          finding.Location
 	target      id
 	least, most int
+	// wakes says that it scales a workload up from 0, as KEDA does and an HPA alone does not.
+	wakes bool
 }
+
+const scaledObject = "ScaledObject"
 
 func (r *Reader) addScaler(s *spec, a scaler) error {
 	if a.least < 0 || a.most < a.least {
@@ -36,6 +40,7 @@ func (r *Reader) Workloads(scale Scale) []Workload {
 		id
 		template *corev1.PodTemplateSpec
 	}
+	r.attachAll()
 	var workloads []Workload
 	position, byController := map[likeness]int{}, map[id][]int{}
 	for _, w := range r.owners {
@@ -56,7 +61,9 @@ func (r *Reader) Workloads(scale Scale) []Workload {
 			continue
 		}
 		position[like], byController[like.id] = len(workloads), append(byController[like.id], len(workloads))
-		workloads = append(workloads, Workload{like.namespace, like.name, w.replicas, isDaemon, w.template, w.at})
+		workloads = append(workloads, Workload{
+			Namespace: like.namespace, Name: like.name, Replicas: w.replicas, DaemonSet: isDaemon, Template: w.template, Location: w.at,
+		})
 	}
 	r.reportPartialDaemons(workloads)
 	r.applyScalers(workloads, byController, scale)
@@ -98,7 +105,11 @@ func (r *Reader) controllerOf(w *owner) *owner {
 // applyScalers scales each target as a whole: its running pods are several workloads if they differ, as in a rollout.
 func (r *Reader) applyScalers(workloads []Workload, byController map[id][]int, scale Scale) {
 	// Of two for one target the later holds, as it does of any object that is given twice.
-	for _, a := range slices.Backward(r.scalers) {
+	// A ScaledObject beats the HPA that KEDA makes of it.
+	isScaledObject := func(a scaler) bool { return a.kind == scaledObject }
+	others := slices.DeleteFunc(slices.Clone(r.scalers), isScaledObject)
+	ofKEDA := slices.DeleteFunc(r.scalers, func(a scaler) bool { return !isScaledObject(a) })
+	for _, a := range slices.Backward(append(others, ofKEDA...)) {
 		parts, found := byController[a.target]
 		if !found {
 			r.report(finding.ConstraintNotApplied.At(a.at,
@@ -111,8 +122,7 @@ func (r *Reader) applyScalers(workloads []Workload, byController map[id][]int, s
 		for _, at := range parts {
 			own += workloads[at].Replicas
 		}
-		// An autoscaler leaves alone what has been scaled to 0.
-		if own == 0 && a.least > 0 {
+		if own == 0 && a.least > 0 && !a.wakes {
 			continue
 		}
 		change := scale(a.least, own, a.most) - own

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source"
@@ -24,6 +25,7 @@ type Workload struct {
 	DaemonSet       bool
 	Template        *corev1.PodTemplateSpec
 	Location        finding.Location
+	Assumed         bool
 }
 
 const (
@@ -44,6 +46,11 @@ type Reader struct {
 	defaults       map[string][]corev1.ResourceList
 	runtimeClasses map[string]runtimeClass
 	namespaces     map[string]injection
+	storage        storage
+	policies       map[string][]*securityGroupPolicy
+	accounts       map[id]labels.Set
+	// nodes holds each one's instance type.
+	nodes map[string]string
 }
 
 // Read reads each file in turn.
@@ -52,6 +59,8 @@ func Read(files iter.Seq[source.File]) (r *Reader, err error) {
 		shared: newShared(),
 		byID:   map[id]*owner{}, defaults: map[string][]corev1.ResourceList{},
 		runtimeClasses: map[string]runtimeClass{}, namespaces: map[string]injection{},
+		storage: newStorage(), policies: map[string][]*securityGroupPolicy{}, accounts: map[id]labels.Set{},
+		nodes: map[string]string{},
 	}
 	r.record, err = source.Visit(files, r.readFile)
 	return r, err
@@ -83,6 +92,8 @@ var apiGroups = map[string][]string{
 	"Deployment": {"apps", "extensions"}, "ReplicaSet": {"apps", "extensions"}, "DaemonSet": {"apps", "extensions"},
 	"StatefulSet": {"apps"}, "Job": {"batch"}, "CronJob": {"batch"}, "Rollout": {"argoproj.io"},
 	"HorizontalPodAutoscaler": {"autoscaling"}, "ScaledObject": {"keda.sh"}, "VerticalPodAutoscaler": {"autoscaling.k8s.io"},
+	"Node": {""}, "ServiceAccount": {""}, "SecurityGroupPolicy": {"vpcresources.k8s.aws"},
+	claimKind: {""}, "PersistentVolume": {""}, "StorageClass": {"storage.k8s.io"},
 }
 
 func (o *object) isKnown() bool {
@@ -93,6 +104,16 @@ func (o *object) isKnown() bool {
 		}
 	}
 	return false
+}
+
+// isTestHook is true of what `helm template` prints and only `helm test` runs.
+func (o *object) isTestHook() bool {
+	for hook := range strings.SplitSeq(string(o.Metadata.Annotations["helm.sh/hook"]), ",") {
+		if !slices.Contains([]string{"test", "test-success", "test-failure"}, strings.ToLower(strings.TrimSpace(hook))) {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *fileReading) readDocument(d *document.Document) error {
@@ -124,10 +145,12 @@ func (f *fileReading) readDocument(d *document.Document) error {
 	case !o.isKnown():
 		f.reportUnknown(d, &o, self)
 		return nil
+	case o.isTestHook():
+		return nil
 	case f.isNamedAsTemplate():
 		return &document.TemplateError{At: d.Location()}
 	case err == nil:
-		err = f.add(&o, self, d.Location())
+		err = f.add(d, &o, self)
 	}
 	if f.keptBytes > maxKeptBytes {
 		return errTooMuch
@@ -155,7 +178,8 @@ func (r *Reader) review(d *document.Document, o *object, self id, err error) err
 	return fmt.Errorf("line %d: %s: %w", d.Location().Line, self, err)
 }
 
-func (r *Reader) add(o *object, self id, at finding.Location) error {
+func (r *Reader) add(d *document.Document, o *object, self id) error {
+	at := d.Location()
 	p := parser{Reader: r, owner: self, at: at}
 	r.keptBytes += ownerBytes + len(self.namespace) + len(self.name)
 	switch s := &o.Spec; o.Kind {
@@ -168,6 +192,15 @@ func (r *Reader) add(o *object, self id, at finding.Location) error {
 		}
 	case "Namespace":
 		r.namespaces[self.name] = injectionOf(o.Metadata.Labels, o.Metadata.Annotations)
+	case "Node":
+		r.addNode(o)
+	case "ServiceAccount":
+		r.accounts[self] = o.Metadata.Labels.Plain()
+		r.keptBytes += 2 * entryBytes * len(o.Metadata.Labels)
+	case "SecurityGroupPolicy":
+		return r.addPolicy(d, self)
+	case claimKind, "PersistentVolume", "StorageClass":
+		return r.storage.add(d, o, self)
 	case "RuntimeClass":
 		r.runtimeClasses[self.name] = runtimeClass{
 			p.list(o.Overhead.PodFixed), o.Scheduling.NodeSelector.Plain(), o.Scheduling.Tolerations,
@@ -176,10 +209,12 @@ func (r *Reader) add(o *object, self id, at finding.Location) error {
 		if s.MaxReplicas == nil {
 			return errors.New("spec.maxReplicas is missing")
 		}
-		return r.addScaler(s, scaler{id: self, at: at, least: orDefault(s.MinReplicas, 1), most: int(*s.MaxReplicas)})
-	case "ScaledObject":
+		owners := o.Metadata.OwnerReferences
+		least, most, ofKEDA := orDefault(s.MinReplicas, 1), int(*s.MaxReplicas), len(owners) > 0 && owners[0].Kind == scaledObject
+		return r.addScaler(s, scaler{id: self, at: at, least: least, most: most, wakes: ofKEDA})
+	case scaledObject:
 		least, most := orDefault(s.MinReplicaCount, 0), orDefault(s.MaxReplicaCount, 100)
-		return r.addScaler(s, scaler{id: self, at: at, least: least, most: most})
+		return r.addScaler(s, scaler{id: self, at: at, least: least, most: most, wakes: true})
 	case "VerticalPodAutoscaler":
 		if mode := s.UpdatePolicy.UpdateMode; mode != "Off" && mode != "false" {
 			r.report(finding.ConstraintNotApplied.At(at,

@@ -46,7 +46,7 @@ type spec struct {
 	podSpec
 	Template             *template
 	JobTemplate          struct{ Spec *spec }
-	VolumeClaimTemplates []struct{}
+	VolumeClaimTemplates []claimObject
 
 	Replicas, Parallelism, Completions *int32
 	Suspend, ManualSelector            bool
@@ -81,11 +81,10 @@ type podSpec struct {
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint
 
 	NodeName, SchedulerName, RuntimeClassName string
+	ServiceAccountName                        document.Scalar
 	ResourceClaims                            []struct{}
 	Volumes                                   []volume
 }
-
-type volume struct{ PersistentVolumeClaim, Ephemeral *struct{} }
 
 type container struct {
 	Image         present
@@ -156,19 +155,13 @@ func (p *parser) podSpec(s *podSpec) corev1.PodSpec {
 		NodeSelector: s.NodeSelector.Plain(), Affinity: s.Affinity, Tolerations: s.Tolerations,
 		TopologySpreadConstraints: s.TopologySpreadConstraints,
 		NodeName:                  s.NodeName, SchedulerName: s.SchedulerName,
-		ResourceClaims: make([]corev1.PodResourceClaim, len(s.ResourceClaims)),
+		ResourceClaims: make([]corev1.PodResourceClaim, len(s.ResourceClaims)), ServiceAccountName: string(s.ServiceAccountName),
 	}
 	if s.Resources != nil {
 		spec.Resources = new(p.resources(*s.Resources))
 	}
 	if s.RuntimeClassName != "" {
 		spec.RuntimeClassName = &s.RuntimeClassName
-	}
-	for _, volume := range s.Volumes {
-		if volume.PersistentVolumeClaim != nil || volume.Ephemeral != nil {
-			claim := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{}}
-			spec.Volumes = append(spec.Volumes, corev1.Volume{VolumeSource: claim})
-		}
 	}
 	return spec
 }

@@ -23,6 +23,7 @@ type owner struct {
 	// admitted says that it is a running pod, to which the webhooks have added all that they will.
 	admitted  bool
 	injection injection
+	claims    []claim
 	template  *corev1.PodTemplateSpec
 }
 
@@ -55,9 +56,9 @@ func (p *parser) addOwner(o *object) error {
 			"%s has no containers, so it is not counted", self).
 			Advise("If it is a patch, give the output of `kustomize build`"))
 		return nil
-	case len(s.VolumeClaimTemplates) > 0:
-		t.Spec.Volumes = append(t.Spec.Volumes, volume{PersistentVolumeClaim: &struct{}{}})
 	}
+	w.claims, t.Spec.Volumes = claimsOf(t.Spec.Volumes, s.VolumeClaimTemplates), nil
+	p.keptBytes += containerBytes * len(w.claims)
 	t.addControllersLabels(self, s)
 	w.partial = slices.ContainsFunc(t.Spec.Containers, func(c container) bool { return !bool(c.Image) })
 	w.injection = injectionOf(t.Metadata.Labels, t.Metadata.Annotations)

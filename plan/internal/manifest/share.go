@@ -74,7 +74,7 @@ func (p *parser) template(namespace string, t *template) *corev1.PodTemplateSpec
 	} else {
 		s := &converted.Spec
 		*s = p.podSpec(&t.Spec)
-		p.keptBytes += len(spec) + containerBytes*(len(s.Containers)+len(s.InitContainers)+len(s.Volumes)) +
+		p.keptBytes += len(spec) + containerBytes*(len(s.Containers)+len(s.InitContainers)) +
 			entryBytes*(len(s.NodeSelector)+len(s.Tolerations))
 	}
 	if p.err == nil {
