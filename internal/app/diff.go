@@ -42,7 +42,11 @@ type GroupChange struct {
 	Unchanged int
 	// TotalsBefore and TotalsAfter are nil where the group has none.
 	TotalsBefore, TotalsAfter *nodegroup.Totals
-	Appear, Go                []finding.Finding
+	// CostBefore and CostAfter are nil where that is not known.
+	CostBefore, CostAfter *Cost
+	// PurchaseChanged says that its sizes, limits or capacity type differ, and Spot that a side may launch spot.
+	PurchaseChanged, Spot bool
+	Appear, Go            []finding.Finding
 }
 
 // NodeChange is one type of a group. It is nil on the side that lacks it, or that is not known.
@@ -132,13 +136,21 @@ func (c *Comparison) compareGroups(pair groupPair) GroupChange {
 	if pair.before != absent {
 		before = c.before.group(pair.before)
 		change.Name, change.Label, change.TotalsBefore = before.Name, before.title(), before.Totals
+		change.CostBefore, change.Spot = c.before.costOf(&before), usesSpot(&c.before.config.Groups[pair.before])
+	} else if change.Added {
+		change.CostBefore = &Cost{}
 	}
 	if pair.after != absent {
 		after = c.after.group(pair.after)
 		change.Name, change.Label, change.TotalsAfter = after.Name, after.title(), after.Totals
+		change.CostAfter, change.Spot = c.after.costOf(&after), change.Spot || usesSpot(&c.after.config.Groups[pair.after])
+	} else if change.Removed {
+		change.CostAfter = &Cost{}
 	}
 	if pair.before != absent && pair.after != absent {
-		change.Settings = compareSettings(&c.before.config.Groups[pair.before], &c.after.config.Groups[pair.after], change.UnknownBefore, change.UnknownAfter)
+		old, current := &c.before.config.Groups[pair.before], &c.after.config.Groups[pair.after]
+		change.Settings = compareSettings(old, current, change.UnknownBefore, change.UnknownAfter)
+		change.PurchaseChanged = !samePurchase(old, current)
 	}
 	change.Nodes, change.Unchanged = compareNodeLists(&before, &after)
 	// Where one type replaces another, a finding that both have stays.
@@ -159,7 +171,7 @@ func (c *Comparison) compareGroups(pair groupPair) GroupChange {
 func (c *GroupChange) isEmpty() bool {
 	isKnown := !c.UnknownBefore && !c.UnknownAfter
 	return len(c.Nodes)+len(c.Appear)+len(c.Go) == 0 && (isKnown || len(c.Settings) == 0) &&
-		!c.Added && !c.Removed && !c.Unseen && c.UnknownBefore == c.UnknownAfter
+		!c.Added && !c.Removed && !c.Unseen && !c.PurchaseChanged && c.UnknownBefore == c.UnknownAfter
 }
 
 func (g *Group) title() string {

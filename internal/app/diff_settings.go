@@ -29,15 +29,20 @@ type settingValues struct {
 	places map[string]finding.Location
 }
 
+func newSettingValues() settingValues {
+	return settingValues{values: map[string]string{}, places: map[string]finding.Location{}}
+}
+
 // compareSettings shows what it can of a group that is not known. Where only one side is, the other's settings may be mere defaults.
 func compareSettings(before, after *nodeconfig.Group, unknownBefore, unknownAfter bool) []SettingChange {
 	valuesOf := func(g *nodeconfig.Group) settingValues {
-		v := settingValues{values: map[string]string{}, places: map[string]finding.Location{}}
+		v := newSettingValues()
 		if unknownBefore || unknownAfter {
 			v.addTypes(g)
 		}
 		if unknownBefore == unknownAfter {
 			v.addSettings(g)
+			v.addPurchase(g)
 		}
 		return v
 	}
@@ -94,11 +99,6 @@ func (v *settingValues) addSettings(g *nodeconfig.Group) {
 		v.addLayer(layer)
 	}
 	v.addLayer(nodesize.Layer{Kubelet: s.Kubelet, Expressions: s.Expressions})
-	for i, size := range []*int{g.MinSize, g.DesiredSize, g.MaxSize} {
-		if size != nil {
-			v.add([]string{"min", "desired", "max"}[i]+" size", strconv.Itoa(*size))
-		}
-	}
 }
 
 func (v *settingValues) addNetwork(s *nodesize.Settings) {

@@ -12,7 +12,8 @@ import (
 // ChangeRow is one object of `diff -o json`. Scripts depend on its keys.
 type ChangeRow struct {
 	Group string `json:"group"`
-	// InstanceType is empty, and both sides are null, where something changed whose nodes are not known.
+	// InstanceType is empty, and both sides are null, where something changed whose nodes are not known,
+	// or where only the group's capacity type or limits changed.
 	InstanceType string `json:"instanceType"`
 	// File is the file that was not read, if that is why.
 	File   string   `json:"file,omitempty"`
@@ -22,6 +23,8 @@ type ChangeRow struct {
 	Unknown string `json:"unknown,omitempty"`
 	// Settings are the group's sizing settings that differ.
 	Settings []SettingRow `json:"settings,omitempty"`
+	// GroupUSDPerMonth is the same in each of a group's rows.
+	GroupUSDPerMonth *MonthlyCost `json:"groupUsdPerMonth,omitempty"`
 }
 
 // SettingRow is a setting that differs. A side on which it is not set is left out.
@@ -41,8 +44,9 @@ func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange]) erro
 	if write == nil {
 		return List[ChangeRow]{Rows: changeRows(changes)}.Write(w, f)
 	}
-	gap := ""
+	gap, total := "", bill{}
 	for change := range changes {
+		total.add(&change)
 		if _, err := io.WriteString(w, gap); err != nil {
 			return err
 		}
@@ -51,11 +55,12 @@ func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange]) erro
 		}
 		gap = "\n"
 	}
+	last := total.text(f)
 	if gap == "" {
-		_, err := io.WriteString(w, "No node changes.\n")
-		return err
+		last = "No node changes.\n"
 	}
-	return nil
+	_, err := io.WriteString(w, last)
+	return err
 }
 
 func unknownSide(c *app.GroupChange) string {
@@ -81,11 +86,15 @@ func changeRows(changes iter.Seq[app.GroupChange]) iter.Seq[ChangeRow] {
 			for _, s := range change.Settings {
 				settings = append(settings, SettingRow{s.Name, s.Before, s.After, s.Location})
 			}
-			row := ChangeRow{Group: change.Name, File: change.File, Unknown: unknownSide(&change), Settings: settings}
-			if len(change.Nodes) == 0 && (row.Unknown != "" || change.Unseen) {
-				if row.Unknown = cmp.Or(row.Unknown, "after"); !yield(row) {
-					return
-				}
+			row := ChangeRow{
+				Group: change.Name, File: change.File, Unknown: unknownSide(&change), Settings: settings,
+				GroupUSDPerMonth: monthlyCostOf(&change),
+			}
+			if len(change.Nodes) == 0 && change.Unseen {
+				row.Unknown = cmp.Or(row.Unknown, "after")
+			}
+			if len(change.Nodes) == 0 && (row.Unknown != "" || change.PurchaseChanged) && !yield(row) {
+				return
 			}
 			for _, n := range change.Nodes {
 				row.InstanceType, row.Before, row.After = n.Either().Instance.InstanceType, rowOrNull(n.Before), rowOrNull(n.After)

@@ -153,23 +153,6 @@ func totalOffers(t *nodegroup.Totals) (offers [3]*offer) {
 	return offers
 }
 
-// mostChanged takes in turn the type that loses most and the one that gains most of each figure.
-func mostChanged(nodes []app.NodeChange) []app.NodeChange {
-	var shown []app.NodeChange
-	for _, m := range measures {
-		least, most, _ := m.extremes(nodes)
-		for _, e := range []extreme{least, most} {
-			if e.growth != 0 && !slices.Contains(shown, e.node) {
-				shown = append(shown, e.node)
-			}
-		}
-	}
-	if shown == nil {
-		return nodes[:maxShownTypes]
-	}
-	return shown
-}
-
 type extreme struct {
 	node   app.NodeChange
 	growth float64
@@ -203,7 +186,7 @@ func describeRest(nodes []app.NodeChange) string {
 		}
 	}
 	if ranges == nil {
-		return fmt.Sprintf("These are the first of %d types; -o json has all.", len(nodes))
+		return fmt.Sprintf("These are the cheapest and the largest of %d types, then other families; -o json has all.", len(nodes))
 	}
 	return fmt.Sprintf("These are the extremes of %d types: %s. -o json has all.", len(nodes), strings.Join(ranges, ", "))
 }

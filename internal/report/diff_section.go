@@ -51,9 +51,12 @@ func sectionOf(c *app.GroupChange) section {
 		}
 		s.causes = append(s.causes, cause{setting.Name, change, at.Where()})
 	}
+	if cost := describeCost(c); cost != "" {
+		s.causes = append(s.causes, cause{name: "cost a month", change: cost})
+	}
 	if len(nodes) > maxShownTypes {
 		s.remark = describeRest(nodes)
-		nodes = mostChanged(nodes)
+		nodes = mostImportant(nodes)
 	}
 	if len(nodes) > 0 && c.Unchanged > 0 {
 		s.remark = strings.TrimSpace(s.remark + " Types that do not change: " + strconv.Itoa(c.Unchanged) + ".")
@@ -64,14 +67,8 @@ func sectionOf(c *app.GroupChange) section {
 
 // compareTypes names the types that come and go. It puts a group's only type beside the one that replaces it.
 func compareTypes(c *app.GroupChange) ([]cause, []app.NodeChange) {
-	var added, removed []string
-	for _, n := range c.Nodes {
-		if n.Before == nil {
-			added = append(added, n.After.Instance.InstanceType)
-		} else if n.After == nil {
-			removed = append(removed, n.Before.Instance.InstanceType)
-		}
-	}
+	came, went := cameAndWent(c.Nodes)
+	added, removed := typeNames(came), typeNames(went)
 	if len(added) == 1 && len(removed) == 1 && len(c.Nodes)+c.Unchanged == 2 {
 		replaced := app.NodeChange{Before: c.Nodes[1].Before, After: c.Nodes[0].After}
 		return []cause{{name: "type", change: removed[0] + " → " + added[0]}}, []app.NodeChange{replaced}

@@ -50,7 +50,7 @@ func WritePlan(w io.Writer, format Format, f *app.Fleet) error {
 	record := PlanRecord{
 		Incomplete: f.Incomplete,
 		USDPerHour: f.USDPerHour, LowerBoundUSDPerHour: f.LowerBoundUSDPerHour, ArmUSDPerHour: f.ArmUSDPerHour,
-		Prices: priceSources(f), SubnetAddresses: f.SubnetAddresses, Spend: f.Spend,
+		Prices: priceSources(f.Prices), SubnetAddresses: f.SubnetAddresses, Spend: f.Spend,
 		Nodes: []PlanNodes{}, SingleType: []PlanType{},
 		Unplaced: append([]plan.Unplaced{}, f.Unplaced...), Findings: append([]finding.Finding{}, f.Findings...),
 	}
@@ -64,12 +64,4 @@ func WritePlan(w io.Writer, format Format, f *app.Fleet) error {
 			PlanType{s.Node.Instance.InstanceType, f.Groups[s.Group].Name, s.Count, s.USDPerHour})
 	}
 	return WriteValue(w, format, record)
-}
-
-func priceSources(f *app.Fleet) []string {
-	sources := []string{}
-	for _, source := range f.Prices {
-		sources = append(sources, source.String())
-	}
-	return sources
 }

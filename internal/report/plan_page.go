@@ -223,11 +223,7 @@ func (p *planPage) writeRemarks() {
 		remark("The default scheduler spreads pods and does not pack them: in tests it needed up to --headroom %.0f%%.",
 			100*spreadHeadroom)
 	}
-	sources := strings.Join(priceSources(p.Fleet), " and ")
-	if p.format == Markdown {
-		sources = MarkdownText(sources)
-	}
-	remark("Figures are %s, at %d hours a month.", Printable(sources), hoursPerMonth)
+	remark("%s", describePrices(p.Prices, false, p.format))
 }
 
 func (p *planPage) writeFindings() {
