@@ -87,6 +87,8 @@ const (
 	SubnetTooSmall ID = "subnet-too-small"
 	// TagPromisesTooMuch: A tag promises more than a node has.
 	TagPromisesTooMuch ID = "tag-promises-too-much"
+	// TypeNotOffered: The region does not offer the type.
+	TypeNotOffered ID = "type-not-offered"
 	// UnknownInstanceType: The instance type is unknown.
 	UnknownInstanceType ID = "unknown-instance-type"
 	// UnknownKey: A key is misspelt or misplaced.
@@ -188,6 +190,8 @@ var kinds = []Kind{
 		"Their groups outgrow them, full at the desired size or empty at the maximum. Info if only when full at the maximum."},
 	{TagPromisesTooMuch, Warning, "A tag promises more than a node has",
 		"cluster-autoscaler takes a node-template tag for allocatable, and may scale up for a pod that does not fit."},
+	{TypeNotOffered, Warning, "The region does not offer the type",
+		"The region did not offer a named type on the data's date. A glob or a selector just leaves such types out."},
 	{UnknownInstanceType, Error, "The instance type is unknown",
 		"The catalog lacks the type. Correct its name, or add it with a catalog file."},
 	{UnknownKey, Error, "A key is misspelt or misplaced",

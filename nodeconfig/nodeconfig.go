@@ -54,6 +54,8 @@ type Group struct {
 	Location finding.Location
 	// NameOnNodes is the name in the nodes' label, if it is known and Name is another, as it is in Terraform's files.
 	NameOnNodes string
+	// Region is "" if it is not known. Otherwise globs and selectors match only what it offers.
+	Region string
 	// AnyType says that the file leaves the instance type open. InstanceTypes that you set then count as named.
 	AnyType bool
 	// Findings holds what reading and validating the group found, without sizing it.
@@ -114,6 +116,8 @@ type Override struct {
 	// OS and Launcher, unless empty, are set before anything that depends on them, such as which volume holds the pods.
 	OS       nodesize.OS
 	Launcher nodesize.Launcher
+	// Region, unless empty, replaces the file's own.
+	Region string
 	// Adjust, if set, is called last.
 	Adjust func(*nodesize.Settings)
 }

@@ -77,7 +77,7 @@ func (c *Config) size(patterns []string) ([]Sized, error) {
 	nodes, kept := 0, 0
 	for i, g := range c.Groups {
 		if g.AnyType = g.AnyType && !g.hasCallersTypes(); g.AnyType {
-			g.InstanceTypes, g.selected = wanted.names, true
+			g.InstanceTypes, g.selected = wanted.offeredIn(g.Region, c.Catalog), true
 		}
 		sized := g.recent.size(&g, c.Catalog)
 		sized.Findings = g.findingsOf(&sized, c.Catalog, wanted)
@@ -118,6 +118,7 @@ func (g *Group) findingsOf(sized *nodegroup.Sized, catalog *instanceinfo.Catalog
 	}
 	g.remedyScope(catalog).Advise(findings, sized.Nodes)
 	findings = append(findings, g.checkTags(sized.Nodes)...)
+	findings = append(findings, g.checkOfferings(sized.Nodes, catalog, wanted)...)
 	if len(wanted.names) > 0 {
 		findings = slices.DeleteFunc(findings, func(f finding.Finding) bool {
 			return f.InstanceType != "" && f.ID != finding.UnknownInstanceType && !wanted.has(f.InstanceType)

@@ -97,7 +97,7 @@ func (p *program) calibrateCommand() *cobra.Command {
 			return fmt.Errorf("none of the %d nodes is a Linux node with a known instance type and a memory capacity", len(nodes))
 		}
 		from := instanceinfo.Provenance{Sources: []string{"memory capacity of real nodes"}, Date: today()}
-		return cmp.Or(out.write(from, measured), verdict)
+		return cmp.Or(out.write(from, measured, nil), verdict)
 	}
 	return cmd
 }

@@ -82,7 +82,7 @@ func (o *catalogOutput) read(path string) (*catalogfile.File, error) {
 	return file, nil
 }
 
-func (o *catalogOutput) write(from instanceinfo.Provenance, infos []instanceinfo.InstanceInfo) error {
+func (o *catalogOutput) write(from instanceinfo.Provenance, infos []instanceinfo.InstanceInfo, regions map[string][]string) error {
 	if len(infos) == 0 {
 		return errors.New("no source gave an instance type, so no catalog is written")
 	}
@@ -90,6 +90,7 @@ func (o *catalogOutput) write(from instanceinfo.Provenance, infos []instanceinfo
 	if err != nil {
 		return err
 	}
+	file.SetRegions(regions)
 	if o.name == "-" {
 		_, err := o.stdout.Write(file.Bytes())
 		return err

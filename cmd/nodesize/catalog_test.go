@@ -98,7 +98,7 @@ func TestUpdatesAtOnceAreAllKept(t *testing.T) {
 	}
 	updates.Wait()
 	for _, instanceType := range append(types, "m6i.large") {
-		assert.True(t, strings.Contains(contentOf(t, name), `"`+instanceType+`"`), instanceType)
+		assert.Contains(t, contentOf(t, name), `"`+instanceType+`"`)
 	}
 	left, err := os.ReadDir(filepath.Dir(name))
 	require.NoError(t, err)

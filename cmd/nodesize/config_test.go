@@ -142,7 +142,7 @@ func TestASettingIsWrittenOrRefused(t *testing.T) {
 
 func TestWhereNoConfigurationPasses(t *testing.T) {
 	for args, why := range map[string]string{
-		"t4g.nano":  "Reservations take 299Mi",
+		"t4g.nano": "Reservations take 299Mi",
 		"a1.large": "first Graviton",
 		"m4.large --cni-prefix-delegation-enabled": "runs on Xen",
 		"m5.large --kube-reserved memory=100Mi":    "reserved-memory-lags",

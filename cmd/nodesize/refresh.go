@@ -43,12 +43,15 @@ func (p *program) refreshCommand() *cobra.Command {
 	out := p.addCatalogOutput(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h := harvest{prices: new(pricelist.Prices)}
+		h := harvest{prices: new(pricelist.Prices), regions: map[string][]string{}}
 		for _, region := range regions {
 			err := inRegion(cmd.Context(), region, *timeout, func(ctx context.Context, config aws.Config) error {
 				client := ec2info.ClientFunc(ec2.NewFromConfig(config).DescribeInstanceTypes)
 				found, err := ec2info.List(ctx, client, func(types int) { p.note("%s: %d types", region, types) })
 				h.add(found, describeTypes+region, today())
+				for _, info := range found {
+					h.regions[info.InstanceType] = append(h.regions[info.InstanceType], config.Region)
+				}
 				return err
 			})
 			if err != nil {
@@ -81,7 +84,7 @@ func (p *program) refreshCommand() *cobra.Command {
 				p.note("Left out the prices of %d types that no source or catalog describes.", unknown)
 			}
 		}
-		return out.write(h.from, infos)
+		return out.write(h.from, infos, h.regions)
 	}
 	return cmd
 }
@@ -93,6 +96,8 @@ type harvest struct {
 	infos  []instanceinfo.InstanceInfo
 	prices *pricelist.Prices
 	from   instanceinfo.Provenance
+	// regions holds, for each type, those that listed it.
+	regions map[string][]string
 }
 
 func (h *harvest) add(found []instanceinfo.InstanceInfo, source, date string) {

@@ -45,8 +45,9 @@ func (r *Request) read(before bool) (*nodeconfig.Config, error) {
 		if len(r.Parameters) > 0 {
 			r.note("--parameter has no effect without a CloudFormation template")
 		}
-		g := nodeconfig.Group{AnyType: true}
-		r.override("").Adjust(&g.Settings)
+		o := r.override("")
+		g := nodeconfig.Group{AnyType: true, Region: o.Region}
+		o.Adjust(&g.Settings)
 		config := &nodeconfig.Config{Catalog: r.Catalog, Groups: []nodeconfig.Group{g}}
 		return config, r.Overrides.validate(g.Settings.Launcher)
 	}
@@ -72,7 +73,7 @@ func (r *Request) read(before bool) (*nodeconfig.Config, error) {
 // override lets the request win over the project, and the project over the file.
 func (r *Request) override(file string) nodeconfig.Override {
 	o := r.Overrides.over(r.rules[file].Overrides)
-	return nodeconfig.Override{OS: o.os, Launcher: o.launcher, Adjust: o.Apply}
+	return nodeconfig.Override{OS: o.os, Launcher: o.launcher, Region: o.region, Adjust: o.Apply}
 }
 
 func checkTypes(catalog *instanceinfo.Catalog, patterns []string) error {

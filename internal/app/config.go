@@ -55,6 +55,8 @@ func configureNodes(r *Request, f generate.Format) (string, error) {
 	for _, v := range o.given {
 		switch {
 		case f.Holds(v.Name, o.os):
+		case v.Name == "region":
+			r.note("The region has no effect on a configuration.")
 		case strings.HasPrefix(v.Name, "cni") || slices.Contains(f.Assumes, v.Name):
 			request.Assumed = append(request.Assumed, v.flag())
 		default:

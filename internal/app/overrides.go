@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/expr/karpenter"
+	"github.com/nodesize/nodesize/instanceinfo"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
@@ -24,6 +25,7 @@ type Overrides struct {
 
 	os         nodesize.OS
 	launcher   nodesize.Launcher
+	region     string
 	kubelet    kubelet.Config
 	expression *string
 	hugepages  []nodesize.Hugepages
@@ -77,6 +79,14 @@ func (o *Overrides) over(weaker Overrides) Overrides {
 		both.hugepages = o.hugepages
 	}
 	return both
+}
+
+func (o *Overrides) setRegion(text string) error {
+	recorded, _ := instanceinfo.Regions()
+	if o.region = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(recorded, o.region) {
+		return fmt.Errorf("there is no record of this region's types, only of %s", strings.Join(recorded, ", "))
+	}
+	return nil
 }
 
 func (o *Overrides) setExpression(text string) error {

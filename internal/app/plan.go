@@ -160,7 +160,7 @@ func loadOffer(r Request) (*offer, error) {
 }
 
 func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
-	g := plan.Group{Nodes: sized.Nodes, Labels: config.Labels, Taints: config.Taints, Limits: corev1.ResourceList{}}
+	g := plan.Group{Nodes: sized.offeredNodes(), Labels: config.Labels, Taints: config.Taints, Limits: corev1.ResourceList{}}
 	if g.Shortlist = config.AnyType && len(patterns) == 0; !config.AnyType {
 		g.Name = cmp.Or(config.NameOnNodes, config.Name)
 	}
@@ -192,8 +192,8 @@ func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
 	usable := map[string]bool{}
 	var unpriced []string
 	severity := finding.Info
-	for i := range sized.Nodes {
-		n := &sized.Nodes[i]
+	for i := range g.Nodes {
+		n := &g.Nodes[i]
 		name := n.Instance.InstanceType
 		if usable[name] = n.Usable(); usable[name] && n.Instance.USDPerHour == 0 && !g.Shortlist {
 			if unpriced = append(unpriced, name); isListed(name) {

@@ -57,6 +57,8 @@ func Settings() []Setting {
 			oneOf(platform.OSNames(), func(o *Overrides, v nodesize.OS) { o.os = v })},
 		{"launcher", TopicNode, "what launches it (default self-managed)",
 			oneOf(platform.LauncherNames(), func(o *Overrides, v nodesize.Launcher) { o.launcher = v })},
+		{"region", TopicNode, "only the types that this `region` offers (default a file's own)",
+			Value{Type: "string", set: (*Overrides).setRegion}},
 		{"cpus", TopicNode, "how many CPUs are online, with fewer cores or SMT off",
 			count(1, func(s *settings, v int) { s.CPUs = v })},
 		{"hugepages", TopicNode, "`pairs` of page size and total, such as 2Mi=1Gi",

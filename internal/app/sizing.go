@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/nodeconfig"
@@ -201,4 +202,18 @@ func (s *Sizing) Findings() (iter.Seq[[]finding.Finding], *Summary) {
 		}
 		give(append(s.subnetFindings(), s.uncheckedGroups(summary.Sized)...))
 	}, summary
+}
+
+// offeredNodes leaves out the types that the region lacks, unless that is all of them: the record may be out of date.
+func (g *Group) offeredNodes() []nodesize.Node {
+	nodes := g.Nodes
+	for _, f := range g.Findings {
+		if f.ID == finding.TypeNotOffered {
+			nodes = slices.DeleteFunc(slices.Clone(nodes), func(n nodesize.Node) bool { return n.Instance.InstanceType == f.InstanceType })
+		}
+	}
+	if len(nodes) == 0 {
+		return g.Nodes
+	}
+	return nodes
 }

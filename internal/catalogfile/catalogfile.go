@@ -17,6 +17,7 @@ import (
 const (
 	priceKey       = "usdPerHour"
 	priceSourceKey = "prices"
+	regionsKey     = "regions"
 	measuredKey    = "measuredMemoryKiB"
 	lowestKey      = "lowestMeasuredMemoryKiB"
 )
@@ -89,6 +90,16 @@ func parse(text []byte) (*File, error) {
 	return f, nil
 }
 
+// SetRegions notes on each type's line the regions that offer it.
+func (f *File) SetRegions(byType map[string][]string) {
+	for name, regions := range byType {
+		if line, ok := f.types[name]; ok {
+			line.set(regionsKey, encode(regions))
+			f.types[name] = line
+		}
+	}
+}
+
 // Len returns the number of types.
 func (f *File) Len() int { return len(f.types) }
 
@@ -131,17 +142,12 @@ func (f *File) pinPriceSources() {
 }
 
 func (f *File) mergeHeader(newer object) {
-	sources := valueOf[[]string](f.header, "sources")
-	for _, source := range valueOf[[]string](newer, "sources") {
-		if !slices.Contains(sources, source) {
-			sources = append(sources, source)
-		}
-	}
+	sources := union(f.header, newer, "sources")
 	date := max(valueOf[string](f.header, "date"), valueOf[string](newer, "date"))
 	for _, m := range newer {
 		switch {
 		case m.is("sources"):
-			m.value = encode(sources)
+			m.value = sources
 		case m.is("date"):
 			m.value = encode(date)
 		}
@@ -149,11 +155,26 @@ func (f *File) mergeHeader(newer object) {
 	}
 }
 
+// union returns the older list under a key, followed by what only the newer one has.
+func union(older, newer object, key string) json.RawMessage {
+	items := valueOf[[]string](older, key)
+	for _, item := range valueOf[[]string](newer, key) {
+		if !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return encode(items)
+}
+
 func (o *object) mergeType(newer object) (replaced int) {
 	if was, is := valueOf[int64](*o, "memoryMiB"), valueOf[int64](newer, "memoryMiB"); was > 0 && is > 0 && was != is {
 		o.remove(measuredKey, lowestKey) // they were of another size
 	}
 	for _, m := range newer {
+		if m.is(regionsKey) {
+			o.set(m.key, union(*o, newer, regionsKey))
+			continue
+		}
 		old := o.get(m.key)
 		if old != nil && o.outranks(m) {
 			continue

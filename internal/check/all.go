@@ -45,6 +45,7 @@ var all = []*Check{
 	&SharedGPU,
 	&SubnetTooSmall,
 	&TagPromisesTooMuch,
+	&TypeNotOffered,
 	&UnknownInstanceType,
 	&UnknownKey,
 	&UnreadableFile,

@@ -20,6 +20,7 @@ func AutoScalingGroups(n document.Node, name string) []*model.Group {
 	g := model.Group{
 		Name: name, At: n.Location(), Launcher: nodesize.SelfManaged, Counted: true, MaxTypes: maxTypes, MayNotBeNodes: true,
 		Tags: tags(Field(n, "tags", "tag")), SubnetIDs: subnetIDs(Field(n, "vpcZoneIdentifier")),
+		Region: model.RegionOfARN(Known(Field(n, "autoScalingGroupARN"))),
 	}
 	readCounts(&g, n, "desiredCapacity")
 	g.ManagedAs = g.Tags["eks:nodegroup-name"].Value

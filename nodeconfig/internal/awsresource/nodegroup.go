@@ -40,7 +40,7 @@ func NodeGroup(n document.Node, stage Stage) *model.Group {
 		DefaultType: "t3.medium", MaxTypes: maxTypes, Version: quiet((*model.Scope).Text, Field(n, "version")),
 		Labels: model.Labels(Field(n, "labels")), Taints: model.Taints(Field(n, "taints", "taint")),
 		Tags: tags(Field(n, "tags")), SubnetIDs: subnetIDs(Field(n, "subnets", "subnetIds")),
-		CapacityType: Known(Field(n, "capacityType")),
+		CapacityType: Known(Field(n, "capacityType")), Region: model.RegionOfARN(Known(Field(n, "nodegroupArn"))),
 	}
 	scaling := Block(n, "scalingConfig")
 	readCounts(g, scaling, "desiredSize")

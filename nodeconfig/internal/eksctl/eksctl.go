@@ -38,6 +38,7 @@ func read(r *model.Reading, config document.Node) (bool, error) {
 	for _, list := range Fields.Apart {
 		for _, item := range c.List(config.Get(list)) {
 			g := readGroup(c, item, list == managedGroups)
+			g.Region = model.RegionOf(config.Get("metadata", "region").Text())
 			network.link(g, item)
 			r.Groups = append(r.Groups, g)
 		}

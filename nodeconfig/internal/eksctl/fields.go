@@ -13,6 +13,7 @@ const managedGroups, selfManagedGroups = "managedNodeGroups", "nodeGroups"
 var Fields = &schema.Table{Title: "eksctl's ClusterConfig", SkipsMiscased: true, Apart: []string{managedGroups, selfManagedGroups}, Sections: []schema.Section{
 	{Fields: []schema.Field{
 		{Path: "metadata.name metadata.version", Effect: "Name the cluster, and are held against each group's image"},
+		{Path: "metadata.region", Effect: "Says which types are offered"},
 		{Path: "kubernetesNetworkConfig.ipFamily", Effect: "With IPv6, addresses are no limit"},
 		{Path: "addons[].name addons[].version addons[].configurationValues", Effect: "Those of vpc-cni give the CNI's mode"},
 		{Path: "addonsConfig.disableDefaultAddons", Effect: "Without a vpc-cni add-on, means another CNI"},
@@ -26,7 +27,7 @@ var Fields = &schema.Table{Title: "eksctl's ClusterConfig", SkipsMiscased: true,
 		{
 			Path: "instanceType instanceSelector.vCPUs instanceSelector.memory instanceSelector.gpus instanceSelector.neuron_devices " +
 				"instanceSelector.cpuArchitecture instanceSelector.allow instanceSelector.deny",
-			Effect: "Choose the types. A selector is resolved from the catalog, which has more types than any one region",
+			Effect: "Choose the types. A selector is resolved from the types that the region offers",
 		},
 		{Path: "maxPodsPerNode", Effect: "Limits the pods"},
 		{Path: "volumeSize volumeName additionalVolumes[].volumeName additionalVolumes[].volumeSize", Effect: "The volume on the device that holds pods gives the disk"},

@@ -86,6 +86,8 @@ type Group struct {
 	Launcher   nodesize.Launcher
 	// NameOnNodes is the name in the nodes' label, if Name is not that.
 	NameOnNodes string
+	// Region is "" unless the file leaves no doubt of it.
+	Region string
 
 	// Cluster is set if the file itself says which cluster it is. Otherwise ClusterName, or else nearness, decides.
 	Cluster     *Cluster

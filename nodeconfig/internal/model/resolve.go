@@ -17,6 +17,7 @@ import (
 type Override struct {
 	OS       nodesize.OS
 	Launcher nodesize.Launcher
+	Region   string
 	Adjust   func(*nodesize.Settings)
 }
 
@@ -126,6 +127,7 @@ func (l *Launch) resolve() {
 	if len(l.Types) == 0 && l.DefaultType != "" && !l.Selected && !l.Unsized {
 		l.Types = []Value[string]{{l.DefaultType, Defaulted, l.TypesAt}}
 	}
+	l.applyRegion()
 	l.Matched = l.Catalog.share(l.Matched)
 	// A group's type may be in the very template that is not known, and then no type of the caller's would size it.
 	l.AnyType = len(l.Types) == 0 && l.TypesAt == finding.Location{} && (!l.Counted || !l.Unsized)

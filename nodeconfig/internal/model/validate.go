@@ -145,8 +145,8 @@ func (l *Launch) addAt(f finding.Finding, at finding.Location) {
 	if l.hasDefaultImage && f.ID == finding.AMIMismatch && f.InstanceType != "" {
 		f = l.explainDefaultImage(f)
 	}
-	// A region offers only a part of the catalog, so what a selector really matches is not known here.
-	if l.Selected && f.Location == l.TypesAt {
+	// A region offers only a part of the catalog, so without one it is not known what a selector really matches.
+	if l.Selected && l.Region == "" && f.Location == l.TypesAt {
 		f = f.As(finding.Info).Advise("This holds only if the region offers all the types that the selector matches")
 	}
 	l.Add(f)
