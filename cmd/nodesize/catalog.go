@@ -34,7 +34,7 @@ func (p *program) showCommand() *cobra.Command {
 		Short:             "Print instance data and prices, with their sources and dates",
 		ValidArgsFunction: p.completeTypes,
 	}
-	addChoice(cmd, &output, "output", "o", "the output format; jsonl is a catalog file", "table", "json", "yaml", "csv", "jsonl")
+	addChoice(cmd, &output, "output", "o", "the output format; jsonl is a catalog file", "table", "wide", "json", "yaml", "csv", "jsonl")
 	cmd.RunE = func(_ *cobra.Command, patterns []string) error {
 		if len(patterns) == 0 {
 			patterns = []string{"*"}

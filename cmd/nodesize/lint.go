@@ -37,7 +37,7 @@ func (p *program) lintCommand() *cobra.Command {
 			return err
 		case !options.NoFiles:
 			p.note("%s, %s.", coverage(result), report.Counted(printed))
-		case len(result.Findings) == 0 && *output == report.Table:
+		case len(result.Findings) == 0 && output.IsText():
 			p.note("No findings.")
 		}
 		return verdict(flags.policy, printed)

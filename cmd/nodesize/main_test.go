@@ -146,7 +146,7 @@ func TestBadUsageNamesTheCause(t *testing.T) {
 		"size m5.large --volume-size 100":                                 "unit missing",
 		"size m5.large --hugepages 2Mi=512":                               "whole number of pages",
 		"size m5.large --launcher karpenter --expression vcpu":            "column 1",
-		"size m5.large -o xml":                                            "table, json, yaml, csv",
+		"size m5.large -o xml":                                            "table, wide, json, yaml, csv",
 		"size m5.large -f missing.yaml":                                   "missing.yaml",
 		"max-pods":                                                        "--instance-type",
 		"max-pods --instance-type m5.large --cni-prefix":                  "unknown flag",

@@ -26,7 +26,7 @@ func (p *program) sizeCommand() *cobra.Command {
 	addOrderFlags(cmd, &order, "by name, or by what is allocatable, most first", app.NodeKeys())
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		paceCollector()
-		if *explain && *output != report.Table && !output.HoldsValues() {
+		if *explain && !output.IsText() && !output.HoldsValues() {
 			return fmt.Errorf("--explain has no %s form; use table, json or yaml", *output)
 		}
 		request, sizing, err := p.loadTyped(flags, args)
@@ -38,7 +38,7 @@ func (p *program) sizeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *explain && *output == report.Table {
+		if *explain && output.IsText() {
 			err = report.WriteExplanations(p.stdout, nodes)
 		} else {
 			err = report.Nodes(nodes, *explain).Write(p.stdout, *output)

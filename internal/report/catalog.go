@@ -14,7 +14,7 @@ func Catalog(catalog *instanceinfo.Catalog, infos []instanceinfo.InstanceInfo) L
 	type row = instanceinfo.InstanceInfo
 	r := List[row]{Rows: slices.Values(infos)}
 	add := func(title, key string, cell func(*row) string) {
-		r.Table, r.CSV = append(r.Table, Column[row]{title, cell, true}), append(r.CSV, Column[row]{Title: key, Cell: cell})
+		r.Table, r.CSV = append(r.Table, Column[row]{Title: title, Cell: cell, Optional: true}), append(r.CSV, Column[row]{Title: key, Cell: cell})
 	}
 	add("TYPE", "instanceType", func(i *row) string { return i.InstanceType })
 	add("ENIS", "defaultMaxENIs", func(i *row) string { return CountOrNone(i.DefaultMaxENIs) })

@@ -10,8 +10,8 @@ import (
 
 func writeCSV(w io.Writer, l list) error {
 	g, out := l.exact(), csv.NewWriter(w)
-	if err := out.Write(g.titles); err != nil {
-		return err
+	if !g.noHeaders {
+		_ = out.Write(g.titles) // out keeps the error
 	}
 	for cells := range g.rows {
 		for i := range cells {

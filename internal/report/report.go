@@ -13,9 +13,10 @@ import (
 // Format is the name of an output format.
 type Format string
 
-// The formats.
+// The formats. Table keeps to a screen, and Wide is the same with nothing left out.
 const (
 	Table    Format = "table"
+	Wide     Format = "wide"
 	JSON     Format = "json"
 	YAML     Format = "yaml"
 	CSV      Format = "csv"
@@ -37,6 +38,7 @@ type writers struct {
 func formats() map[Format]writers {
 	return map[Format]writers{
 		Table:    {list: writeTable, findings: writeFindingLines, section: writeTextSection},
+		Wide:     {list: writeWide, findings: writeFindingLines, section: writeTextSection},
 		JSON:     {list: writeJSONList, value: writeJSON},
 		YAML:     {list: writeYAMLList, value: writeYAML},
 		CSV:      {list: writeCSV},
@@ -47,7 +49,9 @@ func formats() map[Format]writers {
 }
 
 // ForLists returns the formats of most commands, and then any others that are given.
-func ForLists(more ...Format) []Format { return append([]Format{Table, JSON, YAML, CSV}, more...) }
+func ForLists(more ...Format) []Format {
+	return append([]Format{Table, Wide, JSON, YAML, CSV}, more...)
+}
 
 // ForFindings returns the formats of a command whose results are findings.
 func ForFindings() []Format { return ForLists(SARIF, GitHub) }
@@ -56,7 +60,10 @@ func ForFindings() []Format { return ForLists(SARIF, GitHub) }
 func (f Format) Folds() bool { return formats()[f].findings != nil }
 
 // ForPeople reports whether the format rounds figures and leaves the findings out of its rows.
-func (f Format) ForPeople() bool { return f == Table || f == Markdown }
+func (f Format) ForPeople() bool { return f.IsText() || f == Markdown }
+
+// IsText reports whether the format is for a terminal.
+func (f Format) IsText() bool { return f == Table || f == Wide }
 
 // HoldsValues reports whether the format can nest one value in another.
 func (f Format) HoldsValues() bool { return formats()[f].value != nil }
@@ -78,6 +85,10 @@ type List[T any] struct {
 	Table, CSV []Column[T]
 	// Record returns a row's JSON object. If it is nil, the row itself is encoded.
 	Record func(*T) any
+	// MaxRows, unless 0, is how many rows the format [Table] shows. A line under them counts the rest.
+	MaxRows int
+	// NoHeaders leaves the titles out of [Wide] and [CSV].
+	NoHeaders bool
 }
 
 // Column is one column of a table or a CSV file.
@@ -86,6 +97,10 @@ type Column[T any] struct {
 	Cell  func(*T) string
 	// Optional columns are left out of a table in which they would be empty.
 	Optional bool
+	// Spare, unless 0, lets the format [Table] leave the column out to fit the screen. The highest goes first.
+	Spare int
+	// Elides lets the format [Table] shorten the cells, which must be names and not figures.
+	Elides bool
 }
 
 // Write writes the list in a format.
@@ -106,9 +121,12 @@ type list interface {
 
 // grid is a list's cells, already [Printable].
 type grid struct {
-	titles   []string
-	optional []bool
-	rows     iter.Seq[[]string]
+	titles           []string
+	optional, elides []bool
+	spare            []int
+	rows             iter.Seq[[]string]
+	maxRows          int
+	noHeaders        bool
 }
 
 func (l List[T]) records() iter.Seq[any] {
@@ -130,7 +148,7 @@ func (l List[T]) rounded() grid { return l.grid(l.Table) }
 func (l List[T]) exact() grid { return l.grid(l.CSV) }
 
 func (l List[T]) grid(columns []Column[T]) grid {
-	g := grid{rows: func(yield func([]string) bool) {
+	g := grid{maxRows: l.MaxRows, noHeaders: l.NoHeaders, rows: func(yield func([]string) bool) {
 		for row := range l.Rows {
 			cells := make([]string, len(columns))
 			for i, c := range columns {
@@ -143,6 +161,7 @@ func (l List[T]) grid(columns []Column[T]) grid {
 	}}
 	for _, c := range columns {
 		g.titles, g.optional = append(g.titles, c.Title), append(g.optional, c.Optional)
+		g.spare, g.elides = append(g.spare, c.Spare), append(g.elides, c.Elides)
 	}
 	return g
 }

@@ -13,6 +13,8 @@ import (
 // pageRows is how many rows are aligned together. It is above the number of instance types.
 const pageRows = 5000
 
+const columnGap = 2
+
 // pages cuts a grid into tables that each start with the titles, and lack the optional columns that they leave empty.
 func (g grid) pages() iter.Seq[[][]string] {
 	return func(yield func([][]string) bool) {
@@ -31,13 +33,19 @@ func (g grid) pages() iter.Seq[[][]string] {
 	}
 }
 
-func (g grid) page(rows [][]string) [][]string {
-	var used []int
+func (g grid) page(rows [][]string) [][]string { return g.lines(rows, g.usedColumns(rows)) }
+
+func (g grid) usedColumns(rows [][]string) (used []int) {
 	for column, optional := range g.optional {
 		if !optional || slices.ContainsFunc(rows, func(cells []string) bool { return cells[column] != "" }) {
 			used = append(used, column)
 		}
 	}
+	return used
+}
+
+// lines returns the titles and then the rows, with only these columns.
+func (g grid) lines(rows [][]string, used []int) [][]string {
 	lines := append([][]string{slices.Clone(g.titles)}, rows...)
 	for i, cells := range lines {
 		for to, from := range used {
@@ -63,11 +71,22 @@ func writePages(w io.Writer, g grid, write func(io.Writer, [][]string) error) er
 	return nil
 }
 
-func writeTable(w io.Writer, l list) error { return writePages(w, l.rounded(), WriteAligned) }
+func writeWide(w io.Writer, l list) error {
+	g := l.rounded()
+	if !g.noHeaders {
+		return writePages(w, g, WriteAligned)
+	}
+	for lines := range g.pages() {
+		if err := WriteAligned(w, lines[1:]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // WriteAligned writes lines of cells, which must be [Printable], in columns.
 func WriteAligned(w io.Writer, lines [][]string) error {
-	aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	aligned := tabwriter.NewWriter(w, 0, 0, columnGap, ' ', 0)
 	for _, cells := range lines {
 		if _, err := io.WriteString(aligned, strings.Join(cells, "\t")+"\n"); err != nil {
 			return err

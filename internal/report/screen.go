@@ -1,0 +1,124 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// The screen that the format [Table] keeps to.
+const (
+	ScreenLines   = 30
+	ScreenColumns = 100
+)
+
+// writeTable writes what fits the screen, and a line on what does not.
+func writeTable(w io.Writer, l list) error {
+	g := l.rounded()
+	var rows [][]string
+	moreRows := 0
+	for cells := range g.rows {
+		if g.maxRows == 0 || len(rows) < g.maxRows {
+			rows = append(rows, cells)
+		} else {
+			moreRows++
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	used := g.usedColumns(rows)
+	shown, widths := g.fit(rows, slices.Clone(used))
+	var rest []string
+	if moreRows > 0 {
+		rest = append(rest, Plural(moreRows, "more row"))
+	}
+	if len(shown) < len(used) {
+		rest = append(rest, Plural(len(used)-len(shown), "more column"))
+	}
+	for _, cells := range rows {
+		for _, i := range shown {
+			whole := cells[i]
+			if cells[i] = elided(whole, widths[i]); cells[i] != whole && rest == nil {
+				rest = append(rest, "the names in full")
+			}
+		}
+	}
+	if err := WriteAligned(w, g.lines(rows, shown)); err != nil || rest == nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "-o wide shows %s.\n", strings.Join(rest, " and "))
+	return err
+}
+
+// fit chooses columns and their widths. It shortens names that are longer than most, then drops spare columns,
+// and then shortens names further.
+func (g grid) fit(rows [][]string, columns []int) (shown, widths []int) {
+	const longName, shortName = 32, 16
+	widths = make([]int, len(g.titles))
+	for _, cells := range append([][]string{g.titles}, rows...) {
+		for i, cell := range cells {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	for {
+		excess, sparest, longest := -columnGap-ScreenColumns, columns[0], -1
+		for _, i := range columns {
+			excess += widths[i] + columnGap
+			if g.spare[i] >= g.spare[sparest] {
+				sparest = i
+			}
+			if g.elides[i] && (longest < 0 || widths[i] > widths[longest]) {
+				longest = i
+			}
+		}
+		switch {
+		case excess <= 0:
+			return columns, widths
+		case longest >= 0 && widths[longest] > longName:
+			widths[longest] = max(longName, widths[longest]-excess)
+		case g.spare[sparest] > 0:
+			columns = slices.DeleteFunc(columns, func(i int) bool { return i == sparest })
+		case longest >= 0 && widths[longest] > shortName:
+			widths[longest]--
+		default:
+			return columns, widths
+		}
+	}
+}
+
+// elided cuts out the middle, since names tend to differ at their ends.
+func elided(name string, width int) string {
+	runes := []rune(name)
+	if len(runes) <= width {
+		return name
+	}
+	head := (width - 1) / 2
+	return string(runes[:head]) + "…" + string(runes[len(runes)-(width-1-head):])
+}
+
+// words keeps a command in back quotes whole, so that it can be copied.
+var words = regexp.MustCompile("(?:`[^`]*`|[^ ])+")
+
+// Wrap breaks one line of text at spaces, into lines of at most width columns, or not at all for 0.
+// All but the first start with indent. A word that is too long gets a line of its own.
+func Wrap(text string, width int, indent string) string {
+	if width == 0 || utf8.RuneCountInString(text) <= width {
+		return text
+	}
+	var out strings.Builder
+	column, end := 0, 0
+	for _, at := range words.FindAllStringIndex(text, -1) {
+		piece := text[end:at[1]]
+		if end > 0 && column+utf8.RuneCountInString(piece) > width {
+			out.WriteString("\n")
+			column, piece = 0, indent+text[at[0]:at[1]]
+		}
+		out.WriteString(piece)
+		column, end = column+utf8.RuneCountInString(piece), at[1]
+	}
+	return out.String()
+}
