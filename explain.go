@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/measure"
 	"github.com/nodesize/nodesize/internal/quantity"
@@ -150,13 +151,13 @@ func (e *explanation) explainResource(story resourceStory) {
 		}
 	}
 	if e.resource == corev1.ResourceCPU && e.sizer.kubelet.ReservedCPUs.Count > 0 {
-		subtract("reservedSystemCPUs", kubelet.ReservedSystemCPUs, e.SystemReserved)
+		subtract("reservedSystemCPUs", kubeletkey.ReservedSystemCPUs, e.SystemReserved)
 	} else {
-		subtract("kubeReserved", kubelet.KubeReserved.Entry(string(e.resource)), e.KubeReserved)
-		subtract("systemReserved", kubelet.SystemReserved.Entry(string(e.resource)), e.SystemReserved)
+		subtract("kubeReserved", kubeletkey.KubeReserved.Entry(string(e.resource)), e.KubeReserved)
+		subtract("systemReserved", kubeletkey.SystemReserved.Entry(string(e.resource)), e.SystemReserved)
 	}
 	if story.Signal != "" {
-		subtract("eviction", kubelet.EvictionHard.Entry(story.Signal), e.EvictionThreshold)
+		subtract("eviction", kubeletkey.EvictionHard.Entry(story.Signal), e.EvictionThreshold)
 	}
 	if story.hugepagesBytes > 0 {
 		e.step("hugepages", story.Format(story.hugepagesBytes), "offered as a resource of their own")
@@ -187,7 +188,7 @@ func (e *explanation) reasonFor(key kubelet.Key, schedule string) string {
 		return "from your schedule"
 	case last.Rule == layers.ImageReservation:
 		return schedule
-	case setting == kubelet.EvictionHard:
+	case setting == kubeletkey.EvictionHard:
 		return fmt.Sprintf("%s < %s, set by %s", entry, last.Text, stack.Describe(last.Origin))
 	}
 	return last.Written() + ", set by " + stack.Describe(last.Origin)

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
@@ -33,7 +34,7 @@ func (e *explanation) explainPods() {
 	if s.pods.Rule == layers.PodsExpression {
 		reason = fmt.Sprintf("%s with max_pods = %d, %s", s.pods.Written(), t.launcherPods, reason)
 	}
-	e.step("maxPods", strconv.Itoa(t.configuredPods), "%s", reason).Beats = e.losers(kubelet.MaxPods)
+	e.step("maxPods", strconv.Itoa(t.configuredPods), "%s", reason).Beats = e.losers(kubeletkey.MaxPods)
 	switch {
 	case s.kubelet.PodsPerCore > 0 && e.cpus() == 0:
 		e.step("capacity", strconv.Itoa(e.MaxPods), "at most: podsPerCore may lower it, but the vCPUs are unknown")

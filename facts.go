@@ -32,7 +32,7 @@ func (n Node) Facts() *check.Node {
 		return nil
 	}
 	facts := &check.Node{
-		Settings: &s.facts, Instance: n.Instance, Usable: n.Usable(), OnlineCPUs: n.cpus(),
+		Settings: &s.facts, Instance: n.Instance, Usable: n.usable(), OnlineCPUs: n.cpus(),
 
 		MaxPods: n.MaxPods, ImagePods: t.imagePods, ConfiguredPods: t.configuredPods, MemoryPods: t.memoryPods,
 		LauncherPods: t.launcherPods, OwnLauncherPods: t.ownLauncherPods, LimitedBy: n.LimitedBy(),

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
@@ -91,7 +92,7 @@ func (n Node) KubeletConfig() kubelet.Config {
 	// Set cannot fail on keys that came from a Config.
 	for _, key := range s.stack.Keys() {
 		switch last, setting := s.stack.Last(key), layers.SettingOf(key); {
-		case key == kubelet.KubeReservedCgroup, key == kubelet.SystemReservedCgroup, key == kubelet.EnforceNodeAllocatable:
+		case key == kubeletkey.KubeReservedCgroup, key == kubeletkey.SystemReservedCgroup, key == kubeletkey.EnforceNodeAllocatable:
 		case !last.Removed && last.Rule == layers.Literal:
 			_ = c.Set(key, last.Text)
 		case !last.Removed:
@@ -100,9 +101,9 @@ func (n Node) KubeletConfig() kubelet.Config {
 				_ = c.Set(key, n.resolveText(last))
 			}
 		case last.Author == layers.ByImage:
-		case setting == kubelet.EvictionHard:
+		case setting == kubeletkey.EvictionHard:
 			_ = c.Set(key, "0%")
-		case setting == kubelet.KubeReserved:
+		case setting == kubeletkey.KubeReserved:
 			_ = c.Set(key, "0")
 		}
 	}

@@ -1,6 +1,7 @@
 package nodesize
 
 import (
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -24,8 +25,8 @@ func (s *Sizer) userLayer(author layers.Author, layer Layer) layers.User {
 		InSpec: layer.Via == ViaLauncher && s.launcher.HasKubeletSpec,
 		Config: layer.Kubelet, Formulas: map[kubelet.Key]layers.Formula{},
 	}
-	addReservations(origin, kubelet.KubeReserved, layer.Expressions.KubeReserved)
-	addReservations(origin, kubelet.SystemReserved, layer.Expressions.SystemReserved)
+	addReservations(origin, kubeletkey.KubeReserved, layer.Expressions.KubeReserved)
+	addReservations(origin, kubeletkey.SystemReserved, layer.Expressions.SystemReserved)
 	return layers.User{
 		Origin: origin, Expression: layer.Expressions.MaxPods, Refusal: layer.Refusal, Late: layer.Via == ViaLateConfig,
 	}

@@ -99,15 +99,14 @@ type trace struct {
 
 var errNotSized = errors.New("the Node did not come from a Sizer")
 
-// Usable reports whether the node can be launched and scheduled against: the OS
-// runs on the type, the kubelet and the CNI start, and every figure is known.
-// It builds no messages; [Node.Err] gives the reason.
-func (n Node) Usable() bool {
+// usable is whether Err is nil, without building its message.
+func (n *Node) usable() bool {
 	return n.sizer != nil && n.trace.refusal == nil && n.trace.rejection == nil && n.known() &&
 		n.sizer.os.WhyNoImage(n.Instance) == "" && n.cniError() == nil
 }
 
-// Err is nil if the node is [Node.Usable], and otherwise says why not. Check it before you use the figures.
+// Err is nil if the node can be launched and scheduled against: the OS runs on the type, the kubelet
+// and the CNI start, and every figure is known. Check it before you use the figures.
 //
 // It wraps a [*SettingError] for a rejected expression, a [*kubelet.CapacityError] or [*kubelet.RefusalError]
 // or a [Layer.Refusal] if the kubelet will not start, [maxpods.ErrIncomplete], or [maxpods.ErrIPv6Unsupported].

@@ -120,7 +120,7 @@ func TestCustomNetworkingNeedsAnENIOfItsOwn(t *testing.T) {
 	said := messagesOf(node, finding.PodsExceedAddresses)
 	require.Len(t, said, 1)
 	assert.Regexp(t, `^error: The CNI will not start.* Raise MAX_ENI`, said[0])
-	assert.True(t, m5Large(t, nodesize.Settings{CNI: maxpods.CNI{CustomNetworking: true, MaxENI: 2}}).Usable())
+	assert.NoError(t, m5Large(t, nodesize.Settings{CNI: maxpods.CNI{CustomNetworking: true, MaxENI: 2}}).Err())
 }
 
 func TestATypeThatOnlyEC2DescribedIsTakenToHaveATrunk(t *testing.T) {

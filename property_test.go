@@ -12,6 +12,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
@@ -24,7 +25,7 @@ func drawConfig(t *rapid.T) kubelet.Config {
 		format string
 		most   int
 	}{
-		{kubelet.MaxPods, "%d", 500}, {kubelet.PodsPerCore, "%d", 50},
+		{kubeletkey.MaxPods, "%d", 500}, {kubeletkey.PodsPerCore, "%d", 50},
 		{"kubeReserved.cpu", "%dm", 3000}, {"kubeReserved.memory", "%dMi", 5000}, {"systemReserved.ephemeral-storage", "%dG", 30},
 		{"evictionHard.memory.available", "%d.3%%", 99}, {"evictionHard.nodefs.available", "%d%%", 100},
 	} {
@@ -70,8 +71,7 @@ func TestFloorIsAtMostAllocatableIsAtMostCapacity(t *testing.T) {
 			atMost(t, nodesize.Resources{}, node.AllocatableFloor)
 		}
 		assert.NotEmpty(t, node.Explain())
-		assert.Equal(t, node.Usable(), node.Err() == nil)
-		if !node.Usable() {
+		if node.Err() != nil {
 			assert.True(t, slices.ContainsFunc(node.Findings(), func(f finding.Finding) bool { return f.Severity != finding.Info }), "an unusable node says why")
 		}
 	})
@@ -80,7 +80,7 @@ func TestFloorIsAtMostAllocatableIsAtMostCapacity(t *testing.T) {
 func TestKubeletConfigProducesTheNodeOverAnyImage(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		node, s := drawNode(t, nodesize.EstimateNode)
-		if !node.Usable() || s.OS == windows || node.Capacity.MemoryBytes < 16<<20 {
+		if node.Err() != nil || s.OS == windows || node.Capacity.MemoryBytes < 16<<20 {
 			t.Skip()
 		}
 		sizer, err := nodesize.New(settings{
@@ -99,7 +99,7 @@ func TestFitIsTheMostPodsThatStayWithinTheFloor(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		node, s := drawNode(t, nodesize.EstimateNode)
 		pod := nodesize.Request{CPUMilli: rapid.Int64Range(0, 4000).Draw(t, "cpu"), MemoryBytes: rapid.Int64Range(0, 8<<30).Draw(t, "memory")}
-		if !node.Usable() || s.OS == windows {
+		if node.Err() != nil || s.OS == windows {
 			t.Skip()
 		}
 		fit, err := node.Fit(nodesize.Workload{Pod: pod})

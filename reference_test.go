@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/reserved"
@@ -128,7 +129,7 @@ func (r reference) layers(maxPods, admitted int) []kubelet.Layer {
 			}
 			bytes, _ := e.Reservation(r.info, count, name)
 			c.KubeReserved = maps.Clone(c.KubeReserved)
-			_ = c.Set(kubelet.KubeReserved.Entry(name), fmt.Sprint(bytes))
+			_ = c.Set(kubeletkey.KubeReserved.Entry(name), fmt.Sprint(bytes))
 		}
 		add(r.kind(l.Via), c)
 	}
@@ -190,7 +191,7 @@ func (r reference) allocate(t *rapid.T, capacity nodesize.Resources) (kubelet.Al
 		require.NoError(t, err)
 		a, err := s.Allocate(kubelet.Machine{Capacity: capacity})
 		// Bottlerocket reserves for a maxPods of 0 as written, before the kubelet makes it 110.
-		if h := merged.History[kubelet.MaxPods]; len(h) > 1 && h[len(h)-1].Layer == kubelet.Defaults {
+		if h := merged.History[kubeletkey.MaxPods]; len(h) > 1 && h[len(h)-1].Layer == kubelet.Defaults {
 			s.MaxPods = 0
 		}
 		return s.MaxPods, a, err

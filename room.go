@@ -20,7 +20,7 @@ func (n *Node) room(gpuResource corev1.ResourceName) (room, error) {
 		return room{}, errNotSized
 	case !n.known():
 		return room{}, n.Err()
-	case !n.Usable():
+	case !n.usable():
 		return room{}, nil
 	case n.sizer.reality == nil:
 		return n.roomAtFloor(gpuResource)

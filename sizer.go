@@ -14,6 +14,7 @@ import (
 
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/check"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
@@ -120,14 +121,14 @@ func (s *Sizer) merge() {
 	s.stack.Build(s.userLayers(), s.settings.CustomImage, s.settings.Schedule != nil)
 	s.needsENIs = s.os.SizesItself || s.cni.UsesENIs || s.stack.PodRule != platform.LeftToImage
 
-	s.pods = s.stack.Winner(kubelet.MaxPods)
+	s.pods = s.stack.Winner(kubeletkey.MaxPods)
 	// The kubelet reads a 0 as 110, but Bottlerocket's reservation and Karpenter's prediction take it as it is.
-	if h := s.stack.History[kubelet.MaxPods]; len(h) > 1 && s.pods.Author == layers.ByKubelet && h[len(h)-2].Text == "0" {
+	if h := s.stack.History[kubeletkey.MaxPods]; len(h) > 1 && s.pods.Author == layers.ByKubelet && h[len(h)-2].Text == "0" {
 		s.pods, s.stack.Literals.MaxPods = &h[len(h)-2], new(int32(0))
 	}
 	for _, key := range s.stack.Keys() {
-		if v := s.stack.Winner(key); v != nil && v.Rule != layers.Literal && key != kubelet.MaxPods {
-			s.computed = append(s.computed, computedReservation{v, layers.SettingOf(key) == kubelet.SystemReserved})
+		if v := s.stack.Winner(key); v != nil && v.Rule != layers.Literal && key != kubeletkey.MaxPods {
+			s.computed = append(s.computed, computedReservation{v, layers.SettingOf(key) == kubeletkey.SystemReserved})
 		}
 	}
 	if len(s.stack.Undecodable) > 0 {
@@ -148,7 +149,7 @@ func (s *Sizer) parse(literals kubelet.Config) error {
 	s.kubelet, err = kubelet.Parse(s.os.Kubelet, literals)
 	problems := flatten(err)
 	for _, c := range s.computed {
-		if valid := kubelet.KubeReserved.Entries(); !slices.Contains(valid, c.Resource) {
+		if valid := kubeletkey.KubeReserved.Entries(); !slices.Contains(valid, c.Resource) {
 			problems = append(problems, &kubelet.RefusalError{
 				Key: c.Key, Value: strings.Trim(c.Written(), `"`), Reason: "the kubelet knows only " + strings.Join(valid, ", "),
 			})

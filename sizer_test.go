@@ -187,13 +187,13 @@ func TestWhatWasNotMeasuredHasALowerFloor(t *testing.T) {
 func TestANodeThatCannotBootOffersNothingExceptInKarpentersArithmetic(t *testing.T) {
 	s := settings{OS: bottlerocket, Kubelet: flags(t, "--max-pods=110")}
 	node := size(t, "t3.nano", s)
-	assert.False(t, node.Usable())
+	require.Error(t, node.Err())
 	assert.Zero(t, node.Allocatable)
 	assert.True(t, new(node.AllocatableList()).Pods().IsZero())
 
 	s.Estimate = nodesize.EstimateKarpenter
 	node = size(t, "t3.nano", s)
-	assert.False(t, node.Usable())
+	require.Error(t, node.Err())
 	assert.EqualValues(t, -1145044992, node.Allocatable.MemoryBytes)
 	assert.Contains(t, ids(node.Findings()), "kubelet-refuses")
 }
@@ -201,7 +201,7 @@ func TestANodeThatCannotBootOffersNothingExceptInKarpentersArithmetic(t *testing
 func TestARejectedExpressionGivesNoFigures(t *testing.T) {
 	for _, source := range []string{"max_pods - 100", "max_pods +"} {
 		node := size(t, "m5.large", settings{Launcher: karpenter, Expressions: podsExpression(expr.Karpenter, source)})
-		assert.False(t, node.Usable())
+		require.Error(t, node.Err())
 		assert.Equal(t, nodesize.Unknown, node.Basis.Pods)
 		assert.Zero(t, node.KubeletConfig())
 		assert.ElementsMatch(t, []string{"expression-rejected", "feature-gate-needed"}, ids(node.Findings()))

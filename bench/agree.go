@@ -85,7 +85,7 @@ func agreeOnNodes(types []instanceinfo.InstanceInfo) error {
 				if key == v1.LabelInstanceNetworkBandwidth {
 					continue // see bandwidthDifferences
 				}
-				if requirement := theirType.Requirements.Get(key); node.Usable() && !requirement.Has(value) {
+				if requirement := theirType.Requirements.Get(key); node.Err() == nil && !requirement.Has(value) {
 					return fmt.Errorf("%s: nodesize has the label %s=%s, Karpenter %s", info.InstanceType, key, value, requirement)
 				}
 			}

@@ -3,6 +3,7 @@ package kubelet
 import (
 	"fmt"
 
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/quantity"
 )
 
@@ -100,11 +101,11 @@ func (s *Settings) Allocate(m Machine) (a Allocation, err error) {
 func (s *Settings) refusal(capacity, withheld Resources) error {
 	switch cpus := capacity.CPUMilli / 1000; {
 	case s.ReservedCPUs.Count > 0 && int64(s.ReservedCPUs.Highest) >= cpus:
-		return refuse(ReservedSystemCPUs, fmt.Sprint(s.ReservedCPUs.Highest), fmt.Sprintf("the machine's CPUs are numbered 0 to %d", cpus-1))
+		return refuse(kubeletkey.ReservedSystemCPUs, fmt.Sprint(s.ReservedCPUs.Highest), fmt.Sprintf("the machine's CPUs are numbered 0 to %d", cpus-1))
 	case s.Platform == Windows:
 		return nil
 	case s.StaticCPUPolicy && withheld.CPUMilli == 0:
-		return refuse(CPUManagerPolicy, "static", "needs some CPU to be reserved")
+		return refuse(kubeletkey.CPUManagerPolicy, "static", "needs some CPU to be reserved")
 	case withheld.CPUMilli > capacity.CPUMilli:
 		return &CapacityError{"cpu", withheld.CPUMilli, capacity.CPUMilli}
 	case withheld.MemoryBytes > capacity.MemoryBytes:
@@ -112,9 +113,9 @@ func (s *Settings) refusal(capacity, withheld Resources) error {
 	case withheld.EphemeralStorageBytes > capacity.EphemeralStorageBytes:
 		return &CapacityError{"ephemeral-storage", withheld.EphemeralStorageBytes, capacity.EphemeralStorageBytes}
 	case s.StaticMemoryPolicy && withheld.MemoryBytes == 0:
-		return refuse(MemoryManagerPolicy, "Static", "needs some memory to be reserved")
+		return refuse(kubeletkey.MemoryManagerPolicy, "Static", "needs some memory to be reserved")
 	case s.StaticMemoryPolicy && withheld.MemoryBytes != s.ReservedMemoryBytes:
-		return refuse(MemoryManagerPolicy, "Static", fmt.Sprintf(
+		return refuse(kubeletkey.MemoryManagerPolicy, "Static", fmt.Sprintf(
 			"reservedMemory adds up to %s, but must equal kubeReserved, systemReserved and the hard threshold together, %s",
 			quantity.Bytes(s.ReservedMemoryBytes), quantity.Bytes(withheld.MemoryBytes)))
 	}

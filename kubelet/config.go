@@ -10,43 +10,14 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
 
-// Key names a setting as the configuration file does. An entry of a map is
-// the map's key, a dot and the entry's name: "kubeReserved.memory".
-type Key string
-
-// The settings that decide a node's size, or whether its kubelet starts with them.
-const (
-	MaxPods                      Key = "maxPods"
-	PodsPerCore                  Key = "podsPerCore"
-	KubeReserved                 Key = "kubeReserved"
-	SystemReserved               Key = "systemReserved"
-	EvictionHard                 Key = "evictionHard"
-	EvictionSoft                 Key = "evictionSoft"
-	EvictionSoftGracePeriod      Key = "evictionSoftGracePeriod"
-	EvictionMinimumReclaim       Key = "evictionMinimumReclaim"
-	MergeDefaultEvictionSettings Key = "mergeDefaultEvictionSettings"
-	ReservedSystemCPUs           Key = "reservedSystemCPUs"
-	KubeReservedCgroup           Key = "kubeReservedCgroup"
-	SystemReservedCgroup         Key = "systemReservedCgroup"
-	CPUManagerPolicy             Key = "cpuManagerPolicy"
-	MemoryManagerPolicy          Key = "memoryManagerPolicy"
-	ReservedMemory               Key = "reservedMemory"
-	EnforceNodeAllocatable       Key = "enforceNodeAllocatable"
-)
-
-// Entry returns the key of one entry of a map.
-func (k Key) Entry(name string) Key { return k + "." + Key(name) }
-
-// Split returns the setting and, for an entry of a map, its name.
-func (k Key) Split() (setting Key, entry string) {
-	before, after, _ := strings.Cut(string(k), ".")
-	return Key(before), after
-}
+// Key is a string that names a setting as the configuration file does, such as "maxPods".
+// An entry of a map is the map's key, a dot and the entry's name: "kubeReserved.memory".
+type Key = kubeletkey.Key
 
 // Config is the part of a KubeletConfiguration that concerns sizing, under the
 // same JSON names. A nil field is not set. The maps hold text, as the kubelet's
@@ -98,10 +69,9 @@ func (c Config) Clone() Config {
 	return c
 }
 
-// field ties a key to its flag and to one of the four kinds of field in a Config.
+// field ties a key to one of the four kinds of field in a Config.
 type field struct {
 	key     Key
-	flag    string
 	number  **int32
 	text    **string
 	list    list
@@ -112,21 +82,21 @@ type field struct {
 
 func (c *Config) fields() []field {
 	return []field{
-		{key: MaxPods, flag: "max-pods", number: &c.MaxPods},
-		{key: PodsPerCore, flag: "pods-per-core", number: &c.PodsPerCore},
-		{key: KubeReserved, flag: "kube-reserved", entries: &c.KubeReserved, separator: "="},
-		{key: SystemReserved, flag: "system-reserved", entries: &c.SystemReserved, separator: "="},
-		{key: EvictionHard, flag: "eviction-hard", entries: &c.EvictionHard, separator: "<"},
-		{key: EvictionSoft, flag: "eviction-soft", entries: &c.EvictionSoft, separator: "<"},
-		{key: EvictionSoftGracePeriod, flag: "eviction-soft-grace-period", entries: &c.EvictionSoftGracePeriod, separator: "="},
-		{key: EvictionMinimumReclaim, flag: "eviction-minimum-reclaim", entries: &c.EvictionMinimumReclaim, separator: "="},
-		{key: ReservedSystemCPUs, flag: "reserved-cpus", text: &c.ReservedSystemCPUs},
-		{key: KubeReservedCgroup, flag: "kube-reserved-cgroup", text: &c.KubeReservedCgroup},
-		{key: SystemReservedCgroup, flag: "system-reserved-cgroup", text: &c.SystemReservedCgroup},
-		{key: CPUManagerPolicy, flag: "cpu-manager-policy", text: &c.CPUManagerPolicy},
-		{key: MemoryManagerPolicy, flag: "memory-manager-policy", text: &c.MemoryManagerPolicy},
-		{key: ReservedMemory, flag: "reserved-memory", list: (*reservationList)(&c.ReservedMemory)},
-		{key: EnforceNodeAllocatable, flag: "enforce-node-allocatable", list: (*wordList)(&c.EnforceNodeAllocatable)},
+		{key: kubeletkey.MaxPods, number: &c.MaxPods},
+		{key: kubeletkey.PodsPerCore, number: &c.PodsPerCore},
+		{key: kubeletkey.KubeReserved, entries: &c.KubeReserved, separator: "="},
+		{key: kubeletkey.SystemReserved, entries: &c.SystemReserved, separator: "="},
+		{key: kubeletkey.EvictionHard, entries: &c.EvictionHard, separator: "<"},
+		{key: kubeletkey.EvictionSoft, entries: &c.EvictionSoft, separator: "<"},
+		{key: kubeletkey.EvictionSoftGracePeriod, entries: &c.EvictionSoftGracePeriod, separator: "="},
+		{key: kubeletkey.EvictionMinimumReclaim, entries: &c.EvictionMinimumReclaim, separator: "="},
+		{key: kubeletkey.ReservedSystemCPUs, text: &c.ReservedSystemCPUs},
+		{key: kubeletkey.KubeReservedCgroup, text: &c.KubeReservedCgroup},
+		{key: kubeletkey.SystemReservedCgroup, text: &c.SystemReservedCgroup},
+		{key: kubeletkey.CPUManagerPolicy, text: &c.CPUManagerPolicy},
+		{key: kubeletkey.MemoryManagerPolicy, text: &c.MemoryManagerPolicy},
+		{key: kubeletkey.ReservedMemory, list: (*reservationList)(&c.ReservedMemory)},
+		{key: kubeletkey.EnforceNodeAllocatable, list: (*wordList)(&c.EnforceNodeAllocatable)},
 	}
 }
 

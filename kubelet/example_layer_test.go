@@ -8,7 +8,7 @@ import (
 
 // A flag replaces the whole map, also where its value is not yet known.
 func ExampleLayer_deferred() {
-	memory := kubelet.KubeReserved.Entry("memory")
+	const memory = "kubeReserved.memory"
 	merged := kubelet.Merge(kubelet.Linux,
 		kubelet.Layer{Kind: kubelet.BaseFile, Config: kubelet.Config{KubeReserved: map[string]string{"cpu": "70m"}}},
 		kubelet.Layer{Kind: kubelet.Flags, Deferred: []kubelet.Key{memory}},

@@ -8,15 +8,6 @@ import (
 	"github.com/nodesize/nodesize/kubelet"
 )
 
-func ExampleKeys() {
-	for _, key := range kubelet.Keys()[:2] {
-		fmt.Println(key, key.Flag())
-	}
-	// Output:
-	// maxPods max-pods
-	// podsPerCore pods-per-core
-}
-
 func ExampleParseFlags() {
 	config, err := kubelet.ParseFlags([]string{"--node-labels=team=shop", "--max-pods", "58", "--kube-reserved=cpu=80m"})
 	if err != nil {
@@ -59,7 +50,7 @@ func ExampleSettings_Allocate() {
 
 func ExampleConfig_Flags() {
 	var config kubelet.Config
-	if err := config.Set(kubelet.KubeReserved.Entry("memory"), "574Mi"); err != nil {
+	if err := config.Set("kubeReserved.memory", "574Mi"); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(config.Flags())

@@ -6,25 +6,6 @@ import (
 	"strings"
 )
 
-// Keys lists the settings that a [Config] holds and that have a flag.
-func Keys() []Key {
-	var keys []Key
-	for _, f := range new(Config).fields() {
-		keys = append(keys, f.key)
-	}
-	return keys
-}
-
-// Flag returns the name of the setting's flag, without the dashes in front, or "" if it has none.
-func (k Key) Flag() string {
-	for _, f := range new(Config).fields() {
-		if f.key == k {
-			return f.flag
-		}
-	}
-	return ""
-}
-
 // ParseFlags reads the sizing settings among the kubelet's arguments, and
 // ignores the others. Repeats of a map's or a list's flag add up. Errors are [*RefusalError]s.
 func ParseFlags(args []string) (Config, error) {
@@ -35,14 +16,14 @@ func ParseFlags(args []string) (Config, error) {
 		name, isFlag := strings.CutPrefix(args[i], "--")
 		name, value, hasValue := strings.Cut(name, "=")
 		name = strings.ReplaceAll(name, "_", "-")
-		index := slices.IndexFunc(fields, func(f field) bool { return f.flag == name })
+		index := slices.IndexFunc(fields, func(f field) bool { return f.key.Flag() == name })
 		if !isFlag || index < 0 {
 			continue
 		}
 		f := fields[index]
 		if !hasValue {
 			if i++; i == len(args) {
-				problems = append(problems, refuse(f.key, "", "--"+f.flag+" needs a value"))
+				problems = append(problems, refuse(f.key, "", "--"+f.key.Flag()+" needs a value"))
 				break
 			}
 			value = args[i]
@@ -71,7 +52,7 @@ func (c *Config) setFlag(f field, value string) error {
 		}
 		name, text, ok := strings.Cut(pair, f.separator)
 		if !ok {
-			return refuse(f.key, pair, "--"+f.flag+" takes pairs of the form name"+f.separator+"value")
+			return refuse(f.key, pair, "--"+f.key.Flag()+" takes pairs of the form name"+f.separator+"value")
 		}
 		(*f.entries)[strings.TrimSpace(name)] = strings.TrimSpace(text)
 	}
@@ -88,7 +69,7 @@ func (c Config) Flags() []string {
 			parts = append(parts, entry+f.separator+v.Text)
 		}
 		if len(parts) > 0 || f.entries != nil && *f.entries != nil {
-			args = append(args, "--"+f.flag+"="+strings.Join(parts, ","))
+			args = append(args, "--"+f.key.Flag()+"="+strings.Join(parts, ","))
 		}
 	}
 	return args

@@ -18,11 +18,6 @@ type MemoryReservation struct {
 	Limits map[string]string `json:"limits"`
 }
 
-// IsList reports whether the setting is a list in a file. As text, it is in its flag's syntax.
-func (k Key) IsList() bool {
-	return slices.ContainsFunc(new(Config).fields(), func(f field) bool { return f.key == k && f.list != nil })
-}
-
 // list is a setting that a stronger layer replaces whole, and to which a repeated flag adds.
 type list interface {
 	text() (text string, isSet bool)

@@ -3,6 +3,8 @@ package kubelet
 import (
 	"maps"
 	"slices"
+
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 )
 
 // Kind is the way in which a layer reaches the kubelet. Later kinds beat earlier ones.
@@ -85,7 +87,7 @@ func Merge(platform Platform, layers ...Layer) Merged {
 	})
 	for i, layer := range layers {
 		if layer.Kind == BaseFile {
-			m.replaceMaps(i, &layer, func(k Key) bool { return k == EvictionHard && !mergeDefaults })
+			m.replaceMaps(i, &layer, func(k Key) bool { return k == kubeletkey.EvictionHard && !mergeDefaults })
 			m.assign(i, layer)
 		}
 	}
@@ -97,7 +99,7 @@ func Merge(platform Platform, layers ...Layer) Merged {
 			m.assign(i, layer)
 		}
 	}
-	if history := m.history[MaxPods]; history[len(history)-1].Removed || history[len(history)-1].Text == "0" {
+	if history := m.history[kubeletkey.MaxPods]; history[len(history)-1].Removed || history[len(history)-1].Text == "0" {
 		m.assign(Defaults, Layer{Config: Config{MaxPods: new(int32(DefaultMaxPods))}})
 	}
 	clear(m.replaced)

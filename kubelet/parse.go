@@ -10,29 +10,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/quantity"
 )
-
-var (
-	reservable = []string{"cpu", "memory", "ephemeral-storage", "pid"}
-	signals    = []string{
-		"memory.available", "allocatableMemory.available", "pid.available",
-		"nodefs.available", "nodefs.inodesFree", "imagefs.available", "imagefs.inodesFree",
-		"containerfs.available", "containerfs.inodesFree",
-	}
-)
-
-// Entries returns the names that the kubelet accepts in the map k, or nil if k is no map.
-func (k Key) Entries() []string {
-	switch k {
-	case KubeReserved, SystemReserved:
-		return slices.Clone(reservable)
-	case EvictionHard, EvictionSoft, EvictionSoftGracePeriod, EvictionMinimumReclaim:
-		return slices.Clone(signals)
-	default:
-		return nil
-	}
-}
 
 // Parse validates a configuration and turns it into numbers. One that did not come from [Merge]
 // is taken for the kubelet's only file, and gets the kubelet's defaults. The error joins a
@@ -72,36 +52,36 @@ func (p *parser) parse(v Value) error {
 	}
 	var err error
 	switch s := &p.settings; setting {
-	case MaxPods:
+	case kubeletkey.MaxPods:
 		s.MaxPods, err = notNegative(*p.config.MaxPods)
-	case PodsPerCore:
+	case kubeletkey.PodsPerCore:
 		s.PodsPerCore, err = notNegative(*p.config.PodsPerCore)
-	case KubeReserved:
+	case kubeletkey.KubeReserved:
 		err = p.reservation(entry, v.Text, &s.KubeReserved, &p.kubeNanocores)
-	case SystemReserved:
+	case kubeletkey.SystemReserved:
 		err = p.reservation(entry, v.Text, &s.SystemReserved, &p.systemNanocores)
-	case EvictionHard:
+	case kubeletkey.EvictionHard:
 		err = p.hardThreshold(entry, v.Text)
-	case EvictionSoft:
+	case kubeletkey.EvictionSoft:
 		err = p.softThreshold(entry, v.Text)
-	case EvictionSoftGracePeriod:
+	case kubeletkey.EvictionSoftGracePeriod:
 		if period, parseErr := time.ParseDuration(v.Text); parseErr != nil || period < 0 {
 			err = errors.New("not a duration such as 90s")
 		}
-	case EvictionMinimumReclaim:
+	case kubeletkey.EvictionMinimumReclaim:
 		err = checkReclaim(v.Text)
-	case ReservedSystemCPUs:
+	case kubeletkey.ReservedSystemCPUs:
 		err = p.reservedCPUs(v.Text)
-	case CPUManagerPolicy:
+	case kubeletkey.CPUManagerPolicy:
 		s.StaticCPUPolicy = v.Text == "static"
 		if !s.StaticCPUPolicy && v.Text != "none" && v.Text != "" {
 			err = errors.New("must be none or static")
 		}
-	case MemoryManagerPolicy:
+	case kubeletkey.MemoryManagerPolicy:
 		err = p.memoryPolicy(v.Text)
-	case ReservedMemory:
+	case kubeletkey.ReservedMemory:
 		err = p.reservedMemory()
-	case EnforceNodeAllocatable:
+	case kubeletkey.EnforceNodeAllocatable:
 		err = p.checkEnforcement()
 	default:
 	}
@@ -147,7 +127,7 @@ func (p *parser) softThreshold(signal, text string) error {
 		return err
 	}
 	if _, ok := p.config.EvictionSoftGracePeriod[signal]; !ok {
-		return errors.New("a soft threshold needs " + string(EvictionSoftGracePeriod.Entry(signal)))
+		return errors.New("a soft threshold needs " + string(kubeletkey.EvictionSoftGracePeriod.Entry(signal)))
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ type least struct {
 func leastOf(nodes []nodesize.Node, name corev1.ResourceName) (l least, known bool) {
 	for i := range nodes {
 		n := &nodes[i]
-		if !n.Usable() {
+		if n.Err() != nil {
 			continue
 		}
 		offered, predicted := n.AllocatableList()[name]

@@ -14,7 +14,7 @@ import (
 // for its others: those that do not exist, have no image, or by its own arithmetic hold no pod.
 func (g *Group) excuseUnlaunched(sized *nodegroup.Sized) {
 	if g.AnyType || !platform.LauncherOf(g.Settings.Launcher).HasPools ||
-		!slices.ContainsFunc(sized.Nodes, nodesize.Node.Usable) {
+		!slices.ContainsFunc(sized.Nodes, func(n nodesize.Node) bool { return n.Err() == nil }) {
 		return
 	}
 	lowered := finding.Warning

@@ -15,7 +15,7 @@ type Sized struct {
 	Nodes []nodesize.Node
 	// LimitedBy is the type that lowers the max pods of the whole managed group, if one does.
 	LimitedBy string
-	// Totals is nil if the group has no sizes, or if a type is unknown or not [nodesize.Node.Usable].
+	// Totals is nil if the group has no sizes, or if a type is unknown or does not come up.
 	Totals *Totals
 	// Findings holds each finding once. A path with no file is relative to the group.
 	Findings []finding.Finding
@@ -106,7 +106,7 @@ func (g *Group) size(catalog *instanceinfo.Catalog) Sized {
 	for i := range sized.Nodes {
 		n := &sized.Nodes[i]
 		sized.Findings = append(sized.Findings, n.Findings()[len(shared):]...)
-		usable = usable && n.Usable()
+		usable = usable && n.Err() == nil
 		if limit := n.LimitedBy(); limit != "" {
 			sized.LimitedBy = limit
 		}

@@ -53,7 +53,7 @@ func (p *planner) addCandidates() error {
 		ownLabels := map[nodesize.Launcher]map[string]string{}
 		for i := range g.Nodes {
 			n := &g.Nodes[i]
-			if !n.Usable() {
+			if n.Err() != nil {
 				continue
 			}
 			if ownLabels[n.Launcher()] == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig"
@@ -142,7 +143,7 @@ func (v *settingValues) addLayer(l nodesize.Layer) {
 		add(value.Key, value.Text)
 	}
 	if expression, ok := l.Expressions.MaxPods.(fmt.Stringer); ok {
-		add(kubelet.MaxPods, expression.String())
+		add(kubeletkey.MaxPods, expression.String())
 	}
 	addExpressions := func(key kubelet.Key, byResource map[string]nodesize.ReservationExpression, written map[string]string) {
 		for _, resource := range slices.Sorted(maps.Keys(byResource)) {
@@ -151,8 +152,8 @@ func (v *settingValues) addLayer(l nodesize.Layer) {
 			}
 		}
 	}
-	addExpressions(kubelet.KubeReserved, l.Expressions.KubeReserved, l.Kubelet.KubeReserved)
-	addExpressions(kubelet.SystemReserved, l.Expressions.SystemReserved, l.Kubelet.SystemReserved)
+	addExpressions(kubeletkey.KubeReserved, l.Expressions.KubeReserved, l.Kubelet.KubeReserved)
+	addExpressions(kubeletkey.SystemReserved, l.Expressions.SystemReserved, l.Kubelet.SystemReserved)
 }
 
 // add keeps every value of a setting that is given more than once, since any may be the one that wins.

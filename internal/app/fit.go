@@ -142,7 +142,7 @@ func (g *Group) leaveOutUnusable(patterns []string) (names []string) {
 		launched := !platform.LauncherNamed(string(n.Launcher())).Skips(&n.Instance)
 		name := n.Instance.InstanceType
 		named := slices.ContainsFunc(patterns, func(p string) bool { return strings.EqualFold(strings.TrimSpace(p), name) })
-		if named || launched && n.Usable() {
+		if named || launched && n.Err() == nil {
 			return false
 		}
 		names = append(names, name)

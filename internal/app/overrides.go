@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodesize/nodesize/expr/karpenter"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
@@ -96,7 +97,7 @@ func (o *Overrides) setExpression(text string) error {
 
 func (o *Overrides) addThresholds(text string) error {
 	parsed, err := kubelet.ParseFlags([]string{"--eviction-hard", text})
-	problems := []error{err, o.kubelet.Set(kubelet.EvictionHard, "")}
+	problems := []error{err, o.kubelet.Set(kubeletkey.EvictionHard, "")}
 	for _, v := range parsed.Values() {
 		problems = append(problems, o.kubelet.Set(v.Key, v.Text))
 	}

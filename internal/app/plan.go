@@ -195,7 +195,7 @@ func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
 	for i := range g.Nodes {
 		n := &g.Nodes[i]
 		name := n.Instance.InstanceType
-		if usable[name] = n.Usable(); usable[name] && n.Instance.USDPerHour == 0 && !g.Shortlist {
+		if usable[name] = n.Err() == nil; usable[name] && n.Instance.USDPerHour == 0 && !g.Shortlist {
 			if unpriced = append(unpriced, name); isListed(name) {
 				severity = finding.Warning
 			}

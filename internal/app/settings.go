@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
@@ -79,9 +80,9 @@ func Settings() []Setting {
 		{"expression", TopicKubelet, "max pods in `CEL`: Karpenter's dialect under Karpenter, otherwise nodeadm's",
 			Value{Type: "string", set: (*Overrides).setExpression}},
 		{"kube-reserved", TopicKubelet, "`pairs` such as cpu=100m,memory=1Gi",
-			reservations(kubelet.KubeReserved)},
+			reservations(kubeletkey.KubeReserved)},
 		{"system-reserved", TopicKubelet, "`pairs` such as cpu=100m,memory=100Mi",
-			reservations(kubelet.SystemReserved)},
+			reservations(kubeletkey.SystemReserved)},
 		{"eviction-hard", TopicKubelet, "`pairs` such as 'memory.available<5%,nodefs.available<10%'",
 			Value{Type: "pairs", set: (*Overrides).addThresholds}},
 

@@ -3,6 +3,7 @@ package check
 import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/measure"
 	"github.com/nodesize/nodesize/internal/platform"
@@ -117,7 +118,7 @@ func (n *Node) Name() string { return n.Instance.InstanceType }
 // reservationLocation returns the first setting that withholds some of a resource and whose origin counts.
 func (s *Settings) reservationLocation(m measure.Measure, counts func(*layers.Origin) bool) finding.Location {
 	for _, key := range []kubelet.Key{
-		kubelet.KubeReserved.Entry(m.Resource), kubelet.SystemReserved.Entry(m.Resource), kubelet.EvictionHard.Entry(m.Signal),
+		kubeletkey.KubeReserved.Entry(m.Resource), kubeletkey.SystemReserved.Entry(m.Resource), kubeletkey.EvictionHard.Entry(m.Signal),
 	} {
 		if v := s.Winner(key); v != nil && counts(v.Origin) {
 			return v.Location

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -28,7 +29,7 @@ func flagDropsDefaults(s *Settings, report Report) {
 	}
 	for _, setting := range slices.Sorted(maps.Keys(wiped)) {
 		by, zero := wipedBy[setting], "0"
-		if setting == kubelet.EvictionHard {
+		if setting == kubeletkey.EvictionHard {
 			zero = "0%"
 		}
 		who := s.Describe(&layers.Origin{Author: by.Author, Kind: by.Kind, InSpec: by.InSpec})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/kubelet"
 )
 
@@ -27,9 +28,9 @@ func kubeletRefuses(n *Node, report Report) {
 		return
 	}
 	if tooSmall, ok := errors.AsType[*kubelet.CapacityError](n.Refusal); ok {
-		key := kubelet.KubeReserved.Entry(tooSmall.Resource)
+		key := kubeletkey.KubeReserved.Entry(tooSmall.Resource)
 		at := n.LocationOf(key)
-		advice := fmt.Sprintf("lower %s, %s or the threshold", key, kubelet.SystemReserved.Entry(tooSmall.Resource))
+		advice := fmt.Sprintf("lower %s, %s or the threshold", key, kubeletkey.SystemReserved.Entry(tooSmall.Resource))
 		if key == ReservedMemory && n.imageReservesMemory() {
 			at, advice = n.memoryPodsLocation(), "reserve for fewer pods"
 		}

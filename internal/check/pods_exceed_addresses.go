@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
-	"github.com/nodesize/nodesize/kubelet"
 )
 
 var PodsExceedAddresses = Check{
@@ -58,7 +58,7 @@ func tooFewAddresses(n *Node) finding.Finding {
 	return finding.PodsExceedAddresses.At(at,
 		"%s admits %d pods, but the CNI can serve %d (%d addresses and %d host-network pods%s), so the rest get no address",
 		n.Name(), n.MaxPods, a.Addressable, a.Addresses, a.Addressable-a.Addresses, aside).
-		About(string(kubelet.MaxPods)).Advise("Lower max pods to what the CNI can serve")
+		About(string(kubeletkey.MaxPods)).Advise("Lower max pods to what the CNI can serve")
 }
 
 func noENILeft(n *Node) finding.Finding {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/quantity"
-	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/reserved"
 )
 
@@ -17,7 +17,7 @@ var ReservedMemoryLags = Check{
 }
 
 // ReservedMemory is the key of the memory that the kubelet keeps for itself.
-var ReservedMemory = kubelet.KubeReserved.Entry("memory")
+var ReservedMemory = kubeletkey.KubeReserved.Entry("memory")
 
 // NeededMemoryBytes is what EKS's schedule reserves for the node's pods.
 func (n *Node) NeededMemoryBytes() int64 { return int64(reserved.EKSMemory(n.MaxPods)) << 20 }

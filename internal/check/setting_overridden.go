@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
-	"github.com/nodesize/nodesize/kubelet"
 )
 
 var SettingOverridden = Check{
@@ -59,7 +59,7 @@ func overriddenPods(n *Node, report Report) {
 	for _, lost := range n.LostPods() {
 		report(finding.SettingOverridden.At(lost.Location,
 			"maxPods %s in the user data loses to the %d that %s writes after it", lost.Text, n.ConfiguredPods, n.Launcher.Title).
-			About(string(kubelet.MaxPods)).Advise("Remove it, or move it to spec.kubelet"))
+			About(string(kubeletkey.MaxPods)).Advise("Remove it, or move it to spec.kubelet"))
 	}
 }
 
@@ -69,7 +69,7 @@ func (n *Node) LostPods() []layers.Value {
 		return nil
 	}
 	var lost []layers.Value
-	for _, v := range n.History[kubelet.MaxPods] {
+	for _, v := range n.History[kubeletkey.MaxPods] {
 		if v.Author == layers.ByFile && !v.Removed && v.Text != strconv.Itoa(n.ConfiguredPods) {
 			lost = append(lost, v)
 		}

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/measure"
 	"github.com/nodesize/nodesize/internal/quantity"
-	"github.com/nodesize/nodesize/kubelet"
 )
 
 var UnusualSetting = Check{
@@ -30,7 +30,7 @@ var inBytes = []string{
 func missingUnits(s *Settings, report Report) {
 	for _, key := range s.Keys() {
 		v := s.Winner(key)
-		if setting, entry := key.Split(); v == nil || !slices.Contains(inBytes, entry) || setting == kubelet.EvictionSoftGracePeriod {
+		if setting, entry := key.Split(); v == nil || !slices.Contains(inBytes, entry) || setting == kubeletkey.EvictionSoftGracePeriod {
 			continue
 		}
 		amount, err := quantity.Parse(v.Text)

@@ -3,6 +3,7 @@ package generate
 import (
 	"strconv"
 
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/internal/syntax"
@@ -13,7 +14,7 @@ import (
 // clusterName stands where a file needs the user's own.
 const clusterName = "my-cluster"
 
-var reservedMemory = kubelet.KubeReserved.Entry("memory")
+var reservedMemory = kubeletkey.KubeReserved.Entry("memory")
 
 // withMemory returns the given settings, and the reservation for so many pods unless they have one.
 func (d *draft) withMemory(pods int) kubelet.Config {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
 )
@@ -105,7 +106,7 @@ const (
 func scheduled(by Rule) map[kubelet.Key]Formula {
 	formulas := map[kubelet.Key]Formula{}
 	for _, resource := range []string{"cpu", "memory", "ephemeral-storage"} {
-		formulas[kubelet.KubeReserved.Entry(resource)] = Formula{Rule: by, Resource: resource}
+		formulas[kubeletkey.KubeReserved.Entry(resource)] = Formula{Rule: by, Resource: resource}
 	}
 	return formulas
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -90,7 +91,7 @@ func (s *Stack) addImage() {
 		image.Formulas = scheduled(ImageReservation)
 	}
 	if s.OS.SizesItself {
-		image.Formulas[kubelet.MaxPods] = Formula{Rule: ImagePods}
+		image.Formulas[kubeletkey.MaxPods] = Formula{Rule: ImagePods}
 	}
 	if s.OS.WritesEviction {
 		image.Config.EvictionHard = map[string]string{
@@ -107,7 +108,7 @@ func (s *Stack) addLauncher(kind kubelet.Kind) {
 	s.layers = append(s.layers, &Origin{
 		Author: ByLauncher, Kind: kind,
 		Config:   kubelet.Config{SystemReserved: s.Launcher.SystemReserved},
-		Formulas: map[kubelet.Key]Formula{kubelet.MaxPods: {Rule: LauncherPods}},
+		Formulas: map[kubelet.Key]Formula{kubeletkey.MaxPods: {Rule: LauncherPods}},
 	})
 }
 

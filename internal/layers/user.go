@@ -2,6 +2,7 @@ package layers
 
 import (
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/maxpods"
@@ -27,7 +28,7 @@ func (s *Stack) placeExpression(l *User) {
 	case !l.InSpec:
 		l.nodeadm = &Value{Origin: l.Origin, Key: "maxPodsExpression", Formula: Formula{Rule: ImagePods, Pods: readAs("nodeadm", e)}}
 	case l.Config.MaxPods == nil:
-		l.Formulas[kubelet.MaxPods] = Formula{Rule: PodsExpression, Pods: readAs("karpenter", e)}
+		l.Formulas[kubeletkey.MaxPods] = Formula{Rule: PodsExpression, Pods: readAs("karpenter", e)}
 	default:
 		s.Drop(finding.SettingOverridden.At(l.Location,
 			"The expression %s loses to maxPods %d: Karpenter has one field for both", textOf(e), *l.Config.MaxPods).
@@ -74,7 +75,7 @@ func (s *Stack) addUsers(layers []User) {
 
 func (s *Stack) noteSpec(o *Origin) {
 	for _, v := range o.values() {
-		if v.Key == kubelet.MaxPods {
+		if v.Key == kubeletkey.MaxPods {
 			s.SpecPods = &v
 		}
 	}
@@ -137,7 +138,7 @@ func (s *Stack) rewrite(userData, spec []User) {
 		for _, v := range values {
 			setting, entry := v.Key.Split()
 			switch {
-			case v.Key == kubelet.ReservedSystemCPUs:
+			case v.Key == kubeletkey.ReservedSystemCPUs:
 				s.Drop(finding.SettingIgnored.At(l.Location,
 					"reserved-cpus %s never reaches the node: Karpenter writes settings.kubernetes anew without it", v.Written()).
 					Advise("Reserve cpu in spec.kubelet.systemReserved"))

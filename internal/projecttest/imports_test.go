@@ -25,17 +25,17 @@ const (
 // mayImport is the table of docs/architecture.md. A name that ends in / stands for all beneath it.
 func mayImport() map[string][]string {
 	pure := []string{"./instanceinfo", "./reserved", "./maxpods", "./internal/spelling", "./internal/memoryfit"}
-	kubelet := []string{"./internal/spelling", "./internal/quantity", "k8s.io/apimachinery/"}
+	kubelet := []string{"./internal/kubeletkey", "./internal/spelling", "./internal/quantity", "k8s.io/apimachinery/"}
 	root := slices.Concat(pure, kubelet, []string{"./finding", "./kubelet", "./warmpool", "./internal/platform", "./internal/layers", "./internal/measure", "./internal/check", "k8s.io/api/"})
 	belowRoot := slices.DeleteFunc(slices.Clone(root), func(name string) bool { return name == "k8s.io/api/" })
 	aboveRoot := slices.Concat(root, []string{".", "./internal/nodelabels", "./internal/syntax", "./internal/remedy"})
 	readers := slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/text", "./internal/source", "./internal/source/document", "go.yaml.in/yaml/v3"})
 	formats := slices.Concat(aboveRoot, []string{"./nodegroup", "./expr", "./expr/", "./internal/source", "./internal/source/document", "./nodeconfig/internal/"})
 	return map[string][]string{
-		"finding": nil, "internal/source": {"./finding", "./internal/source/document"}, "internal/spelling": nil, "internal/memoryfit": nil, "internal/platform": {"./instanceinfo", "./kubelet"},
+		"finding": nil, "internal/kubeletkey": nil, "internal/source": {"./finding", "./internal/source/document"}, "internal/spelling": nil, "internal/memoryfit": nil, "internal/platform": {"./instanceinfo", "./kubelet"},
 		"internal/quantity": kubelet, "internal/text": {"golang.org/x/text/"}, "internal/nodelabels": aboveRoot,
 		"instanceinfo": pure, "reserved": pure, "maxpods": pure, "warmpool": pure, "kubelet": kubelet, ".": root,
-		"internal/syntax": {"./finding", "./instanceinfo", "./maxpods", "./kubelet", "./internal/platform"},
+		"internal/syntax": {"./finding", "./instanceinfo", "./maxpods", "./kubelet", "./internal/kubeletkey", "./internal/platform"},
 		"internal/layers": belowRoot, "internal/measure": belowRoot, "internal/check": belowRoot, "internal/remedy": aboveRoot,
 		"expr":                 slices.Concat(pure, []string{"github.com/google/cel-go/"}),
 		"expr/karpenter":       {".", "./expr"},

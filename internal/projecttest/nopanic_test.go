@@ -42,7 +42,7 @@ var functions = []any{
 	reserved.EKSMemory, reserved.GKEMemory, reserved.AKSMemory, reserved.OlderAKSMemory,
 	maxpods.Standard, maxpods.Compute, maxpods.Ceiling, maxpods.ParseCNIVersion, expr.Compile, expr.Lenient, karpenter.Reservations,
 	warmpool.Compute, nodeconfig.UnmarshalSettings,
-	kubelet.Keys, kubelet.PodCapacity, kubelet.Merge, kubelet.Parse, kubelet.ParseFlags,
+	kubelet.PodCapacity, kubelet.Merge, kubelet.Parse, kubelet.ParseFlags,
 	nodesize.New, nodesize.FindingsOf, nodesize.FindingKinds, finding.Kinds, nodesize.Rank, nodesize.ResourceList,
 	nodeconfig.Read, nodeshape.Check, nodeshape.Calibrate, nodeshape.ReadNodes, hollow.Build,
 	plan.Read, plan.ReadCluster, plan.Fleet, lint.Run,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/check"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/internal/syntax"
@@ -68,7 +69,7 @@ func (r *search) slotsFor(key kubelet.Key) []*syntax.Slot {
 	}
 	for i := range r.slots {
 		slot := &r.slots[i]
-		takes := slot.Form != syntax.InEksctlPods || key == kubelet.MaxPods
+		takes := slot.Form != syntax.InEksctlPods || key == kubeletkey.MaxPods
 		if takes && (!decided || isNodeClass(*slot)) && !slices.Contains(slots, slot) {
 			slots = append(slots, slot)
 		}
@@ -102,7 +103,7 @@ func (r *search) candidates(p problem) [][]edit {
 func (r *search) podsCandidates() [][]edit {
 	lowest, formula := r.podsForAll()
 	var literals, expressions [][]edit
-	for _, slot := range r.slotsFor(kubelet.MaxPods) {
+	for _, slot := range r.slotsFor(kubeletkey.MaxPods) {
 		literals = append(literals, []edit{{slot: slot, pods: lowest}})
 		if isNodeClass(*slot) && r.Launcher.HasKubeletSpec {
 			expressions = append(expressions, []edit{edit{slot: slot, formula: formula}.forNodeClass()})
@@ -186,8 +187,8 @@ func (r *search) memoryCandidates() [][]edit {
 func (r *search) reservations(slot *syntax.Slot, pods int) map[string]string {
 	entries := map[string]string{}
 	if slot.Form.IsFlags() || slot.Form.IsLaunchers() && r.OS.Usual == kubelet.Flags {
-		for _, resource := range kubelet.KubeReserved.Entries() {
-			if v := r.Winner(kubelet.KubeReserved.Entry(resource)); v != nil && (!v.InSpec || slot.Form.IsFlags()) {
+		for _, resource := range kubeletkey.KubeReserved.Entries() {
+			if v := r.Winner(kubeletkey.KubeReserved.Entry(resource)); v != nil && (!v.InSpec || slot.Form.IsFlags()) {
 				entries[resource] = r.mostOf(v)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/reserved"
@@ -126,7 +127,7 @@ func (e edit) clear(config *kubelet.Config, expressions *nodesize.Expressions) {
 	oneField := isNodeClass(*e.slot) && e.setsPods()
 	if e.pods > 0 || e.removes || oneField {
 		config.MaxPods = nil
-		config.Null = slices.DeleteFunc(config.Null, func(k kubelet.Key) bool { return k == kubelet.MaxPods })
+		config.Null = slices.DeleteFunc(config.Null, func(k kubelet.Key) bool { return k == kubeletkey.MaxPods })
 	}
 	if e.formula != nil || oneField {
 		expressions.MaxPods = nil

@@ -10,8 +10,8 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/check"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/syntax"
-	"github.com/nodesize/nodesize/kubelet"
 )
 
 // Scope is what a remedy must serve, and where it can be written. The zero value is the sized nodes alone, with no files.
@@ -79,7 +79,7 @@ const (
 )
 
 func problemOf(f *finding.Finding) (problem, bool) {
-	switch isPods := f.Setting == string(kubelet.MaxPods); {
+	switch isPods := f.Setting == string(kubeletkey.MaxPods); {
 	case f.ID == finding.PodsExceedAddresses:
 		return lacksAddresses, isPods
 	case f.ID == finding.SettingOverridden:

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/kubelet"
 )
 
@@ -27,7 +28,7 @@ func (s Settings) NodeClass() Map {
 	if s.Expression == "" {
 		return s.KubeletFile()
 	}
-	return append(Under(Text(s.Expression), string(kubelet.MaxPods)), s.KubeletFile()...)
+	return append(Under(Text(s.Expression), string(kubeletkey.MaxPods)), s.KubeletFile()...)
 }
 
 // Kops returns an InstanceGroup's spec.kubelet, in which the thresholds are one string.
@@ -39,7 +40,7 @@ func (s Settings) Kops() Map {
 	if s.Kubelet.EvictionHard = nil; thresholds == nil {
 		return s.KubeletFile()
 	}
-	return s.KubeletFile().With(string(kubelet.EvictionHard), Text(strings.Join(thresholds, ",")))
+	return s.KubeletFile().With(string(kubeletkey.EvictionHard), Text(strings.Join(thresholds, ",")))
 }
 
 // NodeConfigSpec returns a NodeConfig's spec.
@@ -59,14 +60,14 @@ func NodeConfig(spec Map) Map {
 func (s Settings) named(name func(kubelet.Key) string) Map {
 	values := s.Kubelet.Values()
 	var all Map
-	for _, setting := range kubelet.Keys() {
+	for _, setting := range kubeletkey.All() {
 		var entries Map
 		for _, v := range values {
 			switch of, entry := v.Key.Split(); {
 			case of != setting:
 			case entry != "":
 				entries = append(entries, Entry{entry, Text(v.Text)})
-			case setting == kubelet.MaxPods || setting == kubelet.PodsPerCore:
+			case setting == kubeletkey.MaxPods || setting == kubeletkey.PodsPerCore:
 				count, _ := strconv.ParseInt(v.Text, 10, 64) // Values wrote it
 				all = all.With(name(setting), Number(count))
 			default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/internal/syntax"
@@ -19,7 +20,7 @@ import (
 
 // Settings is the table of what stands beneath "settings".
 func Settings() schema.Section {
-	resources, signals := kubelet.KubeReserved.Entries(), kubelet.EvictionHard.Entries()
+	resources, signals := kubeletkey.KubeReserved.Entries(), kubeletkey.EvictionHard.Entries()
 	return schema.Section{Title: "Bottlerocket's settings", Fields: []schema.Field{
 		{Path: "kubernetes.max-pods", Effect: "Limits the pods, and decides reserved memory"},
 		{Path: "kubernetes.kube-reserved kubernetes.system-reserved", Keys: resources, Effect: "Come off allocatable"},
@@ -87,8 +88,8 @@ func Read(u *model.UserData, settings document.Node) {
 	u.OS = nodesize.Bottlerocket
 	format := kubeletconfig.Format{Names: map[string]kubelet.Key{}, Via: nodesize.ViaConfig}
 	for _, key := range []kubelet.Key{
-		kubelet.MaxPods, kubelet.KubeReserved, kubelet.SystemReserved, kubelet.EvictionHard,
-		kubelet.EvictionSoft, kubelet.EvictionSoftGracePeriod, kubelet.CPUManagerPolicy, kubelet.ReservedSystemCPUs,
+		kubeletkey.MaxPods, kubeletkey.KubeReserved, kubeletkey.SystemReserved, kubeletkey.EvictionHard,
+		kubeletkey.EvictionSoft, kubeletkey.EvictionSoftGracePeriod, kubeletkey.CPUManagerPolicy, kubeletkey.ReservedSystemCPUs,
 	} {
 		format.Names[key.Flag()] = key
 	}

@@ -7,10 +7,10 @@ import (
 	"github.com/nodesize/nodesize/expr"
 	"github.com/nodesize/nodesize/expr/karpenter"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
-	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -18,7 +18,7 @@ import (
 func (c *class) readKubelet(settings document.Node) {
 	format := kubeletconfig.Format{Names: kubeletconfig.Names(), Via: nodesize.ViaLauncher}
 	if n := settings.Get("maxPods"); n.Kind() == document.String {
-		delete(format.Names, string(kubelet.MaxPods))
+		delete(format.Names, string(kubeletkey.MaxPods))
 		if text := c.Text(n); text.State == model.Set {
 			c.Kubelet = append(c.Kubelet, nodesize.Layer{
 				Location: text.At, Expressions: nodesize.Expressions{MaxPods: expr.Lenient(expr.Karpenter, text.Value)},
@@ -43,7 +43,7 @@ func (c *class) checkKubeletFields(l *model.Launch, os *platform.OS) {
 		return
 	}
 	for _, f := range c.spec.Get("kubelet").Fields() {
-		if !slices.Contains(mappedFields, f.Key()) || f.Key() == string(kubelet.PodsPerCore) && !os.HasPodsPerCore {
+		if !slices.Contains(mappedFields, f.Key()) || f.Key() == string(kubeletkey.PodsPerCore) && !os.HasPodsPerCore {
 			l.Stop(finding.InvalidSetting.At(f.Location(), "Karpenter cannot write %s for %s, so the class is invalid and launches nothing", spelling.Quote(f.Key()), os.Title).
 				Advise("Remove it"))
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/kubelet"
@@ -16,7 +17,7 @@ import (
 
 var kubeletFields = schema.Section{Title: "The kubelet", Lenient: true, Fields: []schema.Field{
 	{Path: "maxPods", Effect: "Limits the pods"},
-	{Path: "kubeReserved systemReserved", Keys: kubelet.KubeReserved.Entries(), Effect: "Come off allocatable. A group's merge over the cluster's, key by key"},
+	{Path: "kubeReserved systemReserved", Keys: kubeletkey.KubeReserved.Entries(), Effect: "Come off allocatable. A group's merge over the cluster's, key by key"},
 	{Path: "evictionHard", Effect: "One string, of which a group's replaces the cluster's"},
 	{Path: "kubeReservedCgroup systemReservedCgroup enforceNodeAllocatable cpuManagerPolicy", Effect: "Decide whether the kubelet starts with the reservations"},
 	{Path: "rootDir", Effect: "Pod storage is the file system of rootDir", Reported: finding.Warning},
@@ -38,7 +39,7 @@ func keyOf(layer nodesize.Layer) kubelet.Key {
 	values := layer.Kubelet.Values()
 	switch {
 	case layer.Kubelet.EvictionHard != nil:
-		return kubelet.EvictionHard
+		return kubeletkey.EvictionHard
 	case len(values) == 0:
 		return ""
 	}
@@ -48,13 +49,13 @@ func keyOf(layer nodesize.Layer) kubelet.Key {
 func layersOf(s *model.Scope, settings document.Node) []nodesize.Layer {
 	format := kubeletconfig.Format{Names: map[string]kubelet.Key{}, Via: nodesize.ViaConfig}
 	for _, key := range []kubelet.Key{
-		kubelet.MaxPods, kubelet.KubeReserved, kubelet.SystemReserved, kubelet.KubeReservedCgroup, kubelet.SystemReservedCgroup, kubelet.CPUManagerPolicy,
+		kubeletkey.MaxPods, kubeletkey.KubeReserved, kubeletkey.SystemReserved, kubeletkey.KubeReservedCgroup, kubeletkey.SystemReservedCgroup, kubeletkey.CPUManagerPolicy,
 	} {
 		format.Names[string(key)] = key
 	}
 	layers := format.Read(s, settings)
 	// These are written as their flags are.
-	for _, key := range []kubelet.Key{kubelet.EvictionHard, kubelet.EnforceNodeAllocatable} {
+	for _, key := range []kubelet.Key{kubeletkey.EvictionHard, kubeletkey.EnforceNodeAllocatable} {
 		n := settings.Get(string(key))
 		if text := s.Text(n); text.Known() {
 			config, err := kubelet.ParseFlags([]string{"--" + key.Flag(), text.Value})

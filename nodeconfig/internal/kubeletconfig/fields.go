@@ -4,13 +4,13 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/kubelet"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/nodeconfig/internal/schema"
 )
 
 // Fields is the table of a KubeletConfiguration.
 func Fields() schema.Section {
-	resources, signals := kubelet.KubeReserved.Entries(), kubelet.EvictionHard.Entries()
+	resources, signals := kubeletkey.KubeReserved.Entries(), kubeletkey.EvictionHard.Entries()
 	return schema.Section{Title: "KubeletConfiguration", Lenient: true, Fields: []schema.Field{
 		{Path: "maxPods podsPerCore", Effect: "Limit the pods"},
 		{Path: "kubeReserved systemReserved", Keys: resources, Effect: "Come off allocatable"},

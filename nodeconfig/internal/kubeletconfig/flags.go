@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
@@ -34,7 +35,7 @@ func Split(line string, at finding.Location) []Word {
 // FlagNames returns the kubelet's sizing flags, without the dashes in front.
 func FlagNames() []string {
 	var names []string
-	for _, key := range kubelet.Keys() {
+	for _, key := range kubeletkey.All() {
 		names = append(names, key.Flag())
 	}
 	return names

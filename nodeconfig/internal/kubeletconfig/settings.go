@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
@@ -26,7 +27,7 @@ type Format struct {
 // Names maps the keys of a KubeletConfiguration to themselves.
 func Names() map[string]kubelet.Key {
 	names := map[string]kubelet.Key{}
-	for _, key := range kubelet.Keys() {
+	for _, key := range kubeletkey.All() {
 		names[string(key)] = key
 	}
 	return names
@@ -91,7 +92,7 @@ func (r *reader) readList(n document.Node, key kubelet.Key) {
 	_ = layer.Kubelet.Set(key, "") // an empty list is a setting too
 	c := &layer.Kubelet
 	for _, item := range r.List(n) {
-		if key == kubelet.EnforceNodeAllocatable {
+		if key == kubeletkey.EnforceNodeAllocatable {
 			c.EnforceNodeAllocatable = append(c.EnforceNodeAllocatable, r.Text(item).Value)
 			continue
 		}
@@ -111,7 +112,7 @@ func reportRefusal(s *model.Scope, layer nodesize.Layer) {
 
 // typed returns a value as text, if it can be made out, and an error if it is not of its key's type.
 func typed(n document.Node, key kubelet.Key) (string, error) {
-	if key != kubelet.MaxPods && key != kubelet.PodsPerCore {
+	if key != kubeletkey.MaxPods && key != kubeletkey.PodsPerCore {
 		if n.Kind() != document.String {
 			return n.Text(), fmt.Errorf("%.80s must be a string; write %s", n.Key(), spelling.Quote(n.Text()))
 		}

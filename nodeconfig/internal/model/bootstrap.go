@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -51,7 +52,7 @@ func (l *Launch) applyBootstrap(s *Scripts) {
 	// What is not followed may well set max pods, and then the kubelet's default would be a false alarm.
 	mayOverride := func(f finding.Finding) bool { return f.ID == finding.ScriptMayOverride }
 	if run.WritesNoMaxPods && !slices.ContainsFunc(layers, setsMaxPods) && !slices.ContainsFunc(l.Findings, mayOverride) {
-		layers = append(layers, WithoutKey(kubelet.MaxPods, run.At))
+		layers = append(layers, WithoutKey(kubeletkey.MaxPods, run.At))
 	}
 	l.Settings.Layers = layers
 	if len(s.Late.Edits) > 0 {
@@ -109,16 +110,16 @@ func (l *Launch) survivingEdits(s *Scripts, run *Bootstrap) []nodesize.Layer {
 	return slices.DeleteFunc(slices.Clone(s.Edits), func(layer nodesize.Layer) bool {
 		var key kubelet.Key
 		switch c := layer.Kubelet; {
-		case slices.Contains(c.Null, kubelet.KubeReserved) || slices.Contains(c.Null, kubelet.EvictionHard):
+		case slices.Contains(c.Null, kubeletkey.KubeReserved) || slices.Contains(c.Null, kubeletkey.EvictionHard):
 			return true
 		case c.KubeReserved != nil:
-			key = kubelet.KubeReserved
+			key = kubeletkey.KubeReserved
 		case c.EvictionHard != nil:
-			key = kubelet.EvictionHard
+			key = kubeletkey.EvictionHard
 		case byLauncher:
 			return l.launcher().MergesUserData && l.losesToEKS(layer)
 		case c.MaxPods != nil && !run.WritesNoMaxPods:
-			key = kubelet.MaxPods
+			key = kubeletkey.MaxPods
 		default:
 			return false
 		}

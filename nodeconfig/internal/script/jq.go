@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/kubelet"
 	"github.com/nodesize/nodesize/nodeconfig/internal/kubeletconfig"
@@ -144,7 +145,7 @@ func isLiteral(value string) bool {
 // replacedMaps removes the maps that bootstrap.sh writes, where an edit gives them whole.
 func replacedMaps(object document.Node) []nodesize.Layer {
 	var layers []nodesize.Layer
-	for _, key := range []kubelet.Key{kubelet.KubeReserved, kubelet.EvictionHard} {
+	for _, key := range []kubelet.Key{kubeletkey.KubeReserved, kubeletkey.EvictionHard} {
 		if n := object.Get(string(key)); n.Present() {
 			layers = append(layers, model.WithoutKey(key, n.Location()))
 		}
