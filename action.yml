@@ -1,5 +1,5 @@
 name: nodesize
-description: Lint the files that define EKS nodes, and annotate the lines at fault
+description: Lint the files that define EKS nodes, annotate the lines at fault, and show what a pull request changes
 branding: {icon: server, color: orange}
 inputs:
   paths:
@@ -11,32 +11,43 @@ inputs:
   sarif-file:
     description: A file to write SARIF to, for code scanning
     default: ""
+  diff:
+    description: With true, the summary of a pull request's job shows what the change does to the nodes
+    default: "false"
+# Inputs reach the scripts as variables, so that none is ever read as code.
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    - name: Download nodesize
+      id: install
+      shell: bash
+      env:
+        REPOSITORY: ${{ github.server_url }}/${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/install"
+    - if: steps.install.outputs.build == 'true'
+      uses: actions/setup-go@v5
       with:
         go-version: "1.26"
         cache: false
     - name: Build nodesize
+      if: steps.install.outputs.build == 'true'
       shell: bash
-      run: go -C "$GITHUB_ACTION_PATH" build -o "$RUNNER_TEMP/nodesize" ./cmd/nodesize
       env:
         GOWORK: "off"
+      run: go -C "$GITHUB_ACTION_PATH" build -o "$RUNNER_TEMP/" ./cmd/nodesize
     - name: Lint
+      id: lint
       shell: bash
-      # Inputs reach the script as variables, so that none is ever read as code.
       env:
         PATHS: ${{ inputs.paths }}
         STRICT: ${{ inputs.strict }}
         SARIF_FILE: ${{ inputs.sarif-file }}
-      run: |
-        arguments=("--strict=$STRICT" --)
-        while read -r path; do
-          if [ -n "$path" ]; then arguments+=("$path"); fi
-        done <<<"$PATHS"
-        if [ -n "$SARIF_FILE" ]; then
-          # The run below gives the verdict, and any error.
-          "$RUNNER_TEMP/nodesize" lint -o sarif "${arguments[@]}" >"$SARIF_FILE" 2>/dev/null || true
-        fi
-        "$RUNNER_TEMP/nodesize" lint -o github "${arguments[@]}"
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/lint"
+    - name: Summarise the change
+      if: ${{ !cancelled() && steps.lint.outcome != 'skipped' && inputs.diff == 'true' && github.event.pull_request }}
+      shell: bash
+      env:
+        PATHS: ${{ inputs.paths }}
+        BASE: ${{ github.event.pull_request.base.sha }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/diff"

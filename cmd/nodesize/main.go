@@ -129,20 +129,9 @@ func (p *program) rootCommand() *cobra.Command {
 		p.checkCommand(),
 		p.hollowCommand(),
 		p.catalogCommand(),
+		versionCommand(),
 	)
 	return root
-}
-
-func moduleVersion() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
-}
-
-func version() string {
-	embedded := instanceinfo.Embedded()
-	return fmt.Sprintf("%s, with data of %s for %d instance types", moduleVersion(), embedded.Provenance().Date, embedded.Len())
 }
 
 func (p *program) loadCatalog() error {

@@ -242,6 +242,7 @@ func TestCompletionAndVersion(t *testing.T) {
 	assert.Contains(t, cli("__complete size m5.l").stdout, "m5.large\n")
 	assert.Contains(t, cli("__complete max-pods --instance-type m5.l").stdout, "m5.large\n")
 	assert.Regexp(t, `data of 20\d\d-\d\d-\d\d`, cli("--version").stdout)
+	assert.Equal(t, cli("--version").stdout, cli("version").stdout)
 }
 
 func FuzzSettingsFlags(f *testing.F) {
