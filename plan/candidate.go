@@ -77,11 +77,13 @@ func (p *planner) addCandidates() error {
 }
 
 func (p *planner) checkSize() error {
-	count := 0
+	count, minimums := 0, 0
 	for i := range p.groups {
-		count += len(p.groups[i].Nodes)
+		count, minimums = count+len(p.groups[i].Nodes), minimums+min(max(p.groups[i].MinNodes, 0), maxMinimums+1)
 	}
 	switch {
+	case minimums > maxMinimums:
+		return fmt.Errorf("the groups' minimum sizes are together more than the limit of %d nodes", maxMinimums)
 	case count > MaxChoices:
 		return ErrTooManyChoices
 	case count+len(p.shapes) > maxChoicesAndTemplates:

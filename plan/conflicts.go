@@ -20,23 +20,26 @@ type marker struct {
 
 const maxMarkerWork = 10_000_000
 
-// separate keeps every pod of a away from every other pod of b.
-func (m *marker) separate(a, b []*shape) {
+// separate keeps every pod of a off the nodes of every other pod of b. It also calls record with what it gives each.
+func (m *marker) separate(a, b []*shape, record ...func(s *shape, mark, shun int)) {
 	if len(a) == 0 || len(b) == 0 {
 		return
 	}
-	for _, s := range a {
-		s.marks, s.shuns = append(s.marks, m.next), append(s.shuns, m.next+1)
-	}
-	for _, s := range b {
-		s.marks, s.shuns = append(s.marks, m.next+1), append(s.shuns, m.next)
+	for side, shapes := range [][]*shape{a, b} {
+		mark, shun := m.next+side, m.next+1-side
+		for _, s := range shapes {
+			s.marks, s.shuns = append(s.marks, mark), append(s.shuns, shun)
+			for _, also := range record {
+				also(s, mark, shun)
+			}
+		}
 	}
 	m.next, m.work = m.next+2, m.work+len(a)+len(b)
 }
 
 func (s *shape) conflictsWith(other *shape) bool {
 	return slices.ContainsFunc(s.shuns, func(mark int) bool {
-		_, has := slices.BinarySearch(other.marks, mark) // marks are added in order
+		_, has := slices.BinarySearch(other.marks, mark)
 		return has
 	})
 }
@@ -45,9 +48,14 @@ func (p *planner) markConflicts() error {
 	var m marker
 	all := slices.Concat(p.shapes, p.daemons)
 	m.byHostPorts(all)
-	m.byAntiAffinity(all)
-	if m.byAssumedLabels(p.shapes); m.work > maxMarkerWork {
-		return fmt.Errorf("anti-affinity and node labels relate more than the limit of %d pairs of workloads", maxMarkerWork)
+	m.byAntiAffinity(&selectable{all: all})
+	p.spreads = m.bySpreads(&selectable{all: p.shapes})
+	if m.byAssumedLabels(p.shapes, p.groups); m.work > maxMarkerWork {
+		return fmt.Errorf("anti-affinity, spreads and node labels relate more than the limit of %d pairs of workloads", maxMarkerWork)
+	}
+	for _, s := range all {
+		slices.Sort(s.marks)
+		slices.Sort(s.shuns)
 	}
 	return nil
 }
@@ -116,16 +124,11 @@ func (s *shape) antiAffinity() []corev1.PodAffinityTerm {
 	return nil
 }
 
-// byAntiAffinity applies a term on any topology as one on the host: pods in different zones are on different nodes.
-func (m *marker) byAntiAffinity(shapes []*shape) {
-	type label struct{ key, value string }
+// byAntiAffinity applies a term on any topology as one on the host too: pods in different zones are on different nodes.
+func (m *marker) byAntiAffinity(shapes *selectable) {
 	var owners grouped[string]
-	var labelled grouped[label]
 	terms := map[string]corev1.PodAffinityTerm{}
-	for _, s := range shapes {
-		for key, value := range s.labels {
-			labelled.add(label{key, value}, s)
-		}
+	for _, s := range shapes.all {
 		for _, term := range s.antiAffinity() {
 			term = s.resolved(term)
 			key, _ := json.Marshal(term) // plain data always encodes
@@ -134,29 +137,54 @@ func (m *marker) byAntiAffinity(shapes []*shape) {
 		}
 	}
 	for _, key := range owners.keys {
-		term := terms[key]
-		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-		if err != nil {
-			continue // reported as not applied
-		}
-		suspects := shapes
-		requirements, _ := selector.Requirements()
-		for _, q := range requirements {
-			value, exact := selector.RequiresExactMatch(q.Key())
-			if having := labelled.shapes[label{q.Key(), value}]; exact && len(having) < len(suspects) {
-				suspects = having
+		m.separate(owners.shapes[key], m.selectedBy(terms[key], shapes), func(s *shape, mark, shun int) {
+			if isZone(terms[key].TopologyKey) {
+				t := s.topology()
+				t.Marks, t.Shuns = append(t.Marks, mark), append(t.Shuns, shun)
+			}
+		})
+	}
+}
+
+// selectable is shapes, which are indexed by their labels once a selector asks for it.
+type selectable struct {
+	all      []*shape
+	labelled *grouped[podLabel]
+}
+
+type podLabel struct{ key, value string }
+
+// selectedBy returns the shapes that a resolved term selects.
+func (m *marker) selectedBy(term corev1.PodAffinityTerm, shapes *selectable) []*shape {
+	selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+	if err != nil {
+		return nil // reported as not applied
+	}
+	if shapes.labelled == nil {
+		shapes.labelled = &grouped[podLabel]{}
+		for _, s := range shapes.all {
+			for key, value := range s.labels {
+				shapes.labelled.add(podLabel{key, value}, s)
 			}
 		}
-		if m.work += len(suspects); m.work > maxMarkerWork {
-			return
-		}
-		namespaces, _ := namespacesOf(term)
-		m.separate(owners.shapes[key], slices.DeleteFunc(slices.Clone(suspects), func(s *shape) bool {
-			inScope := slices.Contains(term.Namespaces, s.namespace) ||
-				namespaces.Matches(labels.Set{corev1.LabelMetadataName: s.namespace})
-			return !inScope || !selector.Matches(labels.Set(s.labels))
-		}))
 	}
+	suspects := shapes.all
+	requirements, _ := selector.Requirements()
+	for _, q := range requirements {
+		value, exact := selector.RequiresExactMatch(q.Key())
+		if having := shapes.labelled.shapes[podLabel{q.Key(), value}]; exact && len(having) < len(suspects) {
+			suspects = having
+		}
+	}
+	if m.work += len(suspects); m.work > maxMarkerWork {
+		return nil
+	}
+	namespaces, _ := namespacesOf(term)
+	return slices.DeleteFunc(slices.Clone(suspects), func(s *shape) bool {
+		inScope := slices.Contains(term.Namespaces, s.namespace) ||
+			namespaces.Matches(labels.Set{corev1.LabelMetadataName: s.namespace})
+		return !inScope || !selector.Matches(labels.Set(s.labels))
+	})
 }
 
 // namespacesOf returns a term's namespace selector. Only a namespace's name is known, so one on other labels matches all.
@@ -175,8 +203,8 @@ func namespacesOf(term corev1.PodAffinityTerm) (selector labels.Selector, exact 
 // resolved returns a term that means the same apart from its pod.
 func (s *shape) resolved(written corev1.PodAffinityTerm) corev1.PodAffinityTerm {
 	term := corev1.PodAffinityTerm{
-		LabelSelector: written.LabelSelector.DeepCopy(),
-		Namespaces:    written.Namespaces, NamespaceSelector: written.NamespaceSelector,
+		LabelSelector: written.LabelSelector.DeepCopy(), TopologyKey: written.TopologyKey,
+		Namespaces: written.Namespaces, NamespaceSelector: written.NamespaceSelector,
 	}
 	if len(term.Namespaces) == 0 && term.NamespaceSelector == nil {
 		term.Namespaces = []string{s.namespace}
@@ -196,7 +224,7 @@ func (s *shape) resolved(written corev1.PodAffinityTerm) corev1.PodAffinityTerm 
 
 // byAssumedLabels parts pods that no one node could suit, such as those of two zones. Where the
 // labels of the nodes are known they are apart already, but here it holds for assumed labels too.
-func (m *marker) byAssumedLabels(shapes []*shape) {
+func (m *marker) byAssumedLabels(shapes []*shape, groups []Group) {
 	var askers grouped[string]
 	requirements := map[string]corev1.NodeSelectorRequirement{}
 	for _, s := range shapes {
@@ -221,7 +249,13 @@ func (m *marker) byAssumedLabels(shapes []*shape) {
 				others = append(others, askers.shapes[b]...)
 			}
 		}
-		m.separate(askers.shapes[a], others)
+		q := requirements[a]
+		assumed := !namesZone(q.Key) && slices.ContainsFunc(groups, func(g Group) bool { return g.assumes(q) })
+		m.separate(askers.shapes[a], others, func(s *shape, mark, _ int) {
+			if assumed {
+				s.labelMarks = append(s.labelMarks, mark)
+			}
+		})
 	}
 }
 

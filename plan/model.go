@@ -40,6 +40,9 @@ type class struct {
 
 func (p *planner) model(allOnArm bool) (*model, error) {
 	m := &model{Problem: pack.Problem{Limits: p.limits, MinBins: p.MinNodes, MaxKinds: p.MaxTypes}}
+	for i := range p.groups {
+		m.Minimums = append(m.Minimums, max(p.groups[i].MinNodes, 0))
+	}
 	kinds := map[string]int{}
 	for _, c := range p.candidates {
 		if info := &c.node.Instance; info.USDPerHour > 0 && len(c.overdrawn) == 0 {
@@ -47,7 +50,9 @@ func (p *planner) model(allOnArm bool) (*model, error) {
 				kinds[info.InstanceType] = len(kinds)
 			}
 			m.candidates = append(m.candidates, c)
-			m.Bins = append(m.Bins, pack.Bin{Kind: kinds[info.InstanceType], Price: info.USDPerHour, Room: c.room, Uses: c.uses})
+			m.Bins = append(m.Bins, pack.Bin{
+				Kind: kinds[info.InstanceType], Group: c.group, Price: info.USDPerHour, Room: c.room, Uses: c.uses,
+			})
 		}
 	}
 	classes, items := map[class]int{}, map[string]int{}

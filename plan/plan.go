@@ -1,5 +1,5 @@
-// Package plan finds the cheapest fleet of nodes for a set of workloads, and a price that no fleet is below.
-// It counts pods as the scheduler does, against each node's allocatable floor. The same workloads, in any order, give the same plan.
+// Package plan finds a cheap fleet of nodes that the default scheduler fills with a set of workloads, and a price that no fleet is below.
+// It counts pods as the scheduler does, against each node's allocatable floor. The same input gives the same plan.
 // docs/planner.md has the method.
 package plan
 
@@ -12,7 +12,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/plan/internal/pack"
+	"github.com/nodesize/nodesize/plan/internal/trial"
 )
 
 // Group is nodes that may be launched: a node group, a pool, or just some types.
@@ -29,6 +29,8 @@ type Group struct {
 	Taints      []corev1.Taint
 	// Limits caps the capacity of all the group's nodes together, as a NodePool's do. [ResourceNodes] caps their number.
 	Limits corev1.ResourceList
+	// MinNodes is the group's minimum size. That many are paid for, whatever they hold.
+	MinNodes int
 	// Shortlist says that nobody chose the types, so that the plan keeps to those that an engineer would:
 	// current, not burstable or metal, with accelerators only if a pod asks for them, and Arm only for pods that name it.
 	Shortlist bool
@@ -37,10 +39,25 @@ type Group struct {
 // ResourceNodes is the key of [Group.Limits] for a group's maximum size.
 const ResourceNodes corev1.ResourceName = "nodes"
 
-// Options are wishes for a fleet. The zero value asks for the cheapest.
+// Loss is a part of a fleet that may fail.
+type Loss string
+
+// What a fleet can be asked to survive.
+const (
+	AnyNode Loss = "node"
+	AnyZone Loss = "zone"
+)
+
+// Options are wishes for a fleet. The zero value asks for a cheap one that the default scheduler fills.
 type Options struct {
+	// Tight asks for the cheapest fleet that holds the pods if each one's node is chosen. Any Headroom does so too.
+	Tight bool
 	// Headroom is the share, from 0 to below 1, of each node's CPU, memory, storage and pod slots that stays free.
 	Headroom float64
+	// Survive, if set, asks that the pods still fit after that loss.
+	Survive Loss
+	// Zones is how many zones there are. The default is those that the groups name, or 3.
+	Zones int
 	// MinNodes is the least number of nodes. MaxTypes, unless 0, is the most instance types among them.
 	MinNodes, MaxTypes int
 	// NoDefaultDaemons leaves out aws-node and kube-proxy, which are otherwise assumed unless the workloads have them.
@@ -50,9 +67,15 @@ type Options struct {
 // Plan is the cheapest fleet that was found.
 type Plan struct {
 	USDPerHour float64
+	// TightUSDPerHour is the price with [Options.Tight].
+	TightUSDPerHour float64
+	// PendingPods is how many pods a model of the default scheduler left Pending, as the mean of Trials shuffled orders.
+	// A tight fleet has no trials.
+	PendingPods float64
+	Trials      int
 	// LowerBoundUSDPerHour is proved: no fleet of these groups holds the placed pods for less.
 	LowerBoundUSDPerHour float64
-	// ArmUSDPerHour is the price if every pod could also run on a shortlist's Arm types, or 0 if that saves nothing.
+	// ArmUSDPerHour estimates the price if every pod could also run on a shortlist's Arm types, or 0 if that saves nothing.
 	ArmUSDPerHour float64
 	Nodes         []Nodes
 	// SingleType has the cheapest few fleets of one type that hold every pod that fits anywhere, cheapest first.
@@ -68,7 +91,9 @@ type Nodes struct {
 	Group int
 	Node  *nodesize.Node
 	Count int
-	// Pods is what one node holds, by namespace/name, without DaemonSets.
+	// Zone is "" unless the pods or the options depend on it. One that nothing names is zone-1, zone-2 and so on.
+	Zone string
+	// Pods is what one node holds in one valid placement, by namespace/name, without DaemonSets.
 	Pods map[string]int
 	// PodAddresses is how many pods of one node, DaemonSets' too, take an address from the CNI's pool.
 	PodAddresses int
@@ -105,6 +130,7 @@ const (
 	maxPods                = 1_000_000
 	maxShapes              = 20_000
 	maxMinNodes            = 10_000
+	maxMinimums            = 100_000
 	maxMatches             = 20_000_000
 	maxChoicesAndTemplates = 150_000
 	maxSizePairs           = 200_000_000
@@ -137,25 +163,24 @@ func Fleet(workloads []Workload, groups []Group, o Options) (*Plan, error) {
 	if err := p.addCandidates(); err != nil {
 		return nil, err
 	}
+	if err := p.nameZones(); err != nil {
+		return nil, err
+	}
 	m, err := p.model(false)
 	if err != nil {
 		return nil, err
 	}
-	singles := pack.Singles(&m.Problem, singleTypes)
-	packing, bound := pack.Cheapest(&m.Problem, singles...)
-
-	plan := p.describe(m, packing, singles)
-	plan.LowerBoundUSDPerHour = math.Floor(bound*1e6) / 1e6
-	if m.armWithheld && len(packing.Left) == 0 {
-		if m, err = p.model(true); err != nil {
+	s := p.solve(m)
+	plan := p.describe(m, s)
+	if m.armWithheld && len(plan.Unplaced) == 0 {
+		if plan.ArmUSDPerHour, err = p.onArm(s); err != nil {
 			return nil, err
-		}
-		if withArm := pack.Quickly(&m.Problem); len(withArm.Left) == 0 && dollars(withArm.Price) < plan.USDPerHour {
-			plan.ArmUSDPerHour = dollars(withArm.Price)
 		}
 	}
 	return plan, nil
 }
+
+func (o Options) isTight() bool { return o.Tight || o.Headroom > 0 }
 
 func (o Options) validate() error {
 	switch {
@@ -165,6 +190,10 @@ func (o Options) validate() error {
 		return fmt.Errorf("the least number of nodes must be 0 to %d", maxMinNodes)
 	case o.MaxTypes < 0:
 		return errors.New("the most types must not be negative")
+	case o.Zones < 0 || o.Zones > trial.MaxZones:
+		return fmt.Errorf("the number of zones must be 1 to %d", trial.MaxZones)
+	case o.Survive != "" && o.Survive != AnyNode && o.Survive != AnyZone:
+		return errors.New("a fleet can survive the loss of a node or a zone")
 	}
 	return nil
 }
@@ -177,6 +206,9 @@ type planner struct {
 	shapes, daemons []*shape
 	rules           []*rule
 	candidates      []*candidate
+	spreads         []spread
+	// zones holds their names.
+	zones []string
 	// resources are the dimensions of every size and room.
 	resources []corev1.ResourceName
 	// limits are the amounts of the groups' limits.

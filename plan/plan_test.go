@@ -57,6 +57,7 @@ func TestHowManyM5LargeItTakes(t *testing.T) {
 		{"two teams", []string{deployment("a", 1, tiny, "nodeSelector: {team: a}"), deployment("b", 1, tiny, "nodeSelector: {team: b}")}, bare, 2},
 		{"Karpenter's labels", []string{deployment("a", 1, tiny, "nodeSelector: {karpenter.k8s.aws/instance-family: m5}")}, bare, 1},
 	} {
+		c.options.Tight = true
 		p := fleet(t, read(t, c.documents...), c.options, group(t, "", "m5.large"))
 		assert.Empty(t, p.Unplaced, c.name)
 		assert.Equal(t, map[string]int{"m5.large": c.want}, nodesByType(p), c.name)

@@ -72,7 +72,7 @@ func TestConformanceWithTheBestKnownPlans(t *testing.T) {
 			documents = append(documents, deployment(fmt.Sprint("w", i), count, asking(requests)))
 		}
 		workloads := read(t, documents...)
-		p := fleet(t, workloads, plan.Options{NoDefaultDaemons: true}, types)
+		p := fleet(t, workloads, plan.Options{NoDefaultDaemons: true, Tight: true}, types)
 		t.Logf("%s: $%.3f, %+.1f%% on the best known; bound $%.3f", c.name, p.USDPerHour, 100*(p.USDPerHour/c.best-1), p.LowerBoundUSDPerHour)
 		requireFeasible(t, p, workloads)
 		assert.Empty(t, p.Unplaced)
@@ -135,7 +135,7 @@ func TestTheSameInputGivesTheSamePlan(t *testing.T) {
 	workloads, types := manyShapes(t, 200, 30), group(t, "", "[cmr]6a.*large")
 	p := fleet(t, workloads, plan.Options{NoDefaultDaemons: true}, types)
 	requireFeasible(t, p, workloads)
-	assert.Less(t, p.USDPerHour, 1.02*p.LowerBoundUSDPerHour)
+	assert.Less(t, p.TightUSDPerHour, 1.02*p.LowerBoundUSDPerHour)
 	assert.Equal(t, p, fleet(t, workloads, plan.Options{NoDefaultDaemons: true}, types))
 }
 

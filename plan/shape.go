@@ -14,6 +14,7 @@ import (
 
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/plan/internal/manifest"
+	"github.com/nodesize/nodesize/plan/internal/trial"
 )
 
 const (
@@ -40,7 +41,7 @@ func amountsOf(list corev1.ResourceList) amounts {
 
 // shape is one pod as the scheduler sees it, with the workloads that are made of it.
 type shape struct {
-	workloads []*Workload
+	workloads []workload
 	namespace string
 	labels    map[string]string
 	// spec is the template's own, without the defaults that ports and requests have.
@@ -52,8 +53,18 @@ type shape struct {
 	rule *rule
 	// Two pods share no node if one has a mark that the other shuns.
 	marks, shuns []int
+	// labelMarks are those of its marks that stand for a label which its node is assumed to get.
+	labelMarks []int
+	// beyondNode is nil unless its zone matters, or a spread counts it.
+	beyondNode *trial.Topology
 	// assumed says that it is one of the default DaemonSets.
 	assumed bool
+}
+
+// workload is one of those that were given, and its place among them.
+type workload struct {
+	*Workload
+	position int
 }
 
 func (w *Workload) fullName() string { return cmp.Or(w.Namespace, "default") + "/" + w.Name }
@@ -64,17 +75,20 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 		template  *corev1.PodTemplateSpec
 	}
 	known, rules, pods := map[likeness]*shape{}, map[string]*rule{}, 0
+	given, all := len(workloads), make([]workload, 0, len(workloads)+4)
+	for i := range workloads {
+		all = append(all, workload{&workloads[i], i})
+	}
 	// The search follows the order of its items, which must not be that of the files.
-	workloads = slices.Clone(workloads)
-	slices.SortStableFunc(workloads, func(a, b Workload) int {
+	slices.SortStableFunc(all, func(a, b workload) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	given := len(workloads)
 	if !p.NoDefaultDaemons {
-		workloads = slices.Concat(workloads, defaultDaemons(workloads))
+		for _, d := range defaultDaemons(workloads) {
+			all = append(all, workload{&d, len(all)})
+		}
 	}
-	for i := range workloads {
-		w := &workloads[i]
+	for i, w := range all {
 		if w.Template == nil || w.Replicas < 1 && !w.DaemonSet {
 			return fmt.Errorf("%.300s: a workload needs a template, and 1 or more replicas", w.fullName())
 		}

@@ -103,7 +103,8 @@ func (s *shape) unapplied() []string {
 	}
 	spec := s.spec
 	for _, spread := range spec.TopologySpreadConstraints {
-		note(spread.WhenUnsatisfiable != corev1.ScheduleAnyway, "topologySpreadConstraints on %.100s", spread.TopologyKey)
+		note(spread.WhenUnsatisfiable != corev1.ScheduleAnyway && !appliesSpread(&spread),
+			"topologySpreadConstraints on %.100s", spread.TopologyKey)
 	}
 	if a := spec.Affinity; a != nil && a.PodAffinity != nil {
 		note(len(a.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution) > 0, "required podAffinity")
@@ -114,7 +115,7 @@ func (s *shape) unapplied() []string {
 		note(err == nil && namesOnePod(selector), "a podAntiAffinity that picks pods by their own name or index")
 		_, exact := namespacesOf(term)
 		note(!exact, "the labels of namespaces in podAntiAffinity (it takes all to match)")
-		note(term.TopologyKey != corev1.LabelHostname,
+		note(term.TopologyKey != corev1.LabelHostname && !isZone(term.TopologyKey),
 			"podAntiAffinity on %.100s (it keeps the pods on separate nodes)", term.TopologyKey)
 	}
 	note(spec.NodeName != "" || s.rule.namesNode, "the choice of a node by nodeName or matchFields")

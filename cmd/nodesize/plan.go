@@ -16,7 +16,7 @@ func (p *program) planCommand() *cobra.Command {
 	var manifests []string
 	cmd := &cobra.Command{
 		Use:   "plan -w MANIFESTS... [TYPE or GLOB]...",
-		Short: "Find the cheapest nodes for Kubernetes manifests",
+		Short: "Find cheap nodes that run Kubernetes manifests",
 		Example: "  nodesize plan -w k8s/ --min-nodes 3\n" +
 			"  helm template shop ./chart | nodesize plan -w - -f cluster.yaml --replicas max",
 		ValidArgsFunction: p.completeTypes,
@@ -26,8 +26,11 @@ func (p *program) planCommand() *cobra.Command {
 		"a `file` or folder of manifests; - is standard input; may be repeated")
 	flags.Var(parsed{"share", func(text string) (err error) {
 		wish.Headroom, err = app.ParseShare(text)
+		wish.Tight = true
 		return err
-	}}, "headroom", "how much of each node stays free, such as 10%")
+	}}, "headroom", "pack tightly, with this much of each node free, such as 10% (default a fleet that the scheduler fills)")
+	addChoice(cmd, &wish.Survive, "survive", "", "the pods still fit after this loss", plan.AnyNode, plan.AnyZone)
+	flags.IntVar(&wish.Zones, "zones", 0, "how many zones there are (default the groups' own, or 3)")
 	flags.IntVar(&wish.MinNodes, "min-nodes", 1, "the least number of nodes")
 	flags.IntVar(&wish.MaxTypes, "max-types", 0, "the most instance types in the mix (default any number)")
 	addChoice(cmd, &wish.Replicas, "replicas", "",

@@ -29,7 +29,8 @@ func TestThePlansJSON(t *testing.T) {
 	delete(record, "spend")
 	type object = map[string]any
 	assert.Equal(t, object{
-		"usdPerHour": 0.288, "prices": []any{"on-demand Linux prices in us-east-1 on 2026-07-20"},
+		"usdPerHour": 0.288, "tightUsdPerHour": 0.288, "pendingPods": 0.0,
+		"prices":          []any{"on-demand Linux prices in us-east-1 on 2026-07-20"},
 		"subnetAddresses": 60.0, // each node has an ENI of 10 addresses in use, and a spare one
 		"nodes":           []any{object{"instanceType": "m5.large", "count": 3.0, "usdPerHour": 0.096, "pods": object{"default/web": 2.0}}},
 		"singleType":      []any{object{"instanceType": "m5.large", "count": 3.0, "usdPerHour": 0.288}},

@@ -53,6 +53,8 @@ func mayImport() map[string][]string {
 		"plan":                   slices.Concat(aboveRoot, []string{"./plan/internal/", "./internal/source", "k8s.io/component-helpers/"}),
 		"plan/internal/manifest": slices.Concat(readers, []string{"k8s.io/component-helpers/"}),
 		"plan/internal/pack":     nil,
+		"plan/internal/trial":    {"./plan/internal/pack"},
+		"plan/internal/search":   {"./plan/internal/pack", "./plan/internal/trial"},
 
 		"nodeconfig":                 formats,
 		"nodeconfig/internal/":       formats,

@@ -13,8 +13,11 @@ type PlanRecord struct {
 	// Incomplete says that some manifests were not read.
 	Incomplete           bool    `json:"incomplete,omitempty"`
 	USDPerHour           float64 `json:"usdPerHour"`
+	TightUSDPerHour      float64 `json:"tightUsdPerHour"`
 	LowerBoundUSDPerHour float64 `json:"lowerBoundUsdPerHour"`
 	ArmUSDPerHour        float64 `json:"armUsdPerHour,omitempty"`
+	// PendingPods is absent for a tight fleet, which is not tried.
+	PendingPods *float64 `json:"pendingPods,omitempty"`
 	// Prices says where the prices are from.
 	Prices          []string          `json:"prices"`
 	SubnetAddresses int               `json:"subnetAddresses,omitempty"`
@@ -36,6 +39,7 @@ type PlanType struct {
 // PlanNodes is equal nodes. The price and the pods are those of one.
 type PlanNodes struct {
 	PlanType
+	Zone string         `json:"zone,omitempty"`
 	Pods map[string]int `json:"pods"`
 }
 
@@ -49,15 +53,18 @@ func WritePlan(w io.Writer, format Format, f *app.Fleet) error {
 	}
 	record := PlanRecord{
 		Incomplete: f.Incomplete,
-		USDPerHour: f.USDPerHour, LowerBoundUSDPerHour: f.LowerBoundUSDPerHour, ArmUSDPerHour: f.ArmUSDPerHour,
-		Prices: priceSources(f.Prices), SubnetAddresses: f.SubnetAddresses, Spend: f.Spend,
+		USDPerHour: f.USDPerHour, TightUSDPerHour: f.TightUSDPerHour, LowerBoundUSDPerHour: f.LowerBoundUSDPerHour,
+		ArmUSDPerHour: f.ArmUSDPerHour, Prices: priceSources(f.Prices), SubnetAddresses: f.SubnetAddresses, Spend: f.Spend,
 		Nodes: []PlanNodes{}, SingleType: []PlanType{},
 		Unplaced: append([]plan.Unplaced{}, f.Unplaced...), Findings: append([]finding.Finding{}, f.Findings...),
+	}
+	if f.Trials > 0 {
+		record.PendingPods = &f.PendingPods
 	}
 	for _, n := range f.Nodes {
 		info := &n.Node.Instance
 		kind := PlanType{info.InstanceType, f.Groups[n.Group].Name, n.Count, info.USDPerHour}
-		record.Nodes = append(record.Nodes, PlanNodes{kind, n.Pods})
+		record.Nodes = append(record.Nodes, PlanNodes{kind, n.Zone, n.Pods})
 	}
 	for _, s := range f.SingleType {
 		record.SingleType = append(record.SingleType,

@@ -16,11 +16,7 @@ import (
 	"github.com/nodesize/nodesize/plan"
 )
 
-const (
-	hoursPerMonth = 730
-	// spreadHeadroom is what the default scheduler needed in the measurement of docs/planner.md.
-	spreadHeadroom = 0.15
-)
+const hoursPerMonth = 730
 
 // planPage is a fleet for people, as a terminal's screen or as Markdown.
 type planPage struct {
@@ -129,6 +125,9 @@ func (p *planPage) writeMix() {
 	if gain := math.Ceil(1000*(1-p.LowerBoundUSDPerHour/p.USDPerHour)-0.1) / 10; gain > 0 {
 		bound = fmt.Sprintf("No fleet is below %s (%.1f%% less).", usd(p.LowerBoundUSDPerHour), gain)
 	}
+	if p.TightUSDPerHour < p.USDPerHour {
+		bound = fmt.Sprintf("Packed tightly, %s. %s", usd(p.TightUSDPerHour), bound)
+	}
 	p.heading("Cheapest mix", "%s for %s an hour, %s a month. %s",
 		Plural(nodes, "node"), usd(p.USDPerHour), monthly(p.USDPerHour), bound)
 
@@ -152,7 +151,7 @@ func (p *planPage) writeMix() {
 
 func (p *planPage) writeSingleTypes() {
 	if len(p.SingleType) == 0 {
-		p.heading("Cheapest single types", "none, since no one type of one group holds all the pods.")
+		p.heading("Cheapest single types", "none was found that makes a whole fleet by itself.")
 		return
 	}
 	p.heading("Cheapest single types", "for one node group.")
@@ -219,11 +218,31 @@ func (p *planPage) writeRemarks() {
 	if p.Options.Headroom > 0 {
 		remark("%.4g%% of each node is kept free.", 100*p.Options.Headroom)
 	}
-	if p.Options.Headroom < spreadHeadroom {
-		remark("The default scheduler spreads pods and does not pack them: in tests it needed up to --headroom %.0f%%.",
-			100*spreadHeadroom)
-	}
+	p.remarkOnTrials(remark)
 	remark("%s", describePrices(p.Prices, false, p.format))
+}
+
+// remarkOnTrials says what the fleet was held to.
+func (p *planPage) remarkOnTrials(remark func(format string, operands ...any)) {
+	zones := map[string]bool{}
+	for _, n := range p.Nodes {
+		zones[n.Zone] = true
+	}
+	if !zones[""] {
+		remark("The nodes are in %s: -o json says which is where.", Plural(len(zones), "zone"))
+	}
+	if p.Options.Survive != "" {
+		remark("The mix is sized for the loss of any one %s.", p.Options.Survive)
+	}
+	switch {
+	case p.Trials == 0:
+		remark("The pods fit if each one's node is chosen. The mix was not tried against the default scheduler.")
+	case p.PendingPods == 0:
+		remark("A model of the default scheduler placed every pod in %d shuffled orders.", p.Trials)
+	default:
+		remark("A model of the default scheduler left %.2g%% of the pods Pending, as the mean of %d shuffled orders.",
+			100*p.PendingPods/float64(p.Pods), p.Trials)
+	}
 }
 
 func (p *planPage) writeFindings() {

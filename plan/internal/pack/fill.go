@@ -206,7 +206,7 @@ func (s *search) cheapestHolding(shares []Share, spare []int64) int {
 	for _, b := range s.bins {
 		bin := &s.Bins[b]
 		refused := func(share Share) bool { return !bin.Admits[s.Items[share.Item].Class] }
-		if within(need, bin.Room) && bin.available(spare, 1) > 0 && !slices.ContainsFunc(shares, refused) {
+		if within(need, bin.Room) && bin.Available(spare, 1) > 0 && !slices.ContainsFunc(shares, refused) {
 			return b
 		}
 	}

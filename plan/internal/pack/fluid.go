@@ -22,7 +22,7 @@ func (s *search) valueAsFluid() {
 			if float64(room) < demand[d] {
 				share = float64(room) / demand[d]
 			}
-			covers[k] = append(covers[k], share/s.Bins[b].Price)
+			covers[k] = append(covers[k], share/s.cost(b, s.penalty))
 		}
 	}
 	weights, least := lowestPeak(len(demand), 400, func(weights []float64) (float64, []float64) {
@@ -41,7 +41,7 @@ func (s *search) valueAsFluid() {
 			s.value[share.Item] += weights[d] * float64(size) / max(demand[d], 1) / least
 		}
 		s.value[share.Item] = max(s.value[share.Item], 0.05*s.alone[share.Item])
-		s.bound = 1 / least
+		s.fluid, s.bound = 1/least, max(0, 1/least-s.paid())
 	}
 }
 

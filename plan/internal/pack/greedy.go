@@ -52,9 +52,9 @@ func (s *search) pack(t task) Packing {
 			break
 		}
 		load.Bin = s.cheapestHolding(load.Shares, t.spare)
-		load.Count = s.Bins[load.Bin].available(t.spare, math.MaxInt32)
+		load.Count = s.Bins[load.Bin].Available(t.spare, math.MaxInt32)
 		t.supply, load.Count = s.take(t.supply, load.Shares, load.Count)
-		s.Bins[load.Bin].spend(t.spare, load.Count)
+		s.Bins[load.Bin].Spend(t.spare, load.Count)
 		p.Loads = append(p.Loads, load)
 		p.Price += float64(s.Bins[load.Bin].Price * float64(load.Count))
 	}
@@ -78,7 +78,7 @@ func (s *search) bestLoad(t *task, hope []float64, mostPrice float64) (best Load
 			return best, bestAt >= 0
 		}
 		b := s.bins[top]
-		if hope[top] = 0; s.Bins[b].Price > mostPrice || s.Bins[b].available(t.spare, 1) == 0 {
+		if hope[top] = 0; s.Bins[b].Price > mostPrice || s.Bins[b].Available(t.spare, 1) == 0 {
 			continue
 		}
 		shares := s.fill(b, nil, t.supply, t.value)
@@ -115,4 +115,31 @@ func (s *search) take(supply, shares []Share, most int) (rest []Share, times int
 	}
 	s.steps += len(supply) / 4
 	return rest, most
+}
+
+// Greedy packs any of a problem's items at once, into some of its bins and with no regard to the least numbers.
+type Greedy struct{ s *search }
+
+// NewGreedy returns one for the bins that are allowed.
+func NewGreedy(p *Problem, allowed func(bin int) bool) Greedy {
+	bins := slices.DeleteFunc(allBins(p), func(b int) bool { return !allowed(b) })
+	return Greedy{newSearch(p, undominated(p, bins), 0)}
+}
+
+// Pack returns a packing within what is spare of the limits, and the steps that it took. An item may have several shares.
+func (g Greedy) Pack(supply []Share, spare []int64) (packing Packing, steps int) {
+	g.s.steps = 0
+	supply = slices.DeleteFunc(g.s.scratch.gather(supply), func(share Share) bool { return math.IsInf(g.s.alone[share.Item], 1) })
+	return g.s.pack(g.s.taskOf(supply, spare)), g.s.steps
+}
+
+// Bins returns, cheapest first, those that no other can always replace.
+func (g Greedy) Bins() []int { return g.s.bins }
+
+// Alone is what one of the item costs at best in a bin full of its like.
+func (g Greedy) Alone(item int) float64 { return g.s.alone[item] }
+
+// Yield is the value that one bin holds for its price, which is about 1 for the best bins.
+func (g Greedy) Yield(bin int) float64 {
+	return worth(g.s.fill(bin, nil, g.s.wanted, g.s.value), g.s.value) / g.s.Bins[bin].Price
 }

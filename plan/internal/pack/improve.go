@@ -20,7 +20,7 @@ func (s *search) improve(p Packing) Packing {
 		for _, at := range chosen {
 			l := p.Loads[at]
 			old.Loads, supply = append(old.Loads, Load{l.Bin, 1, l.Shares}), append(supply, l.Shares...)
-			s.Bins[l.Bin].spend(spare, -1)
+			s.Bins[l.Bin].Spend(spare, -1)
 		}
 		old.Price = s.priceOf(old.Loads)
 		t.supply, t.spare, t.ceiling = s.scratch.gather(supply), spare, old.Price*(1+samePrice)
@@ -33,7 +33,7 @@ func (s *search) improve(p Packing) Packing {
 		if rest.MinBins > fresh.Bins() {
 			after := slices.Clone(spare)
 			for _, l := range fresh.Loads {
-				s.Bins[l.Bin].spend(after, l.Count)
+				s.Bins[l.Bin].Spend(after, l.Count)
 			}
 			s.pad(&fresh, rest.MinBins, after)
 		}

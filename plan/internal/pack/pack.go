@@ -19,6 +19,11 @@ type Problem struct {
 	Limits []int64
 	// MinBins is the least number of bins. MaxKinds, unless 0, is the most kinds among them.
 	MinBins, MaxKinds int
+	// Minimums holds the least number of bins of each group. It may be short.
+	Minimums []int
+
+	// rebates holds, by limit, what has been taken off the prices of the bins that use it up.
+	rebates []float64
 }
 
 // Item is Count equal things.
@@ -36,7 +41,7 @@ type Item struct {
 
 // Bin may be used any number of times, within the limits.
 type Bin struct {
-	Kind int
+	Kind, Group int
 	// Price is above 0.
 	Price  float64
 	Room   []int64
@@ -78,53 +83,54 @@ func (p Packing) Bins() int {
 
 // Budgets, in steps. A step is about one look at one item.
 const (
-	thorough = 50_000_000
-	brisk    = thorough / 10
-	glance   = thorough / 100
+	thorough = 6_000_000
+	glance   = 120_000
 )
 
-// budgetFor grows with the number of items, up to a few seconds' worth. Choosing kinds takes a budget of its own.
-func budgetFor(p *Problem) int {
-	if p.MaxKinds > 0 {
-		return thorough
-	}
-	return thorough + 80_000*min(len(p.Items), 1000)
+// budgetFor grows with the number of items, up to a second's worth.
+func budgetFor(p *Problem) int { return thorough + 60*min(len(p.Items), 1000)*min(len(p.Items), 1000) }
+
+// Bound is proved prices that no packing is below.
+type Bound struct {
+	// OfItems holds for any bins that take the items, and Price for those that also meet the least numbers.
+	OfItems, Price float64
 }
 
-// Cheapest returns the cheapest packing that it finds, and a price that no packing of the same items is below.
+// Cheapest returns the cheapest packing that it finds, and a bound for the items that it holds.
 // Of the known packings, it returns the first that is as good.
-func Cheapest(p *Problem, known ...Packing) (best Packing, bound float64) {
-	s := newSearch(p, undominated(p, allBins(p)), budgetFor(p))
-	best = withFewKinds(p, s.solve(), known, thorough)
+func Cheapest(p *Problem, known ...Packing) (Packing, Bound) {
+	q := withPrepaid(p)
+	s := newSearch(&q.Problem, undominated(&q.Problem, allBins(&q.Problem)), budgetFor(p))
+	best := q.settle(withFewKinds(&q.Problem, s.solve(), known, 4*thorough))
 	for _, other := range slices.Backward(known) {
 		if !better(p, best, other) {
 			best = other
 		}
 	}
 	if len(best.Left) > 0 {
-		placed := *p
-		placed.Items = slices.Clone(p.Items)
-		for _, share := range best.Left {
-			placed.Items[share.Item].Count -= share.Count
-		}
-		s = newSearch(&placed, undominated(&placed, allBins(p)), thorough)
+		placed := q.Without(best.Left)
+		s = newSearch(placed, undominated(placed, allBins(placed)), thorough)
 		s.relax(s.pack(s.wholeTask()).Loads)
 	}
-	return best, max(s.bound, priceOfFewest(p, best.Bins())) * (1 - samePrice)
+	least := max(s.bound+q.paid(), priceOfFewest(p, best))
+	return best, Bound{OfItems: s.bound * (1 - samePrice), Price: least * (1 - samePrice)}
 }
 
 // Quickly returns a packing for a part of the work, which may be a little dearer than that of [Cheapest].
 func Quickly(p *Problem) Packing {
-	return withFewKinds(p, newSearch(p, undominated(p, allBins(p)), budgetFor(p)/3).solve(), nil, thorough/3)
+	q, budget := withPrepaid(p), budgetFor(p)/6
+	s := newSearch(&q.Problem, undominated(&q.Problem, allBins(&q.Problem)), budget)
+	return q.settle(withFewKinds(&q.Problem, s.solve(), nil, budget))
 }
 
-// priceOfFewest is what the least number of bins costs, whatever they hold.
-func priceOfFewest(p *Problem, bins int) float64 {
-	if bins == 0 {
-		return 0
+// Without returns the problem less some items.
+func (p *Problem) Without(shares []Share) *Problem {
+	rest := *p
+	rest.Items = slices.Clone(p.Items)
+	for _, share := range shares {
+		rest.Items[share.Item].Count -= share.Count
 	}
-	cheapest := slices.MinFunc(p.Bins, func(a, b Bin) int { return cmp.Compare(a.Price, b.Price) })
-	return float64(min(p.MinBins, bins)) * cheapest.Price
+	return &rest
 }
 
 // samePrice is the share by which two sums of the same prices may differ.
@@ -175,8 +181,8 @@ func (it *Item) fitting(room []int64, most int) int {
 	return most
 }
 
-// available returns how many more of the bin, up to most, the spare limits allow.
-func (b *Bin) available(spare []int64, most int) int {
+// Available returns how many more of the bin, up to most, the spare limits allow.
+func (b *Bin) Available(spare []int64, most int) int {
 	for _, use := range b.Uses {
 		if use.Amount > 0 {
 			most = int(min(int64(most), spare[use.Limit]/use.Amount))
@@ -185,8 +191,8 @@ func (b *Bin) available(spare []int64, most int) int {
 	return most
 }
 
-// spend takes count bins off the spare limits.
-func (b *Bin) spend(spare []int64, count int) {
+// Spend takes count bins off the spare limits.
+func (b *Bin) Spend(spare []int64, count int) {
 	for _, use := range b.Uses {
 		spare[use.Limit] -= use.Amount * int64(count)
 	}
@@ -199,14 +205,18 @@ func undominated(p *Problem, bins []int) []int {
 	var kept []int
 	for _, b := range bins {
 		bin := &p.Bins[b]
-		if bin.available(p.Limits, 1) == 0 || slices.ContainsFunc(kept, func(k int) bool { return p.Bins[k].replaces(bin) }) {
+		if bin.Available(p.Limits, 1) == 0 || slices.ContainsFunc(kept, func(k int) bool { return p.Bins[k].replaces(bin) }) {
 			continue
 		}
-		if slices.ContainsFunc(p.Items, func(item Item) bool { return bin.Fits(&item) > 0 }) {
+		if p.holdsAny(bin) {
 			kept = append(kept, b)
 		}
 	}
 	return kept
+}
+
+func (p *Problem) holdsAny(bin *Bin) bool {
+	return slices.ContainsFunc(p.Items, func(item Item) bool { return bin.Fits(&item) > 0 })
 }
 
 func (b *Bin) replaces(other *Bin) bool {

@@ -23,6 +23,14 @@ func randomProblem(r *rand.Rand, things int) *pack.Problem {
 		}
 		p.Bins = append(p.Bins, bin)
 	}
+	// A minimum comes with a maximum that is not below it, and with no limit on kinds.
+	if r.IntN(3) == 0 {
+		p.Minimums, p.MaxKinds = []int{0, 1 + r.IntN(3)}, 0
+		p.Limits = append(p.Limits, int64(p.Minimums[1]+r.IntN(3)))
+		for b := range p.Bins[:1+r.IntN(len(p.Bins))] {
+			p.Bins[b].Group, p.Bins[b].Uses = 1, []pack.Use{{Limit: 2, Amount: 1}}
+		}
+	}
 	for things > 0 {
 		item := pack.Item{Size: []int64{1 + r.Int64N(15), r.Int64N(15), r.Int64N(8) / 7}, Count: 1 + r.IntN(things), Class: r.IntN(2)}
 		switch r.IntN(8) {
@@ -72,6 +80,16 @@ func priceIfAllowed(p *pack.Problem, bins []int) float64 {
 	return price
 }
 
+// lacksMinimum returns a group of which the bins have too few, or -1.
+func lacksMinimum(p *pack.Problem, bins []int) int {
+	for group, least := range p.Minimums {
+		if len(slices.DeleteFunc(slices.Clone(bins), func(b int) bool { return p.Bins[b].Group != group })) < least {
+			return group
+		}
+	}
+	return -1
+}
+
 // requireFeasible returns the things that the packing holds.
 func requireFeasible(t *testing.T, p *pack.Problem, packing pack.Packing) (placed []int) {
 	t.Helper()
@@ -85,6 +103,7 @@ func requireFeasible(t *testing.T, p *pack.Problem, packing pack.Packing) (place
 		placed, bins = append(placed, slices.Repeat(things, load.Count)...), append(bins, slices.Repeat([]int{load.Bin}, load.Count)...)
 	}
 	require.InDelta(t, priceIfAllowed(p, bins), packing.Price, 1e-9, "%+v", p)
+	require.Equal(t, -1, lacksMinimum(p, bins), "%+v", p)
 	counts := make([]int, len(p.Items))
 	for _, i := range placed {
 		counts[i]++
@@ -109,7 +128,7 @@ func optimum(p *pack.Problem, things []int, least int) float64 {
 		if price >= best {
 			return
 		}
-		if n >= len(things) && len(bins) >= least {
+		if n >= len(things) && len(bins) >= least && lacksMinimum(p, bins) < 0 {
 			best = price
 			return
 		}
@@ -122,7 +141,9 @@ func optimum(p *pack.Problem, things []int, least int) float64 {
 			contents[at] = before
 		}
 		for b := range p.Bins {
-			if holds(p, b, next) {
+			// An empty bin counts only for its group's minimum, or if it could hold something.
+			useful := slices.ContainsFunc(p.Items, func(item pack.Item) bool { return p.Bins[b].Fits(&item) > 0 })
+			if holds(p, b, next) && (useful || p.Bins[b].Group == lacksMinimum(p, bins)) {
 				bins, contents = append(bins, b), append(contents, next)
 				place(n + 1)
 				bins, contents = bins[:len(bins)-1], contents[:len(contents)-1]
@@ -147,7 +168,7 @@ func TestSmallProblemsAgainstEveryPacking(t *testing.T) {
 		packing, bound := pack.Cheapest(p, singles...)
 		placed := requireFeasible(t, p, packing)
 		best := optimum(p, placed, min(p.MinBins, packing.Bins()))
-		require.LessOrEqual(t, bound, best, "%+v", p)
+		require.LessOrEqual(t, bound.Price, best, "%+v", p)
 		if packing.Price <= best*1.001 {
 			optimal++
 		}
@@ -171,7 +192,7 @@ func TestLargerProblemsAreFeasibleAboveTheirBoundAndRepeatable(t *testing.T) {
 		p := randomProblem(r, 20+r.IntN(300))
 		packing, bound := pack.Cheapest(p)
 		requireFeasible(t, p, packing)
-		assert.LessOrEqual(t, bound, packing.Price)
+		assert.LessOrEqual(t, bound.Price, packing.Price)
 		quick := pack.Quickly(p)
 		requireFeasible(t, p, quick)
 		assert.Equal(t, quick, pack.Quickly(p))

@@ -33,7 +33,7 @@ func (s *search) relax(start []Load) []offer {
 		}
 	}
 	for l := range s.penalty {
-		s.penalty[l] = s.bound / 100
+		s.penalty[l] = max(s.penalty[l], s.fluid/100)
 	}
 	const mostRounds, exactEvery = 120, 12
 	end := s.steps + s.budget*4/10
@@ -59,7 +59,7 @@ func (s *search) isNear(offers []offer) bool {
 	for _, o := range offers {
 		price += float64(o.amount * s.Bins[o.Bin].Price)
 	}
-	return max(price, worth(s.wanted, s.value)) < max(1.003, s.near())*s.bound
+	return max(price+s.paid(), worth(s.wanted, s.value)) < max(1.003, s.near())*(s.bound+s.paid())
 }
 
 // trade is one round: at today's values, refill a part of each offer and fill every bin afresh. Add the loads
@@ -82,7 +82,7 @@ func (s *search) trade(offers []offer, supply []Share, spare []int64) []offer {
 		offers = s.admit(offers, Load{Bin: o.Bin, Shares: s.fill(o.Bin, s.thinned(o.Shares), supply, value)}, supply)
 	}
 	for _, b := range s.bins {
-		if s.Bins[b].available(spare, 1) > 0 {
+		if s.Bins[b].Available(spare, 1) > 0 {
 			offers = s.admit(offers, Load{Bin: b, Shares: s.fill(b, nil, supply, value)}, supply)
 		}
 	}
@@ -137,7 +137,7 @@ func (s *search) settle(offers []offer, supply []Share, spare []int64, rounds in
 			held[i] = 0
 		}
 		for l := range spare {
-			s.penalty[l], asked[l] = adjust(s.penalty[l], used[l]/max(float64(spare[l]), 1e-3), s.bound/100)
+			s.penalty[l], asked[l] = adjust(s.penalty[l], used[l]/max(float64(spare[l]), 1e-3), s.fluid/100)
 		}
 		s.steps += len(supply)
 		for k := range offers {

@@ -23,8 +23,8 @@ func (s *search) round(offers []offer) Packing {
 			if whole == 0 {
 				break
 			}
-			if supply, o.Count = s.take(supply, o.Shares, s.Bins[o.Bin].available(spare, whole)); o.Count > 0 {
-				s.Bins[o.Bin].spend(spare, o.Count)
+			if supply, o.Count = s.take(supply, o.Shares, s.Bins[o.Bin].Available(spare, whole)); o.Count > 0 {
+				s.Bins[o.Bin].Spend(spare, o.Count)
 				loads = append(loads, o.Load)
 				o.amount = max(o.amount-float64(o.Count), 0.01)
 			}

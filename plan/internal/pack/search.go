@@ -24,8 +24,8 @@ type search struct {
 	penalty []float64
 	// bulkFirst is how much a fill favours large items, which keeps small ones for the gaps.
 	bulkFirst float64
-	// bound is the highest lower bound proved so far.
-	bound float64
+	// bound is the highest lower bound proved so far, and fluid the price if items could be poured.
+	bound, fluid float64
 
 	random        *rand.Rand
 	steps, budget int
@@ -37,6 +37,7 @@ func newSearch(p *Problem, bins []int, budget int) *search {
 		Problem: p, bins: bins, budget: budget, bulkFirst: 1, random: rand.New(rand.NewPCG(1, 2)),
 		alone: make([]float64, len(p.Items)), penalty: make([]float64, len(p.Limits)), scratch: newScratch(p),
 	}
+	copy(s.penalty, p.rebates)
 	s.largest = make([]int64, len(s.scratch.room))
 	for _, b := range bins {
 		for d, room := range p.Bins[b].Room {
@@ -48,7 +49,7 @@ func newSearch(p *Problem, bins []int, budget int) *search {
 		s.alone[i] = math.Inf(1)
 		for _, b := range bins {
 			if bin := &p.Bins[b]; bin.Fits(item) > 0 {
-				s.alone[i] = min(s.alone[i], bin.Price/float64(item.fitting(bin.Room, math.MaxInt32)))
+				s.alone[i] = min(s.alone[i], s.cost(b, s.penalty)/float64(item.fitting(bin.Room, math.MaxInt32)))
 			}
 		}
 		switch {
@@ -85,12 +86,12 @@ func (s *search) solve() Packing {
 
 // closeEnough is true of a packing that is too near the bound to be worth more work.
 func (s *search) closeEnough(p Packing) bool {
-	return len(p.Left) == 0 && p.Bins() >= s.MinBins && p.Price <= s.bound*s.near()
+	return len(p.Left) == 0 && p.Bins() >= s.MinBins && p.Price+s.paid() <= (s.bound+s.paid())*s.near()
 }
 
-// near is wider where there are many items, since each further gain then takes long.
+// near widens once the quick gains have been had, since each further one takes long.
 func (s *search) near() float64 {
-	if len(s.wanted) > 4*window {
+	if s.steps > thorough/6 {
 		return 1.01
 	}
 	return 1.001
@@ -127,7 +128,7 @@ func (s *search) priceOf(loads []Load) float64 {
 func (s *search) spareBeside(loads []Load) []int64 {
 	spare := slices.Clone(s.Limits)
 	for _, l := range loads {
-		s.Bins[l.Bin].spend(spare, l.Count)
+		s.Bins[l.Bin].Spend(spare, l.Count)
 	}
 	return spare
 }
@@ -138,8 +139,8 @@ func (s *search) padded(p *Packing) { s.pad(p, s.MinBins, s.spareBeside(p.Loads)
 func (s *search) pad(p *Packing, bins int, spare []int64) {
 	lacking := bins - p.Bins()
 	for _, b := range s.bins {
-		if count := s.Bins[b].available(spare, lacking); count > 0 {
-			s.Bins[b].spend(spare, count)
+		if count := s.Bins[b].Available(spare, lacking); count > 0 {
+			s.Bins[b].Spend(spare, count)
 			p.Loads = append(p.Loads, Load{Bin: b, Count: count})
 			lacking -= count
 		}

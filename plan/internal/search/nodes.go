@@ -1,0 +1,101 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nodesize/nodesize/plan/internal/pack"
+	"github.com/nodesize/nodesize/plan/internal/trial"
+)
+
+func (s *search) nodesOf(p pack.Packing) []trial.Node {
+	return s.withLoads(nil, p.Loads, trial.First(s.Zones))
+}
+
+// withLoads returns the fleet with a node for each bin of the loads. Each goes to the one of the zones
+// that has fewest of its type, as in an autoscaling group, and then to the one with the least capacity.
+func (s *search) withLoads(fleet []trial.Node, loads []pack.Load, zones trial.ZoneSet) []trial.Node {
+	type place struct{ bin, zone int }
+	counts, spend := map[place]int{}, make([]float64, s.Zones)
+	count := func(n trial.Node) {
+		counts[place{n.Bin, n.Zone}]++
+		spend[n.Zone] += s.Bins[n.Bin].Price
+	}
+	for _, n := range fleet {
+		count(n)
+	}
+	fleet, loads = slices.Clip(fleet), slices.Clone(loads)
+	slices.SortStableFunc(loads, func(a, b pack.Load) int { return cmp.Compare(s.Bins[b.Bin].Price, s.Bins[a.Bin].Price) })
+	for _, l := range loads {
+		open := cmp.Or(zones&s.Types[l.Bin].Zones, s.Types[l.Bin].Zones)
+		for _, share := range l.Shares {
+			open = cmp.Or(open&s.itemZones[share.Item], open)
+		}
+		for range l.Count {
+			n := trial.Node{Bin: l.Bin, Zone: -1, Planned: l.Shares}
+			for zone := range s.Zones {
+				if open.Has(zone) && (n.Zone < 0 ||
+					cmp.Or(counts[place{l.Bin, zone}]-counts[place{l.Bin, n.Zone}], cmp.Compare(spend[zone], spend[n.Zone])) < 0) {
+					n.Zone = zone
+				}
+			}
+			count(n)
+			fleet = append(fleet, n)
+		}
+	}
+	s.scheduler.Steps += 30 * len(fleet)
+	return fleet
+}
+
+func (s *search) priceOf(fleet []trial.Node) (price float64) {
+	for _, n := range fleet {
+		price += s.Bins[n.Bin].Price
+	}
+	return price
+}
+
+func (s *search) kindsOf(fleet []trial.Node) map[int]bool {
+	kinds := map[int]bool{}
+	for _, n := range fleet {
+		kinds[s.Bins[n.Bin].Kind] = true
+	}
+	return kinds
+}
+
+// spareBeside returns what the fleet leaves of the limits.
+func (s *search) spareBeside(fleet []trial.Node) []int64 {
+	spare := slices.Clone(s.Limits)
+	for _, n := range fleet {
+		s.Bins[n.Bin].Spend(spare, 1)
+	}
+	return spare
+}
+
+// lacks counts the nodes that the fleet is short of the least numbers.
+func (s *search) lacks(fleet []trial.Node) int {
+	short := append(slices.Clone(s.Minimums), s.MinBins-len(fleet))
+	for _, n := range fleet {
+		if group := s.Bins[n.Bin].Group; group < len(s.Minimums) {
+			short[group]--
+		}
+	}
+	sum := 0
+	for _, count := range short {
+		sum += max(count, 0)
+	}
+	return sum
+}
+
+// couldHold is a quick test that the fleet keeps to the limits, and has the pods' total of each resource.
+func (s *search) couldHold(fleet []trial.Node) bool {
+	for d, demand := range s.demand {
+		for _, n := range fleet {
+			demand -= float64(s.Bins[n.Bin].Room[d])
+		}
+		if demand > 0 {
+			return false
+		}
+	}
+	withinLimits := !slices.ContainsFunc(s.spareBeside(fleet), func(spare int64) bool { return spare < 0 })
+	return withinLimits && (s.MaxKinds == 0 || len(s.kindsOf(fleet)) <= s.MaxKinds)
+}
