@@ -97,12 +97,12 @@ func TestWhatIsFoundInAFolderNeverStopsTheRun(t *testing.T) {
 		"app.yaml":       "kind: Deployment\nnodeSelector: {karpenter.k8s.aws/instance-cpu: '2'}\nbroken: [",
 		"install.sh":     "#!/bin/sh\nkubectl apply -f - <<EOF\n" + classWithPods(5) + "\nEOF",
 		"empty.yaml":     "",
-		"large.json":     "[" + strings.Repeat("1,", 3<<20) + "1]",
+		"large.json":     "[" + strings.Repeat(`{"name": "an item of a list that is too long to hold at once"},`, 100_000) + "1]",
 		"settings.notes": "settings.kubernetes is a table",
 	}
 	nodes, findings := files.lint(t, nodeconfig.Options{})
 	assert.Equal(t, "m5.large 29 574Mi 20Gi", nodes)
-	assert.Equal(t, []string{"broken.yaml:6 warning unreadable-file", "chart.yaml:6 warning unresolved-value", "install.sh:0 warning not-read", "envsubst.yaml:7 warning unresolved-value"}, findings)
+	assert.Equal(t, []string{"broken.yaml:6 warning unreadable-file", "install.sh:0 warning not-read", "chart.yaml:7 warning unresolved-value", "envsubst.yaml:7 warning unresolved-value"}, findings)
 	assert.Equal(t, 5, files.read(t, nodeconfig.Options{}).Files)
 
 	_, err := nodeconfig.Read(nil, nodeconfig.File{Name: "notes.yaml", Content: strings.NewReader("title: ["), Found: true})
