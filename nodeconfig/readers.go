@@ -27,4 +27,4 @@ var readers = []model.Reader{
 }
 
 // folderReaders has a row for each kind of file that means something only with others.
-func folderReaders() []model.FolderReader { return nil }
+func folderReaders() []model.FolderReader { return []model.FolderReader{terraform.SourceReader()} }

@@ -59,6 +59,10 @@ func (r *run) gather(files iter.Seq[File]) (all *model.Contents, err error) {
 	for _, part := range r.parts {
 		all.Append(part)
 	}
+	all.SpreadOverEnvironments(model.WorkingFolder(r.options.WorkingFolder))
+	if len(all.Groups) > maxGroups {
+		return nil, errTooManyGroups
+	}
 	return all, nil
 }
 
@@ -155,6 +159,10 @@ func (r *run) Settle(file string, outcome Outcome) {
 }
 
 func (r *run) Cite(src document.Source) { r.policy.ignores.read(src, &r.own) }
+
+func (r *run) Explain(file string, placeholders *model.Placeholders) {
+	r.policy.files[file] = &filePolicy{placeholders: placeholders}
+}
 
 func (r *run) Translate(fill func(*model.Reading) error) error {
 	f := r.newFileReading(File{})

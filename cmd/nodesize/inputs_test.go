@@ -261,7 +261,8 @@ func TestAFileThatIsNamedTwiceIsReadOnce(t *testing.T) {
 
 func TestWhatIsPlainlyMeantButNotReadIsNoted(t *testing.T) {
 	inFolderOf(t, map[string]string{
-		"eks/main.tf": `resource "aws_eks_node_group" "web" {}`, "dns/main.tf": `resource "aws_route53_zone" "main" {}`,
+		"eks/main.tf.json": `{"resource": {
+"aws_eks_node_group": {}}}`, "dns/main.tf": `resource "aws_route53_zone" "main" {}`,
 		"eks/.nodesize.yml": "settings: {cni: overlay}",
 	})
 	o := cli("lint .")

@@ -28,6 +28,21 @@ func (c *Comparison) changed(path string) bool {
 	return was != is || was && !source.SameContent(before, after)
 }
 
+// changeBehind returns a file if it has changed, or else one that has and that it is evaluated with, or "".
+func (c *Comparison) changeBehind(s side, file string) string {
+	if file == "" || c.changed(s.pathOf(file)) {
+		return file
+	}
+	if uses := s.outcomes[s.pathOf(file)].Uses; uses != nil {
+		for _, o := range s.config.Outcomes {
+			if uses(o.File) && c.changed(s.pathOf(o.File)) {
+				return o.File
+			}
+		}
+	}
+	return ""
+}
+
 // unseenChange returns a finding if a file has changed that holds what is not known of a group.
 func (c *Comparison) unseenChange(s side, group int) (f finding.Finding, found bool) {
 	g := &s.config.Groups[group]
@@ -44,8 +59,8 @@ func (c *Comparison) unseenChange(s side, group int) (f finding.Finding, found b
 		}
 	}
 	for _, at := range places {
-		if at.File != "" && c.changed(s.pathOf(at.File)) {
-			f = finding.NotSized.At(at, "%s has changed, and not all that it says of this group could be sized, so the rest is not known", s.nameOf(at.File))
+		if file := c.changeBehind(s, at.File); file != "" {
+			f = finding.NotSized.At(at, "%s has changed, and not all that it says of this group could be sized, so the rest is not known", s.nameOf(file))
 			f.Group = g.Name
 			return f.Advise("To learn why, run nodesize lint on it"), true
 		}
@@ -76,7 +91,7 @@ func (c *Comparison) unreadChanges(pairs []groupPair) []GroupChange {
 			for _, path := range changed {
 				other := s.outcomes[path]
 				isAlike := other.Folder == o.Folder && other.Reason.Summary == o.Reason.Summary
-				feeds := o.Uses != nil && !seen[key] && other.Fate == source.Unrelated && o.Uses(other.File)
+				feeds := o.Uses != nil && !seen[key] && other.Fate != source.NotRead && o.Uses(other.File)
 				if !named[path] && (other.File == o.File || isAlike || feeds) {
 					files, named[path] = append(files, s.nameOf(other.File)), true
 				}

@@ -50,6 +50,7 @@ func (f Form) IsNodeConfig() bool {
 // Slot is a place in a user's file that takes settings.
 type Slot struct {
 	Form Form
+	HCL  HCL
 	// At is the object that a fragment is merged into. It is empty where there is no file.
 	At finding.Location
 	// Holds lists the places of the settings that it has.
@@ -58,6 +59,9 @@ type Slot struct {
 
 // Write returns the fragment that gives the slot these settings.
 func (s *Slot) Write(settings Settings) string {
+	if _, fragment := s.inHCL(settings); fragment != "" {
+		return fragment
+	}
 	switch s.Form {
 	case InNodeConfig:
 		return settings.NodeConfigSpec().Line()
@@ -98,6 +102,8 @@ const (
 func (s *Slot) Lead() string {
 	if s.At == (finding.Location{}) {
 		return "set"
+	} else if lead, _ := s.inHCL(Settings{}); lead != "" {
+		return lead
 	}
 	switch s.Form {
 	case InNodeConfig:

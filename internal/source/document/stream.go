@@ -54,10 +54,14 @@ func Parse(src Source) ([]Node, error) {
 		documents = append(documents, root)
 		return err == nil
 	}
-	if s.read(); err != nil {
-		return nil, err
+	if s.read(); err == nil {
+		return documents, nil
+	} else if src.places != nil && substitution().MatchString(src.Text) { // a computed text has a placeholder for each unknown part
+		if filled, ok := ParseTemplate(src); ok {
+			return filled, nil
+		}
 	}
-	return documents, nil
+	return nil, err
 }
 
 // stream cuts its input into pieces that are small enough to parse.

@@ -27,6 +27,8 @@ type Run interface {
 	Settle(file string, outcome source.Outcome)
 	// Cite makes the ignore comments of a file count. That is done already for those that were taken.
 	Cite(document.Source)
+	// Explain says what the placeholders in the findings of a file stand for.
+	Explain(file string, placeholders *Placeholders)
 	// Translate keeps what fill adds to a fresh Reading, unless it fails.
 	Translate(fill func(*Reading) error) error
 }

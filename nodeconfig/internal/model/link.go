@@ -50,7 +50,7 @@ func indexTemplates(all []*LaunchTemplate, from WorkingFolder) templates {
 				continue
 			}
 			for _, version := range versions {
-				t.index.add(templateKey(template.Kind, name, version), template.At.File, template)
+				t.index.addIn(template.Environment, templateKey(template.Kind, name, version), template.At.File, template)
 			}
 			if template.ShowsNodes() {
 				t.ofNodes[templateKey(template.Kind, name, "")] = true
@@ -64,7 +64,7 @@ func indexTemplates(all []*LaunchTemplate, from WorkingFolder) templates {
 func (t templates) of(g *Group, s *Scope) *LaunchTemplate {
 	found := cmp.Or(g.Template, &LaunchTemplate{})
 	if ref := g.TemplateRef; g.Template == nil && ref != nil {
-		found = cmp.Or(t.lookUp(ref, s), found)
+		found = cmp.Or(t.lookUp(g.Environment, ref, s), found)
 	}
 	t.used[found] = true
 	return found
@@ -76,12 +76,12 @@ func (t templates) showNodes(l *Launch) bool {
 	return l.Template.ShowsNodes() || l.Unsized && ref != nil && t.ofNodes[templateKey(ref.Kind, cmp.Or(ref.ID, ref.Name), "")]
 }
 
-func (t templates) lookUp(ref *TemplateRef, s *Scope) *LaunchTemplate {
+func (t templates) lookUp(environment string, ref *TemplateRef, s *Scope) *LaunchTemplate {
 	name, version := cmp.Or(ref.ID, ref.Name), ref.Version
 	if ref.Kind == EC2Template {
 		version = cmp.Or(version, "$Default")
 	}
-	found := t.index.find(templateKey(ref.Kind, name, version), ref.At.File)
+	found := t.index.findIn(environment, templateKey(ref.Kind, name, version), ref.At.File)
 	if version == "$Latest" && len(found) > 0 && found[0].VersionNumber > 0 {
 		s.Add(finding.NotVerified.At(ref.At, "Not verified: that version %d, the highest in the files, is the template's latest", found[0].VersionNumber))
 	}
@@ -143,6 +143,7 @@ func (t templates) unused(c *Contents) []*Group {
 			groups = append(groups, &Group{
 				Name: template.Name, At: template.At, Launcher: cmp.Or(template.Launcher, nodesize.SelfManaged), Template: template,
 			})
+			groups[len(groups)-1].moveTo(template.Environment)
 		}
 	}
 	return groups

@@ -25,15 +25,15 @@ func indexClusters(all []*Cluster, from WorkingFolder) clusters {
 	c := clusters{newByNearness[*Cluster](from), newByNearness[*Cluster](from), newByNearness[*Cluster](from)}
 	for _, cluster := range all {
 		if cluster.WindowsOnly {
-			c.windows.add(anyName, cluster.At.File, cluster)
+			c.windows.addIn(cluster.Environment, anyName, cluster.At.File, cluster)
 			continue
 		}
 		index := c.whole
 		if cluster.Partial {
 			index = c.partial
 		}
-		index.add(cluster.Name, cluster.At.File, cluster)
-		index.add(anyName, cluster.At.File, cluster)
+		index.addIn(cluster.Environment, cluster.Name, cluster.At.File, cluster)
+		index.addIn(cluster.Environment, anyName, cluster.At.File, cluster)
 	}
 	return c
 }
@@ -41,7 +41,7 @@ func indexClusters(all []*Cluster, from WorkingFolder) clusters {
 // of returns a group's cluster. Where that says nothing of Windows, the nearest ConfigMap does.
 func (c clusters) of(g *Group, s *Scope) Cluster {
 	cluster := c.nearest(g, s)
-	cni, configMaps := &cluster.CNI.Value, c.windows.find(anyName, g.At.File)
+	cni, configMaps := &cluster.CNI.Value, c.windows.findIn(g.Environment, anyName, g.At.File)
 	for _, configMap := range configMaps {
 		if cni.WindowsAddresses.State == Unset || isOff(cni.WindowsAddresses) && configMap.CNI.Value.WindowsAddresses.State != Unset {
 			cni.WindowsAddresses = configMap.CNI.Value.WindowsAddresses
@@ -61,7 +61,12 @@ func (c clusters) of(g *Group, s *Scope) Cluster {
 func (c clusters) nearest(g *Group, s *Scope) Cluster {
 	cluster := g.Cluster
 	if cluster == nil {
-		cluster = agreeing(c.whole.find(cmp.Or(g.ClusterName, anyName), g.At.File), g, s)
+		name := cmp.Or(g.ClusterName, anyName)
+		found := c.whole.findIn(g.Environment, name, g.At.File)
+		if len(found) == 0 { // the cluster's root may call its environments by other names
+			found = c.whole.find(name, g.At.File)
+		}
+		cluster = agreeing(found, g, s)
 		if cluster != nil && g.ClusterName == "" && c.whole.workingFolder.stepsUp(cluster.At.File, g.At.File) > 1 {
 			noteBorrowed(cluster, g, s)
 		}
@@ -75,7 +80,7 @@ func (c clusters) nearest(g *Group, s *Scope) Cluster {
 		names = []string{anyName}
 	}
 	for _, name := range names {
-		if found := c.partial.find(name, g.At.File); len(found) > 0 {
+		if found := c.partial.findIn(g.Environment, name, g.At.File); len(found) > 0 {
 			if addOn := agreeing(found, g, s); addOn != nil {
 				if merged.CNI = addOn.CNI; addOn.Name == "" {
 					noteBorrowed(addOn, g, s)
@@ -130,6 +135,7 @@ func stockNodes(all []*Cluster) []*Group {
 		}
 		if !c.WindowsOnly {
 			groups = append(groups, &Group{At: c.At, Launcher: nodesize.SelfManaged, Cluster: c})
+			groups[len(groups)-1].moveTo(c.Environment)
 		}
 	}
 	return groups

@@ -18,6 +18,8 @@ type Scope struct {
 	Findings []finding.Finding
 	// Unsized is set once something that decides the size cannot be known.
 	Unsized bool
+	// Environment is set in a group, a template or a cluster whose source is read once for each of several sets of inputs.
+	Environment string
 }
 
 // MaxFindings is the most that one scope keeps.

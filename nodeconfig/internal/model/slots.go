@@ -39,6 +39,14 @@ func (u *UserData) slotsOn(os nodesize.OS) []syntax.Slot {
 
 // slots lists where a remedy can go: the launcher's fields, the last part of the user data, or a new part.
 func (l *Launch) slots() []syntax.Slot {
+	slots := l.plainSlots()
+	for i := 0; i < len(slots) && l.Template.InHCL != nil; i++ {
+		slots[i].HCL = l.Template.InHCL(slots[i])
+	}
+	return slots
+}
+
+func (l *Launch) plainSlots() []syntax.Slot {
 	t, u := &l.Template, &l.Template.UserData
 	own := u.slotsOn(l.Settings.OS)
 	if len(own) > 0 || t.WritesUserData {

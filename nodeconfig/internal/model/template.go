@@ -49,6 +49,8 @@ type LaunchTemplate struct {
 	// Slots are the launcher's own places for a remedy. A launcher that WritesUserData takes no new part in it.
 	Slots          []syntax.Slot
 	WritesUserData bool
+	// InHCL, if the template is from Terraform's source, says how a slot stands there.
+	InHCL func(syntax.Slot) syntax.HCL
 
 	// Prepare is like [Group.Prepare], and runs before it.
 	Prepare func(*Launch)

@@ -60,7 +60,8 @@ func ReadText(u *model.UserData, src document.Source) error {
 			u.Unresolved(object.Location(), "The whole NodeConfig")
 		case u.Is(object, NodeConfig):
 			read(u, object)
-		default:
+		default: // such as the YAML that boots any Windows machine
+			u.JoinsNoCluster = u.JoinsNoCluster || object.Get("tasks").Present()
 			u.Stop(finding.InvalidSetting.At(object.Location(), "nodeadm expects a NodeConfig of node.eks.aws/v1alpha1 here"))
 		}
 	}

@@ -3,6 +3,8 @@ package terraform
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // moduleConfig is a module's source, as far as a plan keeps it: without locals, dynamic blocks, functions or text around references.
@@ -36,6 +38,9 @@ type expression struct {
 	constant   json.RawMessage
 	references [][]step
 	blocks     []block
+	// targets are the resources that an evaluated value came from, and at is where it was written.
+	targets []*resource
+	at      document.Place
 	// entries is the constant as a map of maps, once it has been asked for.
 	entries map[string]map[string]json.RawMessage
 }
@@ -104,8 +109,8 @@ func (d *declaration) arguments() block {
 // config returns the resource's declaration, or nil in a state.
 func (r *resource) config() *declaration {
 	c := r.module.config
-	if c == nil {
-		return nil
+	if c == nil || r.declaration != nil {
+		return r.declaration
 	}
 	if c.byAddress == nil {
 		c.byAddress = map[string]*declaration{}

@@ -134,6 +134,17 @@ func (m *module) writesFor() nodesize.OS {
 	return m.userDataSwitch().choose(m.argument)
 }
 
+// networkCards is what the module asks EC2 with enable_efa_support.
+const networkCards = "data.aws_ec2_instance_type.this.maximum_network_cards"
+
+// attachEFA gives each network card of the group's first type an interface, as the module does.
+func attachEFA(l *model.Launch) {
+	if len(l.Types) > 0 {
+		info, _ := l.Catalog.Lookup(l.Types[0].Value) // sizing reports a type that is not known
+		l.Settings.EFAInterfaces = max(1, info.NetworkCards)
+	}
+}
+
 // isModulesOwnPart is true of the NodeConfig that the module adds beside an image, which holds only the cluster's details.
 func isModulesOwnPart(t *model.LaunchTemplate, r *resource, part document.Node) bool {
 	m := r.module

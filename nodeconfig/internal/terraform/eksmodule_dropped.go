@@ -44,7 +44,7 @@ func reportDroppedArguments(g *model.Group, r *resource, isManagedWithTemplate b
 		return
 	}
 	if isManagedWithTemplate && m.isGiven("disk_size") {
-		g.Add(finding.SettingIgnored.At(r.get("disk_size").Location(), "The module drops disk_size, because the group has a launch template").
+		g.Add(finding.SettingIgnored.At(m.placeOf("disk_size", r.get("disk_size").Location()), "The module drops disk_size, because the group has a launch template").
 			Advise("Give the size in block_device_mappings"))
 	}
 	alsoPrepare(g, func(l *model.Launch) {
@@ -53,10 +53,18 @@ func reportDroppedArguments(g *model.Group, r *resource, isManagedWithTemplate b
 				continue
 			}
 			if why, advice := m.whyDropped(name, l.Settings.OS); why != "" {
-				l.Add(finding.SettingIgnored.At(g.At, "The module drops %s %s", name, why).Advise("%s", advice))
+				l.Add(finding.SettingIgnored.At(m.placeOf(name, g.At), "The module drops %s %s", name, why).Advise("%s", advice))
 			}
 		}
 	})
+}
+
+// placeOf returns where source sets an argument. A plan does not say.
+func (m *module) placeOf(name string, otherwise finding.Location) finding.Location {
+	if e := m.call.arguments()[name]; e != nil && e.at.File != "" {
+		otherwise.File, otherwise.Line = e.at.File, e.at.Line
+	}
+	return otherwise
 }
 
 // whyDropped returns "" for an argument that reaches the user data, or may.

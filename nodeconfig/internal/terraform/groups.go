@@ -147,6 +147,8 @@ func tagsNodes(template *resource) bool {
 
 // addGroup links the group's subnets if their ids are not all known.
 func (t *translation) addGroup(g *model.Group, r *resource, subnets string) {
+	r.noteUndecided(g)
+	r.allowDrift(g)
 	if _, isOpen := r.get(subnets).FirstUnknown(); isOpen {
 		g.SubnetIDs = slices.DeleteFunc(slices.Clone(g.SubnetIDs), func(id string) bool { return id == "" })
 		for _, subnet := range r.scope().follow(r.arguments()[subnets], subnetType) {

@@ -34,10 +34,14 @@ func (t *translation) link(group *resource, b pairedBlock, s *model.Scope) (*res
 		return nil, nil
 	}
 	id, name := awsresource.Field(b.Node, "id", "launch_template_id").Text(), awsresource.Field(b.Node, "name", "launch_template_name").Text()
-	r := t.findTemplate(group, templateType, cmp.Or(id, name), b.reference(), !b.isOverride)
+	r := t.findTemplate(group, templateType, cmp.Or(id, name), b.reference(), !b.isOverride && !t.isSource)
 	if r == nil {
 		if id == "" && name == "" {
-			s.Stop(notLinked(b.Location(), model.EC2Template))
+			f := t.notLinked(b.Location(), model.EC2Template)
+			if open, found := b.FirstUnknown(); found && t.isSource {
+				f = f.Advise("%.100s is not known here. %s", open.Value().Text, open.Value().RevealedBy)
+			}
+			s.Stop(f)
 		}
 		return nil, nil
 	}
@@ -50,6 +54,9 @@ func (t *translation) link(group *resource, b pairedBlock, s *model.Scope) (*res
 		number = template.byDefault
 	}
 	switch {
+	case t.isSource && err == nil:
+		s.Add(finding.NotVerified.At(version.Location(), "Not verified: that version %d of the launch template is the one in the source", number))
+		return r, template.LaunchTemplate
 	case number == template.latest || template.latest == 0:
 		return r, template.LaunchTemplate
 	case r.isUpdated() && number == template.latest-1:
@@ -92,19 +99,22 @@ func (t *translation) linkConfiguration(group *resource, g *model.Group) *resour
 	n := group.get("launch_configuration")
 	g.TemplateRef = &model.TemplateRef{Kind: model.LaunchConfiguration, Name: n.Text(), At: n.Location()}
 	if !n.Present() {
-		g.Stop(notLinked(g.At, model.EC2Template))
+		g.Stop(t.notLinked(g.At, model.EC2Template))
 		return nil
 	}
-	r := t.findTemplate(group, configurationType, n.Text(), group.arguments()["launch_configuration"], true)
+	r := t.findTemplate(group, configurationType, n.Text(), group.arguments()["launch_configuration"], !t.isSource)
 	if r != nil {
 		g.Template = t.templates[r].LaunchTemplate
 	} else if n.Text() == "" {
-		g.Stop(notLinked(n.Location(), model.LaunchConfiguration))
+		g.Stop(t.notLinked(n.Location(), model.LaunchConfiguration))
 	}
 	return r
 }
 
-func notLinked(at finding.Location, kind model.TemplateKind) finding.Finding {
+func (t *translation) notLinked(at finding.Location, kind model.TemplateKind) finding.Finding {
+	if t.isSource {
+		return finding.NotSized.At(at, "The %s decides the size, and the source does not show which it is", kind).Advise("Give a plan or the state")
+	}
 	return finding.NotSized.At(at, "The %s decides the size, and the plan does not show which it is", kind).
 		Advise("Refer to it directly and not through a local, or give the state after apply")
 }

@@ -15,7 +15,7 @@ var (
 	nodeWords = document.Pattern(`(?i)karpenter|node_?-?(pool|class)|provisioner`)
 )
 
-// className is the name of a node class, among the manifests of one module.
+// className is the name of a node class, among the manifests of one module, or with none, of all.
 type className struct {
 	module *module
 	kind   model.TemplateKind
@@ -32,16 +32,20 @@ func (t *translation) readManifests() {
 			if !nodeKinds().MatchString(object.Get("kind").Text()) {
 				continue
 			}
+			r.isTranslated = true
 			if _, err := t.ReadDocument(object); err != nil {
 				t.Unreadable(object.Embedded(), err)
 			}
 		}
 		for _, g := range t.Groups[groups:] {
 			pools[g] = r
+			r.noteUndecided(g)
 		}
 		for _, class := range t.Templates[templates:] {
-			name := className{r.module, class.Kind, class.Name}
-			classes[name] = append(classes[name], class)
+			t.spellInHCL(class, r)
+			for _, name := range []className{{r.module, class.Kind, class.Name}, {nil, class.Kind, class.Name}} {
+				classes[name] = append(classes[name], class)
+			}
 		}
 	}
 	// Each of several clusters may have a pool and a class of the same name.
@@ -54,7 +58,7 @@ func (t *translation) readManifests() {
 			g.Name, g.NameOnNodes = r.shortName(), g.Name
 		}
 		if ref := g.TemplateRef; ref != nil {
-			g.Template = cmp.Or(g.Template, only(classes[className{r.module, ref.Kind, ref.Name}]))
+			g.Template = cmp.Or(g.Template, only(classes[className{r.module, ref.Kind, ref.Name}]), only(classes[className{nil, ref.Kind, ref.Name}]))
 		}
 		if c := t.clusterOf(r, "", nil); c != nil {
 			g.Cluster = c.Cluster
@@ -75,8 +79,9 @@ func (t *translation) objectsOf(r *resource, usesKarpenter bool) []document.Node
 	}
 	switch {
 	case n.Kind() == document.Unknown:
-		f := finding.NotSized.At(n.Location(), "This manifest is not known until apply, so if it is a NodePool or a node class, it is not sized").Advise(afterApply)
-		if !usesKarpenter && !nodeWords().MatchString(r.address) {
+		f := finding.NotSized.At(n.Location(), "This manifest %s, so if it is a NodePool or a node class, it is not sized", r.notKnown(n)).
+			Advise("%s", n.Value().RevealedBy)
+		if (!usesKarpenter || t.isSource) && !nodeWords().MatchString(r.address) {
 			f = f.As(finding.Info)
 		}
 		t.Add(f)

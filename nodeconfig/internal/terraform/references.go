@@ -31,6 +31,11 @@ func (s scope) follow(e *expression, kind string) []*resource {
 }
 
 func (s scope) followAll(e *expression, kind string, sameKey bool) []*resource {
+	if e != nil && e.targets != nil {
+		// Joined with itself, the list has each once.
+		ofKind := slices.DeleteFunc(slices.Clone(e.targets), func(r *resource) bool { return r.kind != kind })
+		return union([][]*resource{ofKind, ofKind})
+	}
 	var found [][]*resource
 	for _, reference := range e.allReferences() {
 		found = append(found, s.followOne(reference, kind, sameKey))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize/internal/source/document"
+	"github.com/nodesize/nodesize/nodeconfig/internal/tfeval"
 )
 
 // The types of resource that are translated.
@@ -36,6 +37,10 @@ type stack struct {
 	file   string
 	root   *module
 	byType map[string][]*resource
+	// isSource says that the resources are from evaluated source, and not from a plan or a state.
+	isSource bool
+	// objects holds the places in source at which a map is written in HCL.
+	objects map[document.Place]bool
 }
 
 // module is one instance of a module.
@@ -86,6 +91,18 @@ type resource struct {
 	// tree and assumed are set by node.
 	tree    document.Node
 	assumed []string
+
+	// The rest is set only in source, where values holds no JSON but the words to search.
+	line        int
+	declaration *declaration
+	undecided   *tfeval.Undecided
+	// ignoresDesired says that lifecycle has the desired size among ignore_changes.
+	ignoresDesired bool
+	// files are those in which its values were written, and isTranslated says that a manifest went into the model.
+	files        []string
+	isTranslated bool
+	// mayInstallCNI is true of a module that is not at hand, and whose name suggests add-ons.
+	mayInstallCNI bool
 }
 
 func (r *resource) isCreated() bool { return slices.Contains(r.actions, "create") }
@@ -159,10 +176,14 @@ func newStack(f *file, name string, before bool) (*stack, error) {
 			}
 		}
 	}
+	return s, s.checkSize()
+}
+
+func (s *stack) checkSize() error {
 	if max(len(s.byType[nodeGroupType])+len(s.byType[autoScalingType]), len(s.byType[templateType])) > maxGroups {
-		return nil, document.LimitError(fmt.Sprintf("more than the limit of %d groups, or as many launch templates", maxGroups))
+		return document.LimitError(fmt.Sprintf("more than the limit of %d groups, or as many launch templates", maxGroups))
 	}
-	return s, nil
+	return nil
 }
 
 // place puts a resource into its module.
@@ -178,10 +199,14 @@ func (s *stack) place(r *resource) error {
 		return fmt.Errorf("a resource of the type %s has no valid address", r.kind)
 	}
 	r.step, r.isData, r.file = steps[len(steps)-1], steps[0].name == "data", s.file
+	s.add(r)
+	return nil
+}
+
+func (s *stack) add(r *resource) {
 	addInstance(r.module.resources, r.declared(), r.key, r)
 	r.module.byType[r.kind] = append(r.module.byType[r.kind], r)
 	s.byType[r.kind] = append(s.byType[r.kind], r)
-	return nil
 }
 
 // managed returns the resources of some types, without the data sources.

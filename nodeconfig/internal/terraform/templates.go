@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -66,7 +67,15 @@ func newTemplate(r *resource, content *model.LaunchTemplate) *template {
 
 func (t *translation) translateTemplate(r *resource) *model.LaunchTemplate {
 	userData := takeUnknownUserData(r)
+	interfaces := r.get("network_interfaces").Value()
+	hasEFA := r.module.isEKSGroup() && interfaces.Kind == document.Unknown && interfaces.Text == networkCards
+	if hasEFA {
+		r.remove("network_interfaces")
+	}
 	template := awsresource.LaunchTemplate(r.node())
+	if hasEFA && template.Prepare == nil {
+		template.Prepare = attachEFA
+	}
 	if r.kind == configurationType {
 		template.Kind = model.LaunchConfiguration
 		readBlockDevices(template, r)
@@ -81,6 +90,7 @@ func (t *translation) translateTemplate(r *resource) *model.LaunchTemplate {
 		recoverUserData(template, r, userData)
 	}
 	guessImage(template, r)
+	t.spellInHCL(template, r)
 	return template
 }
 

@@ -1,4 +1,5 @@
-// Package terraform reads what Terraform and OpenTofu write: `show -json` of a plan or a state, and the state file itself.
+// Package terraform reads the files of Terraform and OpenTofu: source, `show -json` of a plan or a state, and the state file itself.
+// Each becomes a stack of resources, which one mapping translates.
 package terraform
 
 import (
@@ -60,8 +61,7 @@ func mentionsNodes(text string) bool {
 // wrongInput recognises the files that people have at hand instead of the JSON.
 func wrongInput(src document.Source) error {
 	const makePlan = "terraform plan -out plan && terraform show -json plan > plan.json"
-	start, name := head(src.Text), strings.ToLower(src.File)
-	isSource := slices.Contains([]string{".tf", ".tofu", ".tfvars", ".hcl"}, filepath.Ext(strings.TrimSuffix(name, ".json")))
+	start := head(src.Text)
 	switch {
 	case strings.HasPrefix(start, "PK\x03\x04") && strings.Contains(start, "tfplan"):
 		return errors.New("this is a binary Terraform plan; give the output of: terraform show -json PLAN")
@@ -69,8 +69,8 @@ func wrongInput(src document.Source) error {
 		return errors.New("this is the log that terraform plan -json prints, which has no values; run: " + makePlan)
 	case containsAny(start, "Terraform", "OpenTofu") && planProse().MatchString(start):
 		return errors.New("this is a Terraform plan as it is printed for people; run: " + makePlan)
-	case isSource || blockStart().MatchString(src.FirstLine()):
-		return errors.New("this is Terraform source, whose values only a plan works out; run: " + makePlan)
+	case filepath.Ext(src.File) == ".hcl" || blockStart().MatchString(src.FirstLine()):
+		return errors.New("this is HCL, which is read only in .tf and .tfvars files; give their folder, or run: " + makePlan)
 	}
 	return nil
 }
@@ -92,14 +92,7 @@ func read(r *model.Reading, src document.Source) error {
 		return err
 	}
 	*f = file{Errored: f.Errored, Complete: f.Complete} // which frees the resources that do not matter
-	t := translation{Reading: r, stack: s, anyShowsNodes: map[*resource]bool{}}
-	t.readClusters()
-	t.readCharts()
-	t.readSubnets()
-	t.readTemplates()
-	t.readGroups()
-	t.readManifests()
-	t.reportUnread()
+	translate(r, s)
 
 	at := finding.Location{File: src.File}
 	switch hasNodes := isAboutNodes(&r.Contents); {
@@ -114,6 +107,19 @@ func read(r *model.Reading, src document.Source) error {
 		r.Add(finding.NotSized.At(at, "The file holds no cluster, node group, NodePool or autoscaling group of nodes").As(finding.Info))
 	}
 	return nil
+}
+
+// translate is the one mapping of resources, whether they come from a plan, a state or source.
+func translate(r *model.Reading, s *stack) *translation {
+	t := &translation{Reading: r, stack: s, anyShowsNodes: map[*resource]bool{}}
+	t.readClusters()
+	t.readCharts()
+	t.readSubnets()
+	t.readTemplates()
+	t.readGroups()
+	t.readManifests()
+	t.reportUnread()
+	return t
 }
 
 // isAboutNodes leaves out the autoscaling groups of other machines. A template that stands alone may be that of another file's group.

@@ -27,6 +27,10 @@ var (
 		[]string{"amiSelectorTerms", "nodeClassRef", "EC2NodeClass", "karpenter.sh/v1", "karpenter-node", "ec2nodeclass", "kubeReserved"},
 		"The release mentions %s, but what its chart renders is not in the file, and is not sized", "Give the output of helm template too",
 	}
+	objectSign = sign{
+		[]string{"amiSelectorTerms", "nodeClassRef", "eksctl.io/v1alpha5", "eksctl create nodegroup"},
+		"This mentions %s, but what it makes of that is not read", "Lint the manifest that it applies",
+	}
 	overheadSign = sign{
 		[]string{"vmMemoryOverheadPercent", "VM_MEMORY_OVERHEAD_PERCENT", "reservedENIs", "RESERVED_ENIS"},
 		"This sets Karpenter's %s, which is not read, and the figures assume its default", "Give it with --memory-overhead or --reserved-enis",
@@ -44,6 +48,7 @@ var (
 // signs holds those to look for in each type of resource.
 var signs = map[string][]sign{
 	helmType:                         {cniSign, poolSign, overheadSign, gpuSign},
+	missingModule:                    {cniSign, overheadSign, gpuSign, objectSign},
 	manifestType:                     {cniSign, gpuSign},
 	kubectlType:                      {cniSign, gpuSign},
 	"kubernetes_env":                 {cniSign, overheadSign},
@@ -52,8 +57,9 @@ var signs = map[string][]sign{
 	"kubernetes_config_map":          {cniSign, gpuSign},
 	"kubernetes_config_map_v1":       {cniSign, gpuSign},
 	"kubernetes_config_map_v1_data":  {cniSign, gpuSign},
-	"null_resource":                  {cniSign},
-	"terraform_data":                 {cniSign},
+	"null_resource":                  {cniSign, objectSign},
+	"terraform_data":                 {cniSign, objectSign},
+	"local_file":                     {objectSign},
 	"awscc_eks_addon":                {cniSign},
 	"awscc_eks_nodegroup":            {nodeSign},
 	"aws_instance":                   {nodeSign},
@@ -74,6 +80,10 @@ func (t *translation) reportUnread() {
 		if r.kind == helmType { // its manifest and metadata may hold the whole chart
 			given := r.chartInput()
 			has = func(word string) bool { return containsAny(given, word) }
+		}
+		if r.mayInstallCNI {
+			t.Add(finding.NotVerified.At(r.at(), "Not verified: that this module, which is not installed, leaves the CNI's settings as they are").
+				Advise("Run terraform get first"))
 		}
 		if has(windowsSwitch) {
 			t.readWindowsSwitch(r)

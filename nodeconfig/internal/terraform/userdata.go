@@ -40,7 +40,7 @@ func recoverUserData(t *model.LaunchTemplate, r *resource, whole document.Node) 
 	u, e := &t.UserData, r.userDataExpression()
 	u.At = whole.Location()
 	source := only(r.scope().follow(e, cloudInitType))
-	if helper := r.module.userDataModule(); source == nil && helper != nil {
+	if helper := r.module.userDataModule(); source == nil && helper != nil && r.declaration == nil {
 		source = only(helper.byType[cloudInitType])
 	}
 	switch constant, isLiteral := e.literal(); {
@@ -48,7 +48,7 @@ func recoverUserData(t *model.LaunchTemplate, r *resource, whole document.Node) 
 		userdata.Read(u, document.NewSource(constant, u.At))
 	case source != nil:
 		readParts(t, r, source)
-	case !rebuildUserData(t, r):
+	case r.declaration != nil || !rebuildUserData(t, r):
 		u.Text(whole) // reports it
 	}
 }
@@ -60,7 +60,11 @@ func readParts(t *model.LaunchTemplate, r, source *resource) {
 	for _, part := range parts {
 		content, contentType := part.Get("content"), part.Get("content_type").Text()
 		if content.Kind() != document.Unknown {
+			slots := u.Slots
 			userdata.ReadPart(u, content.Embedded(), contentType)
+			if r.declaration != nil && part.Value().Origin == nil && !r.module.isGiven("user_data_template_path") {
+				u.Slots = slots // a remedy cannot go into the module's own part
+			}
 			continue
 		}
 		if unknown = append(unknown, part); contentType == nodeConfigMediaType {
@@ -68,14 +72,16 @@ func readParts(t *model.LaunchTemplate, r, source *resource) {
 		}
 	}
 	isNodeConfig := func(part document.Node) bool { return part.Get("content_type").Text() == nodeConfigMediaType }
-	if len(unknown) == 1 && slices.ContainsFunc(unknown, isNodeConfig) && isModulesOwnPart(t, r, unknown[0]) {
+	if len(unknown) == 1 && r.declaration == nil && slices.ContainsFunc(unknown, isNodeConfig) && isModulesOwnPart(t, r, unknown[0]) {
 		return
 	}
 	for _, part := range unknown {
+		content := part.Get("content")
 		if len(unknown) == len(parts) {
-			u.Text(part.Get("content")) // reports it
+			u.Text(content) // reports it
 			return
 		}
-		u.Add(finding.NotSized.At(part.Location(), "This part of the user data is not known until apply, and the figures leave it out").Advise(afterApply))
+		u.Add(finding.NotSized.At(part.Location(), "This part of the user data %s, and the figures leave it out", r.notKnown(content)).
+			Advise("%s", content.Value().RevealedBy))
 	}
 }

@@ -38,7 +38,9 @@ var attributes = map[string]string{
 
 const afterApply = "Give the state after apply, from terraform show -json"
 
-func (r *resource) at() finding.Location { return finding.Location{File: r.file, Path: r.address} }
+func (r *resource) at() finding.Location {
+	return finding.Location{File: r.file, Line: r.line, Path: r.address}
+}
 
 // get returns one of the resource's attributes.
 func (r *resource) get(name string) document.Node { return r.node().Get(name) }

@@ -64,8 +64,9 @@ const (
 
 // languages are told by the names of their files, since a parser of data may take their code for data.
 var languages = []form{
-	{name: "Terraform's source", advice: planAdvice, signs: []sign{terraformNodes},
-		extensions: []string{".tf", ".tofu", ".tfvars", ".tf.json", ".tfvars.json"}},
+	{name: "Terraform's syntax for JSON", advice: planAdvice, signs: []sign{terraformNodes}, extensions: []string{".tf.json"}},
+	{name: "a file of variables that fits no root module", advice: "Lint its root module, and give it with --var-file",
+		signs: []sign{terraformNodes}, extensions: []string{".tfvars", ".tfvars.json"}},
 	{name: "Terragrunt's source", advice: "Run: terragrunt plan -out plan && terragrunt show -json plan | nodesize lint -",
 		extensions: []string{".hcl"}, signs: []sign{terraformNodes}},
 	{name: "jsonnet", advice: "Run: jsonnet FILE | nodesize lint -", extensions: []string{".jsonnet", ".libsonnet"},

@@ -1,0 +1,319 @@
+package terraform
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source"
+	"github.com/nodesize/nodesize/internal/source/document"
+	"github.com/nodesize/nodesize/internal/spelling"
+	"github.com/nodesize/nodesize/nodeconfig/internal/model"
+	"github.com/nodesize/nodesize/nodeconfig/internal/tfeval"
+)
+
+const (
+	maxEnvironments = 200
+	planAdvice      = "Run: terraform plan -out plan && terraform show -json plan | nodesize lint -"
+)
+
+var (
+	errEnvironments = document.LimitError(fmt.Sprintf("it has more than the limit of %d environments; choose one with --var-file or --workspace", maxEnvironments))
+	errDropped      = errors.New("the translation is not kept")
+)
+
+// Read implements [model.FolderReader].
+func (s *sourceReader) Read(run model.Run) error {
+	s.run = run
+	for _, file := range s.named {
+		s.widen(file)
+	}
+	s.indexVariableFiles()
+	for _, f := range s.roots() {
+		r := &root{sourceReader: s, folder: f, reach: filesOf(f.first), used: map[string]document.Source{}}
+		if err := r.read(); err != nil {
+			return err
+		}
+	}
+	s.nameByRoot()
+	s.settle()
+	return run.Translate(func(r *model.Reading) error {
+		for _, name := range slices.Sorted(maps.Keys(s.declared)) {
+			if !s.declared[name] {
+				r.Add(finding.SettingIgnored.At(finding.Location{}, "No root module with nodes declares the variable %s", spelling.Quote(name)))
+			}
+		}
+		return nil
+	})
+}
+
+// root is a root module being read.
+type root struct {
+	*sourceReader
+	*folder
+	reach     tfeval.Files
+	installed map[string]tfeval.Installed
+
+	// used holds the files that any environment has read.
+	used        map[string]document.Source
+	hasNodes    bool
+	evaluations int
+}
+
+func (r *root) read() error {
+	inputs := r.run.Inputs(r.files[0])
+	config, err := r.load()
+	if err != nil {
+		return r.giveUp(err)
+	}
+	flags, flagFiles, err := r.flags(r.folder, config, inputs)
+	if err != nil {
+		return err
+	}
+	r.use(slices.Concat(config.Sources, flagFiles)...)
+	r.installed = tfeval.InstalledIn(r.reach, r.name)
+	environments := r.environments(r.folder, config, inputs)
+	if len(environments) == 0 {
+		return r.giveUp(errEnvironments)
+	}
+	for _, e := range environments {
+		in := tfeval.Inputs{Files: r.reach, Workspace: inputs.Workspace, Resolve: r.resolve}
+		for _, v := range e.files {
+			r.use(v.src)
+			in.Variables = append(in.Variables, v.values)
+		}
+		in.Variables = append(in.Variables, flags...)
+		if err = r.readWorkspaces(config, in, e.name); isLimit(err) {
+			return r.giveUp(err)
+		} else if err != nil {
+			return err
+		}
+		for _, v := range e.files {
+			// One that is encrypted is meant to be so, and matters only through the variables that are then unknown.
+			if v.err != nil && r.hasNodes && !strings.HasPrefix(v.src.Text, "\x00") {
+				at := cmp.Or(placeOf(v.err), finding.Location{File: v.Name})
+				r.settlementOf(v.Name).reason = finding.NotRead.At(at, "These variables are not read: %v", v.err)
+			}
+		}
+	}
+	r.record()
+	return nil
+}
+
+func isLimit(err error) bool {
+	_, is := errors.AsType[document.LimitError](err)
+	return is
+}
+
+func placeOf(err error) finding.Location {
+	if fault, ok := errors.AsType[*tfeval.FileError](err); ok {
+		return fault.At
+	}
+	return finding.Location{}
+}
+
+func (r *root) use(sources ...document.Source) {
+	for _, src := range sources {
+		r.used[src.File] = src
+	}
+}
+
+// readWorkspaces tries the default workspace, and if the source tells workspaces apart, reads each that it names.
+// An environment that is called like one of them is that workspace.
+func (r *root) readWorkspaces(config *tfeval.Config, in tfeval.Inputs, name string) error {
+	b, err := r.evaluate(config, in)
+	if err != nil {
+		return err
+	} else if in.Workspace != "" || len(b.Workspaces) == 0 {
+		return r.translate(b, name)
+	} else if in.Workspace = name; b.Workspaces[name] {
+		return r.readWorkspaces(config, in, name)
+	}
+	found := b.Workspaces
+	found["default"] = found["default"] || !b.LacksWorkspace
+	for done := map[string]bool{}; len(done) < len(found); {
+		for _, in.Workspace = range slices.Sorted(maps.Keys(found)) {
+			if wasDone := done[in.Workspace]; !wasDone && found[in.Workspace] {
+				if b, err = r.evaluate(config, in); err != nil {
+					return err
+				} else if err = r.translate(b, model.InEnvironment(name, in.Workspace)); err != nil {
+					return err
+				}
+				maps.Copy(found, b.Workspaces)
+			}
+			done[in.Workspace] = true
+		}
+	}
+	return nil
+}
+
+func (r *root) evaluate(config *tfeval.Config, in tfeval.Inputs) (*builder, error) {
+	if r.evaluations++; r.evaluations > 2*maxEnvironments {
+		return nil, errEnvironments
+	} else if err := r.run.Context().Err(); err != nil {
+		return nil, err
+	}
+	return build(tfeval.Evaluate(config, in))
+}
+
+func (r *root) translate(b *builder, environment string) error {
+	for _, f := range b.unread {
+		r.hasNodes = true
+		r.settlementOf(f.File).reason = cmp.Or(r.settlementOf(f.File).reason, f)
+	}
+	for spelt, why := range b.Placeholders {
+		r.placeholders.Advice[model.Placeholder(spelt)] = fmt.Sprintf("%.100s is not known here. %s", why.What, why.Advice)
+	}
+	err := r.run.Translate(func(reading *model.Reading) error {
+		t := translate(reading, b.stack)
+		r.reportSwitchedOff(b, t)
+		if !t.hasNodes() {
+			return errDropped
+		}
+		r.hasNodes = true
+		reading.SetEnvironment(environment)
+		r.readings = append(r.readings, rooted{r.name, reading.Groups, reading.Templates})
+		// A file that another reader has read stays that one's, unless it went into the model here.
+		translated := t.translatedFiles()
+		for name, src := range b.Read {
+			if _, found := slices.BinarySearch(translated, name); found || r.run.Fate(name) != source.Read {
+				r.use(src)
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, errDropped) {
+		return nil
+	}
+	return err
+}
+
+// reportSwitchedOff names the groups that only a default keeps from being made, in a root whose variables must come from elsewhere.
+func (r *root) reportSwitchedOff(b *builder, t *translation) {
+	lacking, in := b.Lacking(), b.Inputs
+	if lacking == "" || len(b.OffByDefault) == 0 {
+		return
+	}
+	in.Variables = slices.Clone(in.Variables)
+	for _, name := range b.OffByDefault {
+		in.Variables = append(in.Variables, tfeval.Flag(name, "true"))
+	}
+	switched, err := build(tfeval.Evaluate(b.Root.Config, in))
+	made := map[string]bool{}
+	for _, group := range t.managed(nodeGroupType, autoScalingType) {
+		made[group.shortName()] = true
+	}
+	for _, group := range switched.stack.managed(nodeGroupType, autoScalingType) {
+		if isNodes := group.kind == nodeGroupType || group.module.isEKSGroup(); err == nil && isNodes && !made[group.shortName()] {
+			t.Add(finding.NotSized.At(group.at(), "The group %s is switched off by a variable's default. But the variables come from elsewhere, "+
+				"since var.%s has no value here, so it may exist", spelling.Quote(group.shortName()), lacking).Advise("Give them with --var or --var-file"))
+		}
+	}
+}
+
+// hasNodes leaves out the templates of other machines, and manifests that nothing shows to be about nodes.
+func (t *translation) hasNodes() bool {
+	return len(t.Clusters) > 0 || slices.ContainsFunc(t.Findings, func(f finding.Finding) bool { return f.Severity >= finding.Warning }) ||
+		slices.ContainsFunc(t.Templates, func(l *model.LaunchTemplate) bool { return l.ShowsNodes() || l.Launcher != "" }) ||
+		slices.ContainsFunc(t.Groups, func(g *model.Group) bool { return !g.MayNotBeNodes || g.Template == nil })
+}
+
+// resolve prefers a copy that terraform init has installed, unless the call has since been changed to another module or version.
+func (r *root) resolve(from *tfeval.Config, path string, call tfeval.Call) tfeval.Callee {
+	name := filepath.Join(from.Folder, call.Source)
+	switch installed, isInstalled := r.installed[path]; {
+	case from == standIns()[""]:
+		return tfeval.Callee{Config: standIns()[filepath.Base(call.Source)]}
+	case call.IsLocal():
+	case isInstalled && isCurrent(installed, call):
+		name = installed.Dir
+	default:
+		return standInFor(call)
+	}
+	f := r.look(name, r.first)
+	if f.config, f.err = f.load(); f.err != nil {
+		return tfeval.Callee{Err: r.reportModule(f)}
+	} else if len(f.config.Sources) == 0 {
+		return tfeval.Callee{Err: errors.New("its folder has no .tf files")}
+	}
+	if _, isUsed := r.used[f.config.Sources[0].File]; !isUsed {
+		r.use(f.config.Sources...)
+	}
+	return tfeval.Callee{Config: f.config}
+}
+
+func isCurrent(installed tfeval.Installed, call tfeval.Call) bool {
+	_, ref, hasRef := strings.Cut(call.Source, "ref=")
+	if hasRef || installed.Version == "" {
+		return strings.Contains(installed.Source, ref)
+	}
+	release := newestAllowed(installed.Version, newestRelease)
+	isOutdated := eksModule().MatchString(call.Source) && release != 0 && newestAllowed(call.Version, release) != release
+	return strings.HasSuffix(strings.ToLower(installed.Source), strings.ToLower(call.Source)) && !isOutdated
+}
+
+// reportModule reports a module that cannot be read if it may have nodes, and returns why it cannot.
+func (r *root) reportModule(f *folder) error {
+	if r.leadsToNodes(f) {
+		_ = r.giveUp(&tfeval.FileError{At: placeOf(f.err), Err: f.err})
+	}
+	return f.err
+}
+
+// giveUp reports a fault at its file, or else at the root's first. One in a file that was named ends the run.
+func (r *root) giveUp(err error) error {
+	at := placeOf(err)
+	if !isLimit(err) && slices.ContainsFunc(r.named, func(file source.File) bool { return file.Name == at.File }) {
+		return fmt.Errorf("%s: %w", at.Where(), err)
+	}
+	reason := finding.NotRead.At(at, "Terraform's source here may define nodes, but is not read: %v", err)
+	if isLimit(err) {
+		reason = reason.Advise(planAdvice)
+	}
+	file := at.File
+	if r.run.Fate(file) == "" {
+		file = r.standing()
+	}
+	if r.settlementOf(file).reason, r.hasNodes = reason, true; at.File == "" {
+		r.settlementOf(file).reason.File = file
+	}
+	for _, name := range r.files {
+		if _, isUsed := r.used[name]; !isUsed {
+			r.use(document.Source{File: name})
+		}
+	}
+	r.record()
+	return nil
+}
+
+// noFiles is the surroundings of a file that is in no tree.
+type noFiles struct{}
+
+var errNoTree = errors.New("it is not among the files that were given")
+
+func (noFiles) Open(string) (fs.File, error)          { return nil, errNoTree }
+func (noFiles) ReadDir(string) ([]fs.DirEntry, error) { return nil, errNoTree }
+func (noFiles) Absolute(name string) string           { return filepath.Join("/", name) }
+
+// anywhere opens a file that the caller has named.
+type anywhere struct{ *source.Tree }
+
+func (a anywhere) Open(name string) (fs.File, error) {
+	if _, err := a.Stat(name); err != nil {
+		return nil, err
+	}
+	return a.FS.Open(a.Path(name))
+}
+
+func filesOf(file source.File) tfeval.Files {
+	if source.TreeOf(file) == nil {
+		return noFiles{}
+	}
+	return source.RepositoryOf(file)
+}

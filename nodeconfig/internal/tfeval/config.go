@@ -1,0 +1,231 @@
+package tfeval
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
+)
+
+// Config is the source of one module.
+type Config struct {
+	Folder  string
+	Sources []document.Source
+	// blocks holds each under the words that refer to it: var.size, module.eks, data.aws_ami.node, output.id.
+	blocks map[string]*hclsyntax.Block
+	locals hclsyntax.Attributes
+}
+
+// FileError is a file that cannot be read. It quotes nothing, since source can hold secrets.
+type FileError struct {
+	At  finding.Location
+	Err error
+}
+
+func (e *FileError) Error() string { return e.Err.Error() }
+
+func parse(src document.Source) (*hclsyntax.Body, error) {
+	content, err := prepare(src.Text, hclsyntax.LexConfig)
+	if err != nil {
+		return nil, &FileError{finding.Location{File: src.File}, err}
+	}
+	file, problems := hclsyntax.ParseConfig(content, src.File, hcl.InitialPos)
+	if problems.HasErrors() {
+		at := finding.Location{File: src.File, Line: cmp.Or(problems[0].Subject, &hcl.Range{}).Start.Line}
+		return nil, &FileError{at, errors.New("it does not parse: " + strings.ToLower(problems[0].Summary))}
+	}
+	body, _ := file.Body.(*hclsyntax.Body)
+	return body, nil
+}
+
+// IsSource is true of the name of a file that Terraform or OpenTofu reads as a part of its folder's module.
+func IsSource(name string) bool {
+	extension := filepath.Ext(name)
+	return (extension == ".tf" || extension == ".tofu") && !strings.HasPrefix(filepath.Base(name), ".")
+}
+
+func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+
+// Load parses a folder. Its error is a [*FileError].
+func Load(files Files, folder string) (*Config, error) {
+	entries, err := files.ReadDir(folder)
+	if err != nil {
+		return nil, &FileError{finding.Location{File: folder}, err}
+	}
+	byStem := map[string]document.Source{}
+	for _, entry := range entries { // by name, so that x.tofu replaces x.tf
+		if name := filepath.Join(folder, entry.Name()); IsSource(name) && !entry.IsDir() {
+			if byStem[stem(name)], err = ReadText(files, name); err != nil {
+				return nil, &FileError{finding.Location{File: name}, err}
+			}
+		}
+	}
+	return Parse(folder, slices.Collect(maps.Values(byStem))...)
+}
+
+// Parse makes a module of some files.
+func Parse(folder string, sources ...document.Source) (*Config, error) {
+	order := func(src document.Source) string {
+		if name := stem(filepath.Base(src.File)); name == "override" || strings.HasSuffix(name, "_override") {
+			return "2" + name
+		}
+		return "1" + src.File
+	}
+	slices.SortFunc(sources, func(a, b document.Source) int { return cmp.Compare(order(a), order(b)) })
+	c := &Config{Folder: folder, Sources: sources, blocks: map[string]*hclsyntax.Block{}, locals: hclsyntax.Attributes{}}
+	for _, src := range sources {
+		body, err := parse(src)
+		if err != nil {
+			return nil, err
+		}
+		for _, b := range body.Blocks {
+			c.add(b)
+		}
+	}
+	return c, nil
+}
+
+var blockPrefixes = map[string]struct {
+	prefix string
+	labels int
+}{"variable": {"var.", 1}, "output": {"output.", 1}, "module": {"module.", 1}, "data": {"data.", 2}, "resource": {"", 2}}
+
+// add lays a block over an earlier one of its name, as a file of overrides does.
+func (c *Config) add(b *hclsyntax.Block) {
+	kind, isRead := blockPrefixes[b.Type]
+	name := kind.prefix + strings.Join(b.Labels, ".")
+	switch earlier := c.blocks[name]; {
+	case b.Type == "locals":
+		maps.Copy(c.locals, b.Body.Attributes)
+	case !isRead || len(b.Labels) != kind.labels:
+	case earlier == nil:
+		c.blocks[name] = b
+	default:
+		maps.Copy(earlier.Body.Attributes, b.Body.Attributes)
+		replaced := map[string]bool{}
+		for _, nested := range b.Body.Blocks {
+			replaced[blockName(nested)] = true
+		}
+		kept := slices.DeleteFunc(earlier.Body.Blocks, func(nested *hclsyntax.Block) bool { return replaced[blockName(nested)] })
+		earlier.Body.Blocks = append(kept, b.Body.Blocks...)
+	}
+}
+
+func blockName(b *hclsyntax.Block) string {
+	if b.Type == "dynamic" && len(b.Labels) == 1 {
+		return b.Labels[0]
+	}
+	return b.Type
+}
+
+func (c *Config) all(blockTypes ...string) []*hclsyntax.Block {
+	var found []*hclsyntax.Block
+	for _, name := range slices.Sorted(maps.Keys(c.blocks)) {
+		if slices.Contains(blockTypes, c.blocks[name].Type) {
+			found = append(found, c.blocks[name])
+		}
+	}
+	return found
+}
+
+// Declares is true of the name of one of the module's variables.
+func (c *Config) Declares(variable string) bool { return c.blocks["var."+variable] != nil }
+
+// Call is a module block.
+type Call struct {
+	Name, Source, Version string
+	block                 *hclsyntax.Block
+}
+
+// Passes is true of an argument that the call has.
+func (c Call) Passes(name string) bool { return c.block != nil && c.block.Body.Attributes[name] != nil }
+
+// IsLocal is true of a call whose source is a folder.
+func (c Call) IsLocal() bool {
+	return strings.HasPrefix(c.Source, "./") || strings.HasPrefix(c.Source, "../")
+}
+
+// Calls returns the module blocks. A source or a version that is no constant is "".
+func (c *Config) Calls() []Call {
+	var calls []Call
+	for _, b := range c.all("module") {
+		calls = append(calls, newCall(b, newEvaluation().newScope(nil, nil)))
+	}
+	return calls
+}
+
+func newCall(b *hclsyntax.Block, s *scope) Call {
+	return Call{b.Labels[0], s.argument(b.Body, "source").Text(), s.argument(b.Body, "version").Text(), b}
+}
+
+// Variables are values for a root's variables.
+type Variables struct {
+	values map[string]*Value
+	// isFlag says that the values are texts, to be parsed if their variable's type is not a scalar's.
+	isFlag bool
+	// unread names a file that may set any variable.
+	unread string
+}
+
+// Unread stands for a file that cannot be read, as one that is encrypted cannot. Any variable may be set there.
+func Unread(name string) Variables { return Variables{unread: filepath.Base(name)} }
+
+// Names returns those of the variables, in no order.
+func (v Variables) Names() []string { return slices.Collect(maps.Keys(v.values)) }
+
+// Flag returns what -var NAME=VALUE gives.
+func Flag(name, value string) Variables {
+	return Variables{values: map[string]*Value{name: text(value)}, isFlag: true}
+}
+
+// ParseVariables reads a .tfvars or a .tfvars.json file. Its error is a [*FileError].
+func ParseVariables(src document.Source) (Variables, error) {
+	s, at := newEvaluation().newScope(nil, nil), document.Place{File: src.File, Line: 1}
+	var all *Value
+	if filepath.Ext(src.File) == ".json" {
+		all = decode(s, []*Value{withLines(text(src.Text), at)})
+	} else if body, err := parse(src); err != nil {
+		return Variables{}, err
+	} else {
+		all = s.body(body)
+	}
+	if err := s.err; err != nil || all.kind != document.Map {
+		return Variables{}, &FileError{finding.Location{File: src.File}, cmp.Or(err, errors.New("it is not an object in JSON"))}
+	}
+	v := Variables{values: map[string]*Value{}}
+	for i, name := range all.keys {
+		v.values[name] = all.items[i]
+	}
+	return v, nil
+}
+
+// Installed is a module that terraform init has fetched.
+type Installed struct{ Key, Source, Version, Dir string }
+
+// InstalledIn returns the modules under a root's .terraform, by the names of the calls that lead to each.
+func InstalledIn(files Files, root string) map[string]Installed {
+	var manifest struct{ Modules []Installed }
+	src, _ := ReadText(files, filepath.Join(root, ".terraform", "modules", "modules.json"))
+	_ = json.Unmarshal([]byte(src.Text), &manifest) // without a manifest, nothing is installed
+	all := map[string]Installed{}
+	for _, m := range manifest.Modules {
+		if m.Dir = filepath.Join(root, m.Dir); isForeign(m.Dir) {
+			all[m.Key] = m
+		}
+	}
+	return all
+}
+
+// isForeign is true of a file that the user did not write. Findings never point into one.
+func isForeign(name string) bool {
+	return name == "" || strings.Contains("/"+filepath.ToSlash(name), "/.terraform/")
+}

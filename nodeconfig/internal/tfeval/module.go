@@ -1,0 +1,295 @@
+package tfeval
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/nodesize/nodesize/internal/source/document"
+)
+
+const givePlan = "Write the value itself, or give a plan, from terraform show -json"
+
+// Inputs are all that an evaluation takes besides its root.
+type Inputs struct {
+	Files Files
+	// Variables are in the order in which they apply.
+	Variables []Variables
+	Workspace string
+	// Resolve returns the source of a called module. Its path holds the names of the calls that lead to it, with dots.
+	Resolve func(from *Config, path string, call Call) Callee
+}
+
+// Callee is what a call leads to. Without a Config, the module's outputs are unknown, and Err may say why.
+type Callee struct {
+	Config *Config
+	Err    error
+	// Release is set if Config only stands in for the real module. Such a module declares no variables. It reads the
+	// number as var.release, and looks for other arguments in a list of maps that is passed as "arguments".
+	Release int
+}
+
+// Evaluation is one root with one set of inputs.
+type Evaluation struct {
+	Inputs
+	Root *Module
+	// Read holds the files that functions have read so far.
+	Read map[string]document.Source
+	// Placeholders holds those that have been spelt so far.
+	Placeholders map[string]Unknown
+	// OffByDefault names the root's variables that have been read, and are false because nothing sets them.
+	OffByDefault []string
+	// Objects holds the places of the maps in HCL that have been exported or encoded.
+	Objects map[document.Place]bool
+	// Workspaces holds the names that the workspace has been looked up among, or compared with.
+	// LacksWorkspace says that a lookup with no fallback did not find it.
+	Workspaces     map[string]bool
+	LacksWorkspace bool
+
+	root     string
+	builtins map[string]builtin
+	files    map[string]*Value
+	markers  map[Unknown]string
+	marked   map[string]*Unknown
+
+	steps, depth, trying int
+	err                  error
+}
+
+func newEvaluation() *Evaluation {
+	return &Evaluation{
+		Read: map[string]document.Source{}, Placeholders: map[string]Unknown{}, Workspaces: map[string]bool{},
+		Objects: map[document.Place]bool{}, files: map[string]*Value{}, markers: map[Unknown]string{}, marked: map[string]*Unknown{},
+	}
+}
+
+// Evaluate prepares an evaluation, which goes only as far as it is asked.
+func Evaluate(root *Config, inputs Inputs) *Evaluation {
+	e := newEvaluation()
+	e.Inputs, e.root, e.builtins = inputs, root.Folder, builtins()
+	e.Root = &Module{instance: instance{evaluation: e}, Callee: Callee{Config: root}}
+	return e
+}
+
+// Lacking returns a variable without which Terraform would not run, or "".
+func (e *Evaluation) Lacking() string {
+	for _, b := range e.Root.Config.all("variable") {
+		isSecret := e.Root.inner().argument(b.Body, "sensitive").text == "true"
+		if b.Body.Attributes["default"] == nil && !isSecret && e.Root.given(b.Labels[0], false) == nil {
+			return b.Labels[0]
+		}
+	}
+	return ""
+}
+
+func (e *Evaluation) noteWorkspaces(names ...string) {
+	for _, name := range names {
+		if name != "" && !strings.Contains(name, markerEdge) && e.spend(1) {
+			e.Workspaces[name] = true
+		}
+	}
+}
+
+// Module is one instance of a module.
+type Module struct {
+	instance
+	Callee
+	Call Call
+	// IsForeign says that the user did not write the module.
+	IsForeign bool
+
+	path      string
+	values    map[string]*Value
+	resources map[*hclsyntax.Block]*expansion[*Resource]
+	children  map[*hclsyntax.Block]*expansion[*Module]
+}
+
+func (m *Module) inner() *scope { return m.evaluation.newScope(m, nil) }
+
+// Passes is true if the module's call of a name has an argument.
+func (m *Module) Passes(call, argument string) bool {
+	return m.Config != nil && Call{block: m.Config.blocks["module."+call]}.Passes(argument)
+}
+
+// named returns what the first word of a reference stands for.
+func (m *Module) named(name string) *Value {
+	e := m.evaluation
+	switch name {
+	case "var":
+		return lazy(name, m.Variable)
+	case "local":
+		return lazy(name, func(local string) *Value {
+			return remember(&m.values, "local."+local, func() *Value {
+				if a := m.Config.locals[local]; a != nil {
+					return m.inner().evaluate(a.Expr)
+				}
+				return undeclared("local." + local)
+			})
+		})
+	case "path":
+		folder, _ := filepath.Rel(e.root, m.Config.Folder)
+		return object(map[string]*Value{"module": text(filepath.ToSlash(folder)), "root": text("."), "cwd": text(e.Files.Absolute(e.root))})
+	case "terraform", "tofu":
+		workspace := text(cmp.Or(e.Workspace, "default"))
+		workspace.isWorkspace = true
+		return object(map[string]*Value{"workspace": workspace})
+	case "data", "ephemeral":
+		return lazy(name, func(kind string) *Value { return m.named(name + "." + kind) })
+	}
+	return lazy(name, func(label string) *Value {
+		switch b := m.Config.blocks[name+"."+label]; {
+		case b == nil || name == "output":
+			return undeclared(name + "." + label)
+		case name == "module":
+			return m.calls(b).value
+		default:
+			return m.instances(b).value
+		}
+	})
+}
+
+func undeclared(what string) *Value {
+	return unknown(what, "It is not declared in the folder's .tf files. Give a plan, from terraform show -json")
+}
+
+// remember evaluates a thing once. While it does, the thing is unknown, which ends a cycle.
+func remember(values *map[string]*Value, name string, evaluate func() *Value) *Value {
+	if *values == nil {
+		*values = map[string]*Value{}
+	}
+	if (*values)[name] == nil {
+		(*values)[name] = unknown(name, "It depends on itself")
+		(*values)[name] = evaluate()
+	}
+	return (*values)[name]
+}
+
+// Variable returns the value of one of the module's variables. That of a sensitive one is unknown, and so is never printed.
+func (m *Module) Variable(name string) *Value {
+	return remember(&m.values, "var."+name, func() *Value {
+		if m.Release != 0 {
+			return m.standInVariable(name)
+		}
+		s, declaration := m.inner(), cmp.Or(m.Config.blocks["var."+name], &hclsyntax.Block{Body: &hclsyntax.Body{}})
+		body, at := declaration.Body, s.place(declaration.TypeRange)
+		t, defaults := cty.DynamicPseudoType, (*typeexpr.Defaults)(nil)
+		if a := body.Attributes["type"]; a != nil && s.spend((a.SrcRange.End.Byte-a.SrcRange.Start.Byte)/bytesPerStep) {
+			t, defaults = typeOf(a.Expr)
+		}
+		v := m.given(name, body.Attributes["type"] != nil && !t.IsPrimitiveType())
+		if body.Attributes["default"] != nil && (v == nil || v.IsNull() && s.argument(body, "nullable").text == "false") {
+			if v = s.argument(body, "default"); m.parent == nil && v.kind == document.Bool && v.text == "false" {
+				m.evaluation.OffByDefault = append(m.evaluation.OffByDefault, name)
+			}
+		}
+		switch {
+		case v == nil:
+			return unknown("var."+name, "Give it with --var or --var-file, or in .nodesize.yaml").placed(at)
+		case s.argument(body, "sensitive").text == "true" && isBlank(v).text != "true":
+			return unknown("var."+name, "It is sensitive, and so is not read. Keep what decides a size in a variable that is not").placed(at)
+		}
+		return s.convert(v, t, defaults).placed(at)
+	})
+}
+
+// typeOf takes a type that is not valid, such as the quoted ones of old releases, for any.
+func typeOf(expression hclsyntax.Expression) (cty.Type, *typeexpr.Defaults) {
+	// The library evaluates the defaults of optional attributes without limits, so they must not loop.
+	loops := hclsyntax.VisitAll(expression, func(n hclsyntax.Node) hcl.Diagnostics {
+		switch n := n.(type) {
+		case *hclsyntax.ForExpr, *hclsyntax.BinaryOpExpr:
+			return hcl.Diagnostics{{}}
+		case *hclsyntax.LiteralValueExpr:
+			if n.Val.Type() == cty.Number && newEvaluation().newScope(nil, nil).fromCty(n.Val).isUnknown() {
+				return hcl.Diagnostics{{}}
+			}
+		}
+		return nil
+	})
+	if len(loops) == 0 {
+		if t, defaults, problems := typeexpr.TypeConstraintWithDefaults(expression); !problems.HasErrors() {
+			return t, defaults
+		}
+	}
+	return cty.DynamicPseudoType, nil
+}
+
+// given returns what the caller passes, or nil.
+func (m *Module) given(name string, isComplex bool) *Value {
+	if m.parent != nil {
+		if !m.Call.Passes(name) {
+			return nil
+		}
+		return m.Argument(name)
+	}
+	for _, variables := range slices.Backward(m.evaluation.Variables) {
+		v := variables.values[name]
+		if variables.unread != "" {
+			return unknown("var."+name, variables.unread+" may set it, and cannot be read. Give it with --var or --var-file")
+		} else if v != nil && variables.isFlag && isComplex {
+			parsed, _ := ParseVariables(document.Source{Text: "value = " + v.text})
+			return cmp.Or(parsed.values["value"], m.inner().fail("the value of --var does not parse"))
+		} else if v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+// standInVariable is null for an argument that is not given.
+func (m *Module) standInVariable(name string) *Value {
+	if name == "release" {
+		return number(m.Release)
+	} else if m.Call.Passes(name) {
+		return m.Argument(name)
+	}
+	for _, more := range m.Argument("arguments").items {
+		if more.isUnknown() {
+			return more.derived()
+		} else if v := more.entry(name); v != nil && !v.IsNull() {
+			return v
+		}
+	}
+	return null()
+}
+
+func (m *Module) output(name string) *Value {
+	return remember(&m.values, "output."+name, func() *Value {
+		if m.Config == nil || m.Config.blocks["output."+name] == nil {
+			return unknown("module."+m.Name+"."+name, givePlan)
+		}
+		return m.inner().argument(m.Config.blocks["output."+name].Body, "value")
+	})
+}
+
+// Children returns the instances of the modules that this one calls.
+func (m *Module) Children() []*Module {
+	var all []*Module
+	for _, b := range m.Config.all("module") {
+		all = append(all, m.calls(b).instances...)
+	}
+	m.evaluation.spend(len(m.Config.blocks))
+	return all
+}
+
+func (m *Module) calls(b *hclsyntax.Block) *expansion[*Module] {
+	return expand(m, &m.children, b, func(i instance) (*Module, *Value) {
+		child := &Module{instance: i, Call: newCall(b, m.inner()), path: strings.TrimPrefix(m.path+"."+i.Name, ".")}
+		if strings.Count(child.path, ".") >= maxNesting {
+			m.evaluation.stop(errModules)
+		} else {
+			child.Callee = m.evaluation.Resolve(m.Config, child.path, child.Call)
+		}
+		if m.Release != 0 {
+			child.Release = m.Release
+		}
+		child.IsForeign = m.IsForeign || !child.Call.IsLocal()
+		return child, lazy("module."+i.Name, child.output)
+	})
+}

@@ -1,0 +1,258 @@
+package tfeval
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/nodesize/nodesize/internal/source/document"
+)
+
+// instance is one of those that count or for_each makes of a block.
+type instance struct {
+	// Name is the block's. Key is as an address has it between brackets, or "".
+	Name, Key string
+	// At is the closest place that the user wrote.
+	At document.Place
+	// Undecided is the unknown count or for_each, here or in a module around, for which this one instance stands.
+	Undecided *Undecided
+
+	evaluation *Evaluation
+	parent     *Module
+	block      *hclsyntax.Block
+	names      *binding
+	arguments  map[string]*Value
+}
+
+// Undecided is a count or a for_each that is not known.
+type Undecided struct {
+	Unknown
+	IsCount bool
+}
+
+func (i *instance) scope() *scope { return i.evaluation.newScope(i.parent, i.names) }
+
+// Argument returns an argument, or a list of the nested blocks of that name, or null.
+func (i *instance) Argument(name string) *Value {
+	return remember(&i.arguments, name, func() *Value { return i.scope().argument(i.block.Body, name) })
+}
+
+// Arguments returns a map of them all.
+func (i *instance) Arguments() *Value { return i.scope().body(i.block.Body) }
+
+// DependsOn returns the addresses that depends_on names.
+func (i *instance) DependsOn() []string {
+	var addresses []string
+	if a := i.block.Body.Attributes["depends_on"]; a != nil {
+		for _, reference := range a.Expr.Variables() {
+			names := []string{reference.RootName()}
+			for _, step := range reference {
+				if attribute, ok := step.(hcl.TraverseAttr); ok {
+					names = append(names, attribute.Name)
+				}
+			}
+			addresses = append(addresses, strings.Join(names, "."))
+		}
+	}
+	return addresses
+}
+
+// expansion is a block's instances, and what a reference to the block gives.
+type expansion[T any] struct {
+	instances []T
+	value     *Value
+}
+
+func expand[T any](m *Module, known *map[*hclsyntax.Block]*expansion[T], b *hclsyntax.Block, create func(instance) (T, *Value)) *expansion[T] {
+	if x := (*known)[b]; x != nil {
+		return x
+	} else if *known == nil {
+		*known = map[*hclsyntax.Block]*expansion[T]{}
+	}
+	s, name := m.inner(), b.Labels[len(b.Labels)-1]
+	x := &expansion[T]{value: unknown(name, "It depends on itself")}
+	(*known)[b] = x
+	add := func(key string, at document.Place, undecided *Undecided, word string, value map[string]*Value) *Value {
+		if !s.spend(stepsPerInstance) {
+			return s.exhausted()
+		}
+		made, v := create(instance{
+			Name: name, Key: key, At: cmp.Or(s.place(b.TypeRange), at, m.At), Undecided: cmp.Or(undecided, m.Undecided),
+			evaluation: m.evaluation, parent: m, block: b, names: &binding{name: word, value: object(value)},
+		})
+		x.instances = append(x.instances, made)
+		return v
+	}
+	count, each := s.argument(b.Body, "count"), s.argument(b.Body, "for_each")
+	n, err := strconv.Atoi(count.text)
+	switch {
+	case count.IsNull() && each.IsNull():
+		x.value = add("", document.Place{}, nil, "", nil)
+	case each.isCollection() && firstUnknownKey(each) == nil:
+		entries := map[string]*Value{}
+		for i, item := range each.items {
+			key := s.reopened(each.keyAt(i))
+			if each.kind == document.List { // a set, or else Terraform refuses it
+				key = item
+			}
+			entries[key.text] = add(strconv.Quote(s.Spell(key.text)), item.at, nil, "each", map[string]*Value{"key": key, "value": item})
+		}
+		x.value = object(entries)
+	case err == nil && s.spend(min(max(n, 0), maxSteps)):
+		var items []*Value
+		for i := 0; i < n && s.err == nil; i++ {
+			items = append(items, add(strconv.Itoa(i), document.Place{}, nil, "count", map[string]*Value{"index": number(i)}))
+		}
+		x.value = list(items...)
+	case count.IsNull():
+		x.value = cmp.Or(firstUnknown(each), s.fail("for_each takes a map or a set")).derived()
+		add("", document.Place{}, &Undecided{*x.value.why, false}, "each", map[string]*Value{"key": x.value, "value": x.value})
+	default:
+		// Whatever refers to the first instance is there only if that is.
+		open := cmp.Or(firstUnknown(count), s.fail("count takes a whole number")).derived()
+		first := add("0", document.Place{}, &Undecided{*open.why, true}, "count", map[string]*Value{"index": number(0)})
+		x.value = open.derived()
+		x.value.from = first.from
+	}
+	return x
+}
+
+func firstUnknownKey(v *Value) *Value {
+	if i := slices.IndexFunc(v.items, (*Value).isUnknown); i >= 0 && v.kind == document.List {
+		return v.items[i]
+	}
+	return nil
+}
+
+// Resource is one instance of a resource or a data source.
+type Resource struct {
+	instance
+	Type   string
+	IsData bool
+}
+
+// Ignores returns the arguments that ignore_changes names, in whole or in part.
+func (r *Resource) Ignores() []string {
+	var names []string
+	for _, b := range r.block.Body.Blocks {
+		if a := b.Body.Attributes["ignore_changes"]; a != nil && b.Type == "lifecycle" {
+			for _, reference := range a.Expr.Variables() {
+				names = append(names, reference.RootName())
+			}
+		}
+	}
+	return names
+}
+
+// Resources returns the module's own resources and data sources of the types that are wanted.
+func (m *Module) Resources(isWanted func(kind string) bool) []*Resource {
+	var all []*Resource
+	for _, b := range m.Config.all("resource", "data") {
+		if isWanted(b.Labels[0]) {
+			all = append(all, m.instances(b).instances...)
+		}
+	}
+	return all
+}
+
+func (m *Module) instances(b *hclsyntax.Block) *expansion[*Resource] {
+	return expand(m, &m.resources, b, func(i instance) (*Resource, *Value) {
+		r := &Resource{i, b.Labels[0], b.Type == "data"}
+		v := lazy(r.Type+"."+r.Name, r.attribute)
+		v.from = r
+		return r, v
+	})
+}
+
+// neverEmpty holds attributes that a provider always fills in.
+var neverEmpty = []string{"id", "arn", "name", "image_id", "value", "endpoint", "rendered", "latest_version", "default_version"}
+
+// attribute returns an argument that is set. Any other is the provider's to fill in.
+func (r *Resource) attribute(name string) *Value {
+	what := r.Type + "." + r.Name + "." + name
+	if r.IsData {
+		what = "data." + what
+	}
+	open := func(string) *Value { return unknown(what, givePlan) }
+	v := *cmp.Or(r.computed(name), r.Argument(name))
+	switch {
+	case v.IsNull():
+		v = *open("")
+		v.isFilled = slices.Contains(neverEmpty, name)
+	case r.block.Body.Attributes[name] == nil && v.kind == document.List:
+		v.items = slices.Clone(v.items)
+		for i, item := range v.items {
+			if nested := *item; item.kind == document.Map {
+				nested.missing, v.items[i] = open, &nested
+			}
+		}
+	}
+	v.from = cmp.Or(v.from, r)
+	return &v
+}
+
+func (s *scope) argument(body *hclsyntax.Body, name string) *Value {
+	if a := body.Attributes[name]; a != nil {
+		return s.evaluate(a.Expr)
+	}
+	s.spend(len(body.Blocks))
+	var items []*Value
+	for _, b := range body.Blocks {
+		switch {
+		case blockName(b) != name:
+		case b.Type != "dynamic":
+			items = append(items, s.body(b.Body).placed(s.place(b.TypeRange)))
+		default:
+			made := s.dynamic(b)
+			if made.isUnknown() {
+				return made
+			}
+			items = append(items, made.items...)
+		}
+	}
+	if items == nil {
+		return null()
+	}
+	return list(items...).placed(items[0].at)
+}
+
+func (s *scope) dynamic(b *hclsyntax.Block) *Value {
+	each, iterator := s.argument(b.Body, "for_each"), blockName(b)
+	if !each.isCollection() {
+		return cmp.Or(firstUnknown(each), s.fail("for_each takes a list or a map")).derived()
+	} else if a := b.Body.Attributes["iterator"]; a != nil {
+		iterator = hcl.ExprAsKeyword(a.Expr)
+	}
+	var items []*Value
+	for i, item := range each.items {
+		entry := object(map[string]*Value{"key": s.reopened(each.keyAt(i)), "value": item})
+		for _, content := range s.with(iterator, entry).argument(b.Body, "content").items {
+			items = append(items, content.placed(item.at))
+		}
+	}
+	return list(items...)
+}
+
+// metaArguments are Terraform's own, and hold no values of the resource's.
+var metaArguments = []string{"depends_on", "provider", "providers", "lifecycle", "count", "for_each"}
+
+func (s *scope) body(body *hclsyntax.Body) *Value {
+	entries := map[string]*Value{}
+	add := func(name string) {
+		if entries[name] == nil && (s.module == nil || !slices.Contains(metaArguments, name)) && s.spend(1) {
+			entries[name] = s.argument(body, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
+		add(name)
+	}
+	for _, b := range body.Blocks {
+		add(blockName(b))
+	}
+	return object(entries)
+}
