@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -48,6 +49,14 @@ func eksctlIn(region, types string) string {
 		"managedNodeGroups:\n- {name: g, " + types + "}\n"
 }
 
+func terraformPlan(values, provider string) string {
+	return fmt.Sprintf(`{"format_version":"1.2","variables":{"where":{"value":"eu-south-2"},"env":{"value":"prod"}},
+"resource_changes":[{"address":"aws_eks_node_group.g","type":"aws_eks_node_group","change":{"actions":["create"],
+"after":{%s"node_group_name":"g","cluster_name":"c","instance_types":["c5n.large"]}}}],
+"configuration":{"provider_config":{"aws":{"expressions":{"region":{"constant_value":"eu-west-1"}}},"aws.nodes":{"expressions":{"region":%s}}},
+"root_module":{"resources":[{"address":"aws_eks_node_group.g","provider_config_key":"aws.nodes"}]}}}`, values, provider)
+}
+
 func poolIn(zones string) string {
 	return `{"apiVersion":"karpenter.sh/v1","kind":"NodePool","metadata":{"name":"p"},"spec":{"template":{"spec":{
 "nodeClassRef":{"group":"karpenter.k8s.aws","kind":"EC2NodeClass","name":"c"},"requirements":[
@@ -59,10 +68,16 @@ func poolIn(zones string) string {
 func TestAFilesOwnRegionIsTheDefault(t *testing.T) {
 	const arn = `"arn:aws:eks:eu-south-2:111122223333:nodegroup/c/g/1"`
 	for file, warns := range map[string]bool{
-		eksctlIn(lackingRegion, "instanceType: c5n.large"): true,
-		eksctlIn("eu-west-1", "instanceType: c5n.large"):   false,
-		poolIn(`"eu-south-2a","eu-south-2b"`):              true,
-		poolIn(`"eu-south-2a","eu-west-1a"`):               false,
+		eksctlIn(lackingRegion, "instanceType: c5n.large"):                                                               true,
+		eksctlIn("eu-west-1", "instanceType: c5n.large"):                                                                 false,
+		terraformPlan("", `{"constant_value":"eu-south-2"}`):                                                             true,
+		terraformPlan("", `{"references":["var.where"]}`):                                                                true,
+		terraformPlan("", `{"references":["var.env"]}`):                                                                  false,
+		terraformPlan("", `{"references":["var.where","local.other"]}`):                                                  false,
+		terraformPlan(`"arn":`+arn+`,`, `{}`):                                                                            true,
+		terraformPlan(`"region":"eu-west-1",`, `{"constant_value":"eu-south-2"}`):                                        false,
+		poolIn(`"eu-south-2a","eu-south-2b"`):                                                                            true,
+		poolIn(`"eu-south-2a","eu-west-1a"`):                                                                             false,
 		`{"nodegroup":{"nodegroupName":"g","clusterName":"c","instanceTypes":["c5n.large"],"nodegroupArn":` + arn + `}}`: true,
 	} {
 		o := piped(file, "size", "-f", "-")

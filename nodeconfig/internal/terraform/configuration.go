@@ -21,6 +21,7 @@ type moduleConfig struct {
 // declaration is that of a resource, or the call of a module.
 type declaration struct {
 	Address      string          `json:"address"`
+	Provider     string          `json:"provider_config_key"`
 	Expressions  json.RawMessage `json:"expressions"`
 	ForEach      *expression     `json:"for_each_expression"`
 	DependsOn    []string        `json:"depends_on"`

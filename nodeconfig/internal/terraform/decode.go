@@ -24,10 +24,12 @@ type file struct {
 		Values shownState `json:"values"`
 	} `json:"prior_state"`
 	Configuration struct {
-		Root *moduleConfig `json:"root_module"`
+		Root      *moduleConfig       `json:"root_module"`
+		Providers map[string]provider `json:"provider_config"`
 	} `json:"configuration"`
-	Errored  bool  `json:"errored"`
-	Complete *bool `json:"complete"`
+	Variables map[string]variable `json:"variables"`
+	Errored   bool                `json:"errored"`
+	Complete  *bool               `json:"complete"`
 
 	Values shownState `json:"values"`
 

@@ -149,6 +149,7 @@ func tagsNodes(template *resource) bool {
 func (t *translation) addGroup(g *model.Group, r *resource, subnets string) {
 	r.noteUndecided(g)
 	r.allowDrift(g)
+	g.Region = t.regionOf(r)
 	if _, isOpen := r.get(subnets).FirstUnknown(); isOpen {
 		g.SubnetIDs = slices.DeleteFunc(slices.Clone(g.SubnetIDs), func(id string) bool { return id == "" })
 		for _, subnet := range r.scope().follow(r.arguments()[subnets], subnetType) {

@@ -41,6 +41,8 @@ type stack struct {
 	isSource bool
 	// objects holds the places in source at which a map is written in HCL.
 	objects map[document.Place]bool
+	// providerRegions is by the key of a provider's configuration.
+	providerRegions map[string]string
 }
 
 // module is one instance of a module.
@@ -167,7 +169,7 @@ func newStack(f *file, name string, before bool) (*stack, error) {
 	}
 	s := &stack{file: name, root: newModule(), byType: map[string][]*resource{}}
 	if !before { // the configuration is that of afterwards
-		s.root.config = f.Configuration.Root
+		s.root.config, s.providerRegions = f.Configuration.Root, providerRegions(f)
 	}
 	for _, address := range slices.Sorted(maps.Keys(all)) {
 		if r := all[address]; !isNull(r.values) || r.isCreated() || r.isDeferred() {

@@ -117,7 +117,9 @@ func translate(r *model.Reading, s *stack) *translation {
 	t.readSubnets()
 	t.readTemplates()
 	t.readGroups()
+	ofResources := len(t.Groups)
 	t.readManifests()
+	t.placePools(t.Groups[ofResources:])
 	t.reportUnread()
 	return t
 }
