@@ -106,6 +106,13 @@ func (b *builder) fill(r *resource, from *tfeval.Resource) {
 		}
 	}
 	r.tree = document.Root(root, document.NewSource("", r.at()))
+	if r.kind == nodeGroupType || r.kind == autoScalingType || r.kind == clusterType {
+		region := from.Argument("region")
+		if region.IsNull() {
+			region = from.ProviderArgument("region")
+		}
+		r.region = model.RegionOf(region.Text())
+	}
 	if signs[r.kind] != nil && !r.isData {
 		r.values = []byte(words(b.Export(from.Arguments())))
 	}

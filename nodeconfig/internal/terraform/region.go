@@ -39,6 +39,9 @@ func providerRegions(f *file) map[string]string {
 
 // regionOf returns where a resource is or will be, or "".
 func (s *stack) regionOf(r *resource) string {
+	if s.isSource {
+		return r.region
+	}
 	var own struct{ Region, ARN string }
 	_ = json.Unmarshal(r.values, &own) // either may be absent
 	region := cmp.Or(model.RegionOf(own.Region), model.RegionOfARN(own.ARN))

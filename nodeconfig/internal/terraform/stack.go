@@ -96,6 +96,7 @@ type resource struct {
 
 	// The rest is set only in source, where values holds no JSON but the words to search.
 	line        int
+	region      string
 	declaration *declaration
 	undecided   *tfeval.Undecided
 	// ignoresDesired says that lifecycle has the desired size among ignore_changes.

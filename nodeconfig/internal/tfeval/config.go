@@ -97,12 +97,18 @@ func Parse(folder string, sources ...document.Source) (*Config, error) {
 var blockPrefixes = map[string]struct {
 	prefix string
 	labels int
-}{"variable": {"var.", 1}, "output": {"output.", 1}, "module": {"module.", 1}, "data": {"data.", 2}, "resource": {"", 2}}
+}{
+	"variable": {"var.", 1}, "output": {"output.", 1}, "module": {"module.", 1}, "data": {"data.", 2}, "resource": {"", 2},
+	"provider": {"provider ", 1},
+}
 
 // add lays a block over an earlier one of its name, as a file of overrides does.
 func (c *Config) add(b *hclsyntax.Block) {
 	kind, isRead := blockPrefixes[b.Type]
 	name := kind.prefix + strings.Join(b.Labels, ".")
+	if b.Type == "provider" && b.Body.Attributes["alias"] != nil {
+		name += "." + newEvaluation().newScope(nil, nil).argument(b.Body, "alias").Text()
+	}
 	switch earlier := c.blocks[name]; {
 	case b.Type == "locals":
 		maps.Copy(c.locals, b.Body.Attributes)

@@ -50,16 +50,30 @@ func (i *instance) DependsOn() []string {
 	var addresses []string
 	if a := i.block.Body.Attributes["depends_on"]; a != nil {
 		for _, reference := range a.Expr.Variables() {
-			names := []string{reference.RootName()}
-			for _, step := range reference {
-				if attribute, ok := step.(hcl.TraverseAttr); ok {
-					names = append(names, attribute.Name)
-				}
-			}
-			addresses = append(addresses, strings.Join(names, "."))
+			addresses = append(addresses, dotted(reference))
 		}
 	}
 	return addresses
+}
+
+// dotted writes a reference without its keys.
+func dotted(reference hcl.Traversal) string {
+	var names []string
+	for _, step := range reference {
+		switch step := step.(type) {
+		case hcl.TraverseRoot:
+			names = append(names, step.Name)
+		case hcl.TraverseAttr:
+			names = append(names, step.Name)
+		}
+	}
+	return strings.Join(names, ".")
+}
+
+// addressIn returns "" for an expression that is not a plain reference.
+func addressIn(expression hcl.Expression) string {
+	reference, _ := hcl.AbsTraversalForExpr(expression)
+	return dotted(reference)
 }
 
 // expansion is a block's instances, and what a reference to the block gives.
@@ -147,6 +161,25 @@ func (r *Resource) Ignores() []string {
 		}
 	}
 	return names
+}
+
+// ProviderArgument returns an argument of the resource's provider, which its module declares, is passed or inherits.
+func (r *Resource) ProviderArgument(argument string) *Value {
+	name, _, _ := strings.Cut(r.Type, "_")
+	if chosen := r.block.Body.Attributes["provider"]; chosen != nil {
+		name = addressIn(chosen.Expr)
+	}
+	for m := r.parent; m != nil; m = m.parent {
+		if b := m.Config.blocks["provider "+name]; b != nil {
+			return m.inner().argument(b.Body, argument)
+		} else if m.Call.Passes("providers") {
+			pairs, _ := hcl.ExprMap(m.block.Body.Attributes["providers"].Expr)
+			if i := slices.IndexFunc(pairs, func(pair hcl.KeyValuePair) bool { return addressIn(pair.Key) == name }); i >= 0 {
+				name = addressIn(pairs[i].Value)
+			}
+		}
+	}
+	return null()
 }
 
 // Resources returns the module's own resources and data sources of the types that are wanted.
