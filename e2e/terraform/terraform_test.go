@@ -79,6 +79,13 @@ func (w workspace) nodes(stdin, file string) (nodes []node) {
 	return nodes
 }
 
+// sizes returns every figure of every node, without the findings, whose places differ.
+func (w workspace) sizes(stdin, file string) string {
+	w.Helper()
+	stdout, _ := w.run(0, stdin, "nodesize size -o csv -f "+file)
+	return stdout
+}
+
 // keep saves a plan without the parts that repeat others, and without its time.
 func (w workspace) keep(name, plan string) {
 	w.Helper()
@@ -105,7 +112,9 @@ func TestAPlanItsStateAndAChange(t *testing.T) {
 	findings, _ := w.run(1, plan, "nodesize lint --strict -f -")
 	assert.Regexp(t, `aws_launch_template\.web\.user_data.*pods-exceed-addresses`, findings)
 
-	for _, file := range []string{"plan", "main.tf", "-"} {
+	assert.Equal(t, w.sizes(plan, "-"), w.sizes("", "main.tf"), "the source gives the nodes of its plan")
+
+	for _, file := range []string{"plan", "-"} {
 		_, advice := w.run(2, log, "nodesize lint -f "+file)
 		assert.Contains(t, advice, "terraform show -json")
 	}
@@ -118,6 +127,7 @@ func TestAPlanItsStateAndAChange(t *testing.T) {
 	change := w.terraform("show -json plan")
 	w.keep("change.json", change)
 	assert.Equal(t, []node{{"web", "m5.large", "bottlerocket", 29}}, w.nodes(change, "-"))
+	assert.Equal(t, w.sizes(change, "-"), w.sizes("", "main.tf --var bottlerocket=true"))
 	difference, _ := w.run(0, change, "nodesize diff -")
 	assert.Contains(t, difference, "110 → 29")
 	assert.Regexp(t, `- \w+ pods-exceed-addresses`, difference)

@@ -60,6 +60,7 @@ func mayImport() map[string][]string {
 		"nodeconfig/internal/":       formats,
 		"internal/source/document":   {"./finding", "./internal/text", "go.yaml.in/yaml/v3", "github.com/pelletier/go-toml/"},
 		"nodeconfig/internal/script": slices.Concat(formats, []string{"mvdan.cc/sh/v3/syntax"}),
+		"nodeconfig/internal/tfeval": {"./finding", "./internal/source/document", "github.com/hashicorp/hcl/", "github.com/zclconf/go-cty/"},
 		"nodeconfig/internal/model":  slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/source", "./internal/source/document"}),
 	}
 }
