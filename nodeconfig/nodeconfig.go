@@ -64,6 +64,9 @@ type Group struct {
 	Labels map[string]string
 	Taints []corev1.Taint
 	Limits corev1.ResourceList
+	// Weight is a pool's, and Replicas a static pool's, or nil.
+	Weight   int
+	Replicas *int
 	// OpenLabels are those for which a pool's requirements allow more than one value, each with its values, or nil for any.
 	OpenLabels map[string][]string
 	// Requirements are a pool's, as they are written.

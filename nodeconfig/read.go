@@ -51,7 +51,7 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) error {
 	for _, l := range launches {
 		g := Group{
 			Group: l.Valid, Location: l.At, NameOnNodes: l.NameOnNodes, AnyType: l.AnyType, Findings: p.apply(l.Findings, l.At),
-			Region: l.Region,
+			Region: l.Region, Weight: l.Weight, Replicas: l.Replicas,
 			Labels: l.Labels, Taints: l.Taints, Limits: l.Limits, OpenLabels: l.OpenLabels, Requirements: l.Requirements, CapacityType: l.CapacityType,
 			selected: l.Selected, typesAt: map[string]finding.Location{}, subnets: l.Subnets, ignores: p.ignores,
 			sharers: shared[l.Shared], typesAsRead: l.Valid.InstanceTypes, tags: l.Tags, slots: l.Slots, fromFiles: true,

@@ -47,6 +47,9 @@ func (s *shape) conflictsWith(other *shape) bool {
 func (p *planner) markConflicts() error {
 	var m marker
 	all := slices.Concat(p.shapes, p.daemons)
+	for _, s := range all {
+		s.marks, s.shuns, s.labelMarks, s.beyondNode = nil, nil, nil, nil
+	}
 	m.byHostPorts(all)
 	m.byAntiAffinity(&selectable{all: all})
 	p.spreads = m.bySpreads(&selectable{all: p.shapes})
@@ -117,11 +120,16 @@ func (m *marker) byHostPorts(shapes []*shape) {
 	}
 }
 
-func (s *shape) antiAffinity() []corev1.PodAffinityTerm {
+func (s *shape) antiAffinity() (terms []corev1.PodAffinityTerm) {
 	if a := s.spec.Affinity; a != nil && a.PodAntiAffinity != nil {
-		return a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+		terms = slices.Clip(a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
 	}
-	return nil
+	for _, preferred := range s.preferredAntiAffinity() {
+		if s.preferences.cover(preferred.PodAffinityTerm.TopologyKey) {
+			terms = append(terms, preferred.PodAffinityTerm)
+		}
+	}
+	return terms
 }
 
 // byAntiAffinity applies a term on any topology as one on the host too: pods in different zones are on different nodes.

@@ -21,10 +21,14 @@ type model struct {
 }
 
 // reach is how far a pod may go beyond a shortlist, and beyond Linux.
-type reach struct{ unusual, arm, windows bool }
+type reach struct {
+	unusual, arm, windows bool
+	// weight is that of the lightest pool that launches nodes for it.
+	weight int
+}
 
 func (r reach) covers(c *candidate, g *Group) bool {
-	if c.isWindows() && !r.windows {
+	if c.isWindows() && !r.windows || g.Weight < r.weight && g.provisions() {
 		return false
 	}
 	return !g.Shortlist || (c.usual || r.unusual) && (c.node.Instance.Architecture != instanceinfo.Arm || r.arm)
@@ -53,14 +57,22 @@ func (p *planner) model(allOnArm bool) (*model, error) {
 			m.Bins = append(m.Bins, pack.Bin{
 				Kind: kinds[info.InstanceType], Group: c.group, Price: info.USDPerHour, Room: c.room, Uses: c.uses,
 			})
+			if count := p.launched[c]; count > 0 && p.groups[c.group].provisions() {
+				m.Bins[len(m.Bins)-1].Group, m.Minimums = len(m.Minimums), append(m.Minimums, count)
+			}
 		}
 	}
+	weighted := slices.ContainsFunc(p.groups, func(g Group) bool { return g.Weight > 0 })
 	classes, items := map[class]int{}, map[string]int{}
 	for _, s := range p.shapes {
 		item := pack.Item{Size: s.size, Count: 1, Class: -1, Marks: s.marks, Shuns: s.shuns, Alone: s.conflictsWith(s)}
 		for _, r := range p.reaches(s, allOnArm) {
 			item.Class = p.classOf(m, s, r, classes)
 			if slices.ContainsFunc(m.Bins, func(b pack.Bin) bool { return b.Fits(&item) > 0 }) {
+				if weighted {
+					r.weight = p.leastWeight(m, s, &item)
+					item.Class = p.classOf(m, s, r, classes)
+				}
 				break
 			}
 			item.Class = -1
@@ -132,7 +144,7 @@ func (p *planner) classOf(m *model, s *shape, r reach, known map[class]int) int 
 		hasRival := rivals != nil && slices.ContainsFunc(c.daemons, s.conflictsWith)
 		suits := s.rule.selected[c.index] && tolerated[c.group] && !hasRival
 		m.Bins[b].Admits = append(m.Bins[b].Admits, suits && r.covers(c, g))
-		m.armWithheld = m.armWithheld || suits && !r.covers(c, g) && reach{r.unusual, true, r.windows}.covers(c, g)
+		m.armWithheld = m.armWithheld || suits && !r.covers(c, g) && reach{r.unusual, true, r.windows, r.weight}.covers(c, g)
 	}
 	known[key] = len(known)
 	return known[key]

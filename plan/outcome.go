@@ -6,7 +6,6 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/plan/internal/pack"
-	"github.com/nodesize/nodesize/plan/internal/search"
 	"github.com/nodesize/nodesize/plan/internal/trial"
 )
 
@@ -105,10 +104,8 @@ func (p *planner) shortfalls(s *solution) (findings []finding.Finding) {
 		"The limits allow no fleet that survives the loss of a %s: no room would be left for some pods of %s", p.Survive)
 	report(s.Pinned.BarredByLoss, finding.Warning,
 		"After the loss of a %s, their own constraints leave no zone for some pods of %s", p.Survive)
-	if s.Pending > search.MostPending*float64(s.problem.Pods()) {
-		report(s.Stranded, finding.Warning, "In trials the default scheduler left %.1f pods Pending on average, because others took "+
-			"their room first. Higher limits, a higher priority or nodes of their own would help the pods of %s", s.Pending)
-	}
+	report(s.stranded(), finding.Warning, "In trials the default scheduler left %.1f pods Pending on average, because others took "+
+		"their room first. Higher limits, a higher priority or nodes of their own would help the pods of %s", s.Pending)
 	if s.Untried {
 		findings = append(findings, finding.ConstraintNotApplied.At(finding.Location{},
 			"The fleet is too large to try against the default scheduler, so it could need more nodes"))

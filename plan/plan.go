@@ -31,6 +31,8 @@ type Group struct {
 	Limits corev1.ResourceList
 	// MinNodes is the group's minimum size. That many are paid for, whatever they hold.
 	MinNodes int
+	// Weight is a NodePool's. A pod gets a node of a lighter pool only if the heavier ones cannot hold it, or are at their limits.
+	Weight int
 	// Shortlist says that nobody chose the types, so that the plan keeps to those that an engineer would:
 	// current, not burstable or metal, with accelerators only if a pod asks for them, and Arm only for pods that name it.
 	Shortlist bool
@@ -157,20 +159,16 @@ func Fleet(workloads []Workload, groups []Group, o Options) (*Plan, error) {
 	if err := p.addWorkloads(workloads); err != nil {
 		return nil, err
 	}
-	if err := p.markConflicts(); err != nil {
-		return nil, err
-	}
 	if err := p.addCandidates(); err != nil {
 		return nil, err
 	}
 	if err := p.nameZones(); err != nil {
 		return nil, err
 	}
-	m, err := p.model(false)
+	m, s, err := p.solve()
 	if err != nil {
 		return nil, err
 	}
-	s := p.solve(m)
 	plan := p.describe(m, s)
 	if m.armWithheld && len(plan.Unplaced) == 0 {
 		if plan.ArmUSDPerHour, err = p.onArm(s); err != nil {
@@ -213,6 +211,9 @@ type planner struct {
 	resources []corev1.ResourceName
 	// limits are the amounts of the groups' limits.
 	limits []int64
+	// launched counts the nodes that heavy pools have when they reach their limits, and overflows how often some did.
+	launched  map[*candidate]int
+	overflows int
 }
 
 // dollars drops the error of adding prices as floats.

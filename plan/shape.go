@@ -50,7 +50,12 @@ type shape struct {
 	requests amounts
 	// size is the requests in the order of planner.resources.
 	size []int64
-	rule *rule
+	// rule is the one in force: the required one, or the preferred one, which may be nil.
+	rule, requiredRule, preferredRule *rule
+	preferences                       preferences
+	// fullPools counts the heaviest weights whose pools had no node left for it.
+	fullPools       int
+	hasLighterPools bool
 	// Two pods share no node if one has a mark that the other shuns.
 	marks, shuns []int
 	// labelMarks are those of its marks that stand for a label which its node is assumed to get.
@@ -138,7 +143,9 @@ func (p *planner) newShape(namespace string, template *corev1.PodTemplateSpec, r
 		}
 	}
 	var err error
-	s.rule, err = p.ruleOf(spec, rules)
+	if s.rule, err = p.ruleOf(spec, rules); err == nil {
+		s.preferredRule = p.preferredRule(spec, rules)
+	}
 	return s, err
 }
 

@@ -30,11 +30,62 @@ type member struct {
 	barred int
 }
 
-// solve packs the pods tightly, and goes on from there to a fleet that meets the options.
-func (p *planner) solve(m *model) *solution {
-	s := p.newSolution(m)
+// solve finds a fleet. While pods find no node, it gives way as Karpenter does: in their preferences, and to lighter pools.
+func (p *planner) solve() (*model, *solution, error) {
+	p.takePreferences()
+	for {
+		if err := p.markConflicts(); err != nil {
+			return nil, nil, err
+		}
+		m, err := p.model(false)
+		if err != nil {
+			return nil, nil, err
+		}
+		s := p.newSolution(m)
+		s.bar(trial.Barred(s.problem))
+		hopeless := slices.Concat(m.misfits, s.shapesWhere(func(w int) bool { return s.members[w].barred > 0 }))
+		if relax(hopeless, hostPreferences) || relax(hopeless, noPreferences) {
+			continue
+		}
+		p.search(s)
+		if short := s.short(); len(short) == 0 || !p.overflow(m, s, short) && !relax(p.shapes, noPreferences) {
+			return m, s, nil
+		}
+	}
+}
+
+func (s *solution) shapesWhere(holds func(workload int) bool) (shapes []*shape) {
+	seen := map[*shape]bool{}
+	for w, member := range s.members {
+		if !seen[member.shape] && holds(w) {
+			seen[member.shape], shapes = true, append(shapes, member.shape)
+		}
+	}
+	return shapes
+}
+
+// short returns the shapes for which the fleet has too few nodes.
+func (s *solution) short() []*shape {
+	lacking, o := map[int]bool{}, s.Pinned
+	for _, pod := range slices.Concat(o.Pending, o.Barred, o.PendingByLoss, s.stranded()) {
+		lacking[pod.Workload] = true
+	}
+	return s.shapesWhere(func(w int) bool {
+		return lacking[w] || s.problem.Workloads[w].Count < s.members[w].Replicas-s.members[w].barred
+	})
+}
+
+// stranded returns the pods that the worst trial left Pending, if the fleet leaves more than it may.
+func (s *solution) stranded() []trial.Pending {
+	if s.Pending > search.MostPending*float64(s.problem.Pods()) {
+		return s.Stranded
+	}
+	return nil
+}
+
+// search packs the pods tightly, and goes on from there to a fleet that meets the options.
+func (p *planner) search(s *solution) {
 	t := s.problem
-	s.bar(trial.Barred(t))
 	t.MinBins = max(t.MinBins, nodesForSpreads(t))
 
 	var singles []pack.Packing
@@ -59,7 +110,6 @@ func (p *planner) solve(m *model) *solution {
 		s.Singles = nil
 	}
 	s.bound = min(s.lowerBound(bound), s.tight)
-	return s
 }
 
 func (p *planner) newSolution(m *model) *solution {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -23,11 +24,11 @@ type scope struct {
 	honorsAffinity, honorsTaints bool
 }
 
-// appliesSpread is true of a constraint that the plan holds the pod to.
-func appliesSpread(c *corev1.TopologySpreadConstraint) bool {
+// obeys is true of a constraint that the plan holds the pod to.
+func (s *shape) obeys(c *corev1.TopologySpreadConstraint) bool {
 	_, err := metav1.LabelSelectorAsSelector(c.LabelSelector)
 	isKnown := c.TopologyKey == corev1.LabelHostname || isZone(c.TopologyKey)
-	return c.WhenUnsatisfiable != corev1.ScheduleAnyway && isKnown && err == nil
+	return (c.WhenUnsatisfiable != corev1.ScheduleAnyway || s.preferences.cover(c.TopologyKey)) && isKnown && err == nil
 }
 
 // bySpreads returns the shapes' spreads, and tells each shape which it obeys and which count it.
@@ -40,10 +41,17 @@ func (m *marker) bySpreads(shapes *selectable) []spread {
 	known := map[likeness]int{}
 	for _, s := range shapes.all {
 		for _, c := range s.spec.TopologySpreadConstraints {
-			if !appliesSpread(&c) || m.work > maxMarkerWork {
+			if !s.obeys(&c) || m.work > maxMarkerWork {
 				continue
 			}
 			term := s.resolved(corev1.PodAffinityTerm{LabelSelector: c.LabelSelector, MatchLabelKeys: c.MatchLabelKeys})
+			if s.preferences > noPreferences && c.TopologyKey == corev1.LabelHostname {
+				// Karpenter can always launch one more node, so it takes the emptiest to have no pod.
+				c.MinDomains = new(int32(math.MaxInt32))
+				if c.MaxSkew == 1 {
+					m.separate([]*shape{s}, m.selectedBy(term, &selectable{all: []*shape{s}}))
+				}
+			}
 			selector, _ := json.Marshal(term) // plain data always encodes
 			like := likeness{spreadOf(&c, s.rule), string(selector)}
 			if _, seen := known[like]; !seen {

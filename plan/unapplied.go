@@ -103,7 +103,7 @@ func (s *shape) unapplied() []string {
 	}
 	spec := s.spec
 	for _, spread := range spec.TopologySpreadConstraints {
-		note(spread.WhenUnsatisfiable != corev1.ScheduleAnyway && !appliesSpread(&spread),
+		note(spread.WhenUnsatisfiable != corev1.ScheduleAnyway && !s.obeys(&spread),
 			"topologySpreadConstraints on %.100s", spread.TopologyKey)
 	}
 	if a := spec.Affinity; a != nil && a.PodAffinity != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,7 +51,8 @@ managedNodeGroups:
 `), 0o600))
 	record, status := planned(t, "-f", file)
 	assert.Equal(t, 1, status)
-	require.Len(t, record.Nodes, 1)
+	require.Len(t, record.Nodes, 2)
+	assert.Empty(t, record.Nodes[1].Pods, "eksctl's default minimum")
 	assert.Equal(t, report.PlanType{InstanceType: "m5.large", Group: "web", Count: 2, USDPerHour: 0.096}, record.Nodes[0].PlanType)
 	require.Len(t, record.Unplaced, 1)
 	assert.Equal(t, "the maximum size of web, 2", record.Unplaced[0].Reason)
@@ -135,6 +137,7 @@ func TestAPlanKnowsAManagedGroupsCapacityType(t *testing.T) {
 	} {
 		for _, capacityType := range []string{"SPOT", "ON_DEMAND"} {
 			record := planSelecting(t, `"eks.amazonaws.com/capacityType": "`+capacityType+`"`, groups)
+			record.Nodes = slices.DeleteFunc(record.Nodes, func(n report.PlanNodes) bool { return len(n.Pods) == 0 })
 			require.Len(t, record.Nodes, 1, name)
 			assert.Equal(t, map[string]string{"SPOT": "c5.large", "ON_DEMAND": "m5.large"}[capacityType], record.Nodes[0].InstanceType, name)
 			assert.NotContains(t, idsOf(record.Findings), "constraint-not-applied", name)
@@ -154,13 +157,12 @@ func TestAPoolGivesALabelOnlyTheValuesThatItLists(t *testing.T) {
 		planSelecting(t, `"topology.kubernetes.io/zone": "c"`, pool).Unplaced)
 }
 
-func TestAPlanSaysWhatMinimumSizesAdd(t *testing.T) {
+func TestAPlanPaysForMinimumSizes(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "cluster.yaml")
 	require.NoError(t, os.WriteFile(file, []byte(`{apiVersion: eksctl.io/v1alpha5, kind: ClusterConfig, metadata: {name: c, region: us-east-1},
   managedNodeGroups: [{name: a, instanceType: c5.large, minSize: 1, maxSize: 9}, {name: b, instanceType: r5.large, minSize: 2}]}`), 0o600))
-	page := piped(webManifest, "plan", "-w", "-", "-f", file).stdout
-	assert.Contains(t, page, "Cheapest mix: 3 nodes")
-	assert.Contains(t, page, "minimum sizes keep 2 nodes beyond the mix")
+	record, _ := planned(t, "-f", file)
+	assert.InDelta(t, 0.085+2*0.126, record.USDPerHour, 1e-9)
 }
 
 func TestTheCNIsDaemonSet(t *testing.T) {

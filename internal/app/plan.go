@@ -42,8 +42,6 @@ type Fleet struct {
 	Prices          []instanceinfo.PriceSource
 	// ArmUnasked says that Arm nodes are in the plan because they were allowed, whatever the pods say.
 	ArmUnasked bool
-	// BelowMinimum counts the nodes that the groups' minimum sizes keep beyond the plan's.
-	BelowMinimum int
 }
 
 // ParseShare reads a share such as 10% or 0.1.
@@ -90,7 +88,7 @@ func Plan(r Request, p PlanRequest) (*Fleet, error) {
 		findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.ID == finding.SettingIgnored })
 	}
 	f.Findings = r.Policy.Filter(slices.Concat(offer.findingsFor(f.Plan), findings, f.Findings))
-	f.SubnetAddresses, f.BelowMinimum = subnetAddresses(f.Plan), offer.belowMinimum(f.Plan)
+	f.SubnetAddresses = subnetAddresses(f.Plan)
 	var priced []instanceinfo.InstanceInfo
 	for _, n := range f.Nodes {
 		priced = append(priced, n.Node.Instance)
@@ -113,9 +111,8 @@ func noPods(findings []finding.Finding) error {
 
 // offer is the nodes that a plan may use. Its slices are by group.
 type offer struct {
-	groups   []plan.Group
-	names    []GroupName
-	minSizes []int
+	groups []plan.Group
+	names  []GroupName
 	// findings are kept only for the types that the plan uses, and always are kept whatever it uses.
 	findings [][]finding.Finding
 	always   []finding.Finding
@@ -177,11 +174,12 @@ func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
 	if config.MaxSize != nil {
 		g.Limits[plan.ResourceNodes] = quantity.OfCount(max(*config.MaxSize, 0))
 	}
+	g.MinNodes, g.Weight = *cmp.Or(config.Replicas, config.MinSize, new(int)), config.Weight
 	o.choices += len(g.Nodes)
 	s := &config.Settings
 	o.knowsCNI = o.knowsCNI || s.CNIKind != "" || s.CNI != maxpods.CNI{} || s.WarmTargets != warmpool.Targets{}
 	o.groups, o.names = append(o.groups, g), append(o.names, GroupName{sized.Name, sized.Label})
-	o.findings, o.minSizes = append(o.findings, sized.Findings), append(o.minSizes, *cmp.Or(config.MinSize, new(int)))
+	o.findings = append(o.findings, sized.Findings)
 
 	// A search is not at fault for the types that it cannot use, but a list is.
 	const longestList = 40
@@ -234,18 +232,6 @@ func (o *offer) findingsFor(p *plan.Plan) []finding.Finding {
 		}
 	}
 	return findings
-}
-
-func (o *offer) belowMinimum(p *plan.Plan) int {
-	lacking := slices.Clone(o.minSizes)
-	for _, n := range p.Nodes {
-		lacking[n.Group] -= n.Count
-	}
-	total := 0
-	for _, count := range lacking {
-		total += max(count, 0)
-	}
-	return total
 }
 
 func subnetAddresses(p *plan.Plan) int {

@@ -209,9 +209,6 @@ func (p *planPage) writeRemarks() {
 	if slices.ContainsFunc(p.Nodes, func(n plan.Nodes) bool { return platform.LauncherOf(n.Node.Launcher()).Sealed }) {
 		remark("The prices leave out Auto Mode's fee, which is said to be about 12%%.")
 	}
-	if p.BelowMinimum > 0 {
-		remark("The groups' minimum sizes keep %s beyond the mix, which its price leaves out.", Plural(p.BelowMinimum, "node"))
-	}
 	if p.SubnetAddresses > 0 {
 		remark("The mix holds %d subnet addresses, with those that the CNI keeps ready.", p.SubnetAddresses)
 	}

@@ -84,9 +84,10 @@ func (p *pool) readLimits(spec document.Node) {
 		}
 	}
 	// A static pool has that many nodes, whatever pods wait.
-	if count, err := quantity.Parse(spec.Get("replicas").Text()); err == nil {
-		p.Limits["nodes"] = count
+	if count, err := model.ParseNumber(spec.Get("replicas")); err == nil && count >= 0 {
+		p.Limits["nodes"], p.Replicas = quantity.OfCount(count), &count
 	}
+	p.Weight, _ = model.ParseNumber(spec.Get("weight"))
 }
 
 // checkStatic holds a pool with replicas to the rules of its CRD.

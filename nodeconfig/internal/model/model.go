@@ -128,7 +128,10 @@ type Group struct {
 	Labels map[string]string
 	Taints []corev1.Taint
 	Limits corev1.ResourceList
-	Tags   map[string]Value[string]
+	Weight int
+	// Replicas is nil unless the group is a static pool.
+	Replicas *int
+	Tags     map[string]Value[string]
 	// Subnets holds those that the file itself links to the group, and SubnetIDs names others, with "" for one that is not known.
 	Subnets   []*Subnet
 	SubnetIDs []string
