@@ -35,6 +35,9 @@ type Config struct {
 	Groups []Group
 	// Clusters holds each eksctl ClusterConfig, with eksctl's defaults. Its groups are in Groups too.
 	Clusters []nodegroup.Cluster
+	// AddOns and Fargate are those of every cluster in the files.
+	AddOns  []AddOn
+	Fargate []FargateSelector
 	// Findings holds those that concern no one group.
 	Findings []finding.Finding
 	// Catalog defaults to the embedded one.
@@ -44,6 +47,12 @@ type Config struct {
 	// Outcomes has one entry for each file.
 	Outcomes []Outcome
 }
+
+// AddOn is one of EKS's add-ons, with its Name and Location, any Replicas that it is given, and whether it is otherwise Resized.
+type AddOn = model.AddOn
+
+// FargateSelector is the Namespace and the Labels of pods that run on Fargate. Both may have the wildcards * and ?.
+type FargateSelector = model.FargateSelector
 
 // Group is one kind of node: a node group, an autoscaling group, a NodePool, a
 // class that no pool uses, or a file of user data, which has no name.
@@ -60,18 +69,22 @@ type Group struct {
 	AnyType bool
 	// Findings holds what reading and validating the group found, without sizing it.
 	Findings []finding.Finding
-	// Labels and Taints are those that the file gives the nodes, and Limits is a pool's spec.limits.
+	// Labels and Taints are those that the group or its user data gives the nodes, and Limits is a pool's spec.limits.
 	Labels map[string]string
 	Taints []corev1.Taint
 	Limits corev1.ResourceList
 	// Weight is a pool's, and Replicas a static pool's, or nil.
 	Weight   int
 	Replicas *int
+	// MoreLabels and MoreTaints say that the nodes may have others, which the files do not show.
+	MoreLabels, MoreTaints bool
 	// OpenLabels are those for which a pool's requirements allow more than one value, each with its values, or nil for any.
 	OpenLabels map[string][]string
 	// Requirements are a pool's, as they are written.
 	Requirements []corev1.NodeSelectorRequirement
-	// CapacityType is a managed node group's, such as ON_DEMAND or SPOT, or "" if that is not known.
+	// MinValues holds the minValues of those on the types' labels.
+	MinValues map[string]int
+	// CapacityType is a node group's, such as ON_DEMAND or SPOT, or MIXED for both. It is "" if the file does not say.
 	CapacityType string
 
 	// selected says that a selector chose the types, and typesAt is where each named one stands.
@@ -89,6 +102,7 @@ type Group struct {
 	sharers     *sharers
 	typesAsRead []string
 	tags        map[string]model.Value[string]
+	overlays    []model.Overlay
 }
 
 // Options says how files are read. With the zero value they are read as they stand.

@@ -45,6 +45,7 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) error {
 		return err
 	}
 	config.Clusters, config.Findings = clusters, p.apply(all.Findings, finding.Location{})
+	config.AddOns, config.Fargate = all.AddOns, all.Fargate
 	// Callers may rely on this order: other groups, pools, and then the classes that no pool uses.
 	slices.SortStableFunc(launches, func(a, b *model.Launch) int { return cmp.Compare(rank(a), rank(b)) })
 	shared, sizings := sharersOf(launches), &recent{}
@@ -55,7 +56,8 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) error {
 			Labels: l.Labels, Taints: l.Taints, Limits: l.Limits, OpenLabels: l.OpenLabels, Requirements: l.Requirements, CapacityType: l.CapacityType,
 			selected: l.Selected, typesAt: map[string]finding.Location{}, subnets: l.Subnets, ignores: p.ignores,
 			sharers: shared[l.Shared], typesAsRead: l.Valid.InstanceTypes, tags: l.Tags, slots: l.Slots, fromFiles: true,
-			recent: sizings,
+			MoreLabels: l.Registration.MoreLabels, MoreTaints: l.Registration.MoreTaints, MinValues: l.MinValues,
+			recent: sizings, overlays: l.Overlays,
 		}
 		for i := range g.Findings {
 			g.Findings[i].Group = g.Name

@@ -34,9 +34,34 @@ type Addresses struct {
 // CheckSubnets returns a subnet-too-small finding for each set of groups that outgrows the subnets which it shares.
 // A group counts only if its sizes, its CNI's settings and all its subnets are known. docs/addresses.md has the rules.
 func (c *Config) CheckSubnets() []finding.Finding {
+	return c.judge(c.sharingSubnets(nodesize.FullNode), subnets.Check)
+}
+
+// Launched is Count nodes of the group with that index in [Config.Groups], each of which holds the Pool.
+type Launched struct {
+	Group, Count int
+	Pool         nodesize.Pool
+}
+
+// CheckFleet is [Config.CheckSubnets] for these nodes in place of the groups' sizes, and so for pools too.
+func (c *Config) CheckFleet(fleet []Launched) []finding.Finding {
+	var counted []subnets.Group
+	for _, nodes := range fleet {
+		if c == nil || nodes.Group < 0 || nodes.Group >= len(c.Groups) || len(c.Groups[nodes.Group].subnets) == 0 {
+			continue
+		}
+		g := &c.Groups[nodes.Group]
+		one := subnets.Group{Group: &g.Group, Index: nodes.Group, At: g.Location, Subnets: g.subnets}
+		one.Hold(nodes.Count, nodes.Pool)
+		counted = append(counted, one)
+	}
+	return c.judge(subnets.Sharing(counted), subnets.CheckFleet)
+}
+
+func (c *Config) judge(sets [][]subnets.Group, check func([]subnets.Group) (finding.Finding, *model.Subnet)) []finding.Finding {
 	var findings []finding.Finding
-	for _, groups := range c.sharingSubnets(nodesize.FullNode) {
-		if f, short := subnets.Check(groups); short != nil {
+	for _, groups := range sets {
+		if f, short := check(groups); short != nil {
 			findings = append(findings, c.Groups[groups[0].Index].ignores.drop([]finding.Finding{f}, short.At)...)
 		}
 	}

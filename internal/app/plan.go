@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/quantity"
@@ -164,9 +165,9 @@ func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
 	// A file that is not read for labels, such as an autoscaling group's, may give the nodes any.
 	g.OpenLabel = func(key string) bool {
 		_, isOpen := config.OpenLabels[key]
-		return isOpen || config.Labels == nil
+		return isOpen || config.MoreLabels || config.Labels == nil
 	}
-	if g.LabelValues = config.OpenLabels; config.CapacityType != "" {
+	if g.LabelValues = config.OpenLabels; config.CapacityType != "" && config.Settings.Launcher == nodesize.Managed {
 		g.Labels = map[string]string{"eks.amazonaws.com/capacityType": config.CapacityType}
 		maps.Copy(g.Labels, config.Labels)
 	}

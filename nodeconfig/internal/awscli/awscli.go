@@ -33,6 +33,10 @@ var replies = []reply{
 		if cni := awsresource.AddOn(n); cni != nil {
 			r.Clusters = append(r.Clusters, cni)
 		}
+		r.AddOns = append(r.AddOns, awsresource.AddOnPods(n))
+	}},
+	{"fargateProfile", "fargateProfileName", func(r *model.Reading, n document.Node) {
+		r.Fargate = append(r.Fargate, awsresource.FargateProfile(n)...)
 	}},
 	{"LaunchTemplateVersions", "LaunchTemplateData", readTemplate},
 	{"LaunchTemplateVersion", "LaunchTemplateData", readTemplate},

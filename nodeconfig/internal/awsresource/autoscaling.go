@@ -23,6 +23,8 @@ func AutoScalingGroups(n document.Node, name string) []*model.Group {
 		Region: model.RegionOfARN(Known(Field(n, "autoScalingGroupARN"))),
 	}
 	readCounts(&g, n, "desiredCapacity")
+	distribution := Block(n, "mixedInstancesPolicy", "instancesDistribution")
+	g.CapacityType = model.CapacityTypeOf(Field(distribution, "onDemandBaseCapacity"), Field(distribution, "onDemandPercentageAboveBaseCapacity"))
 	g.ManagedAs = g.Tags["eks:nodegroup-name"].Value
 	for key := range g.Tags {
 		if cluster, ok := strings.CutPrefix(key, ClusterTag); ok {

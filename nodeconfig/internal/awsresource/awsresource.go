@@ -86,6 +86,26 @@ func AddOn(n document.Node) *model.Cluster {
 	return c
 }
 
+// AddOnPods translates what any add-on says of its pods.
+func AddOnPods(n document.Node) model.AddOn {
+	return model.NewAddOn(Field(n, "addonName"), Field(n, "configurationValues"))
+}
+
+// FargateProfile translates the selectors of a profile. It leaves out those that are not known, whose pods then get nodes.
+func FargateProfile(n document.Node) (selectors []model.FargateSelector) {
+	for _, item := range Field(n, "selectors", "selector").Items() {
+		labels := Field(item, "labels")
+		s := model.FargateSelector{Namespace: Known(Field(item, "namespace")), Labels: map[string]string{}}
+		for key, value := range tags(labels) {
+			s.Labels[key] = value.Value
+		}
+		if s.Namespace != "" && labels.Kind() != document.Unknown {
+			selectors = append(selectors, s)
+		}
+	}
+	return selectors
+}
+
 // ReportOpenAddOn reports an add-on whose name is open, unless its values show that it changes no size.
 func ReportOpenAddOn(s *model.Scope, n document.Node) {
 	name, values := Field(n, "addonName"), Field(n, "configurationValues")
@@ -105,6 +125,7 @@ func ReportOpenAddOn(s *model.Scope, n document.Node) {
 // Subnet translates a subnet. Its CIDR is not valid if it is not known.
 func Subnet(n document.Node) *model.Subnet {
 	s := &model.Subnet{ID: Known(Field(n, "subnetId", "id")), At: n.Location(), Zone: Known(Field(n, "availabilityZone"))}
+	s.Tags = tags(Field(n, "tags"))
 	s.CIDR, _ = netip.ParsePrefix(Field(n, "cidrBlock").Text())
 	s.Available = quiet((*model.Scope).Number, Field(n, "availableIpAddressCount"))
 	return s

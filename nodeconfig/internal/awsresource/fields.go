@@ -39,7 +39,8 @@ var AutoScalingFields = &schema.Table{Title: "EC2's autoscaling group", ReportsA
 	{Path: "InstanceId", Effect: "The group copies a running instance, whose settings are in no file", Reported: finding.Warning},
 	{Path: "Tags", Effect: "Show that the instances are nodes, of which cluster, and whether a managed group owns them. What they promise cluster-autoscaler is checked"},
 	{Path: "VPCZoneIdentifier", Effect: "Finds the subnets that the nodes take addresses from"},
-}, Others: "MixedInstancesPolicy.InstancesDistribution"}}}
+	{Path: "MixedInstancesPolicy.InstancesDistribution", Effect: "Gives the capacity type"},
+}}}}
 
 // TemplateFields is the table of a launch template's data, and of a launch configuration.
 var TemplateFields = &schema.Table{Title: "EC2's launch template and launch configuration", ReportsApart: true, Sections: []schema.Section{{Fields: []schema.Field{

@@ -19,6 +19,7 @@ func LaunchTemplate(data document.Node) *model.LaunchTemplate {
 	if t.Enclave = quiet((*model.Scope).Bool, enclave); enclave.Placeholder() != "" {
 		t.Add(Assuming(enclave, "nothing is set aside for Nitro Enclaves"))
 	}
+	t.Spot = Field(Block(data, "instanceMarketOptions"), "marketType").Text() == "spot" || Field(data, "spotPrice").Text() != ""
 	readCPUs(t, Block(data, "cpuOptions"))
 	readVolumes(t, Field(data, "blockDeviceMappings"))
 	for _, item := range t.List(Field(data, "networkInterfaces")) {

@@ -97,10 +97,25 @@ func Read(u *model.UserData, settings document.Node) {
 	u.JoinsNoCluster = !settings.Get("kubernetes").Present()
 	u.Layers = append(u.Layers, format.Read(&u.Scope, settings.Get("kubernetes"))...)
 	readMemoryManager(u, settings.Get("kubernetes"))
+	readRegistration(&u.Registration, settings.Get("kubernetes"))
 	readHugepages(u, settings)
 	reportKernelParameters(u, settings.Get("boot"))
 	readGPUSharing(u, u.Map(settings, "kubelet-device-plugins", "nvidia"))
 	readBootstrapCommands(u, settings.Get("bootstrap-commands"))
+}
+
+// readRegistration takes one text or a list for each key of the taints.
+func readRegistration(r *model.Registration, kubernetes document.Node) {
+	for _, label := range kubernetes.Get("node-labels").Fields() {
+		r.AddLabel(label.Key(), label.Text())
+	}
+	for _, taint := range kubernetes.Get("node-taints").Fields() {
+		for _, entry := range append(taint.Items(), taint) {
+			if entry.Kind() != document.List {
+				r.AddTaint(model.TaintOf(taint.Key(), entry.Text()))
+			}
+		}
+	}
 }
 
 func readGPUSharing(u *model.UserData, plugin document.Node) {

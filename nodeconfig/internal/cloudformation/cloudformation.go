@@ -93,7 +93,7 @@ func read(r *model.Reading, d document.Node) (bool, error) {
 
 // showsNodes counts a launch template that a node group in another file may name.
 func (s *stack) showsNodes() bool {
-	return len(s.Clusters) > 0 || s.declaresNodeGroup() ||
+	return len(s.Clusters)+len(s.AddOns)+len(s.Fargate) > 0 || s.declaresNodeGroup() ||
 		slices.ContainsFunc(s.Groups, func(g *model.Group) bool { return !g.MayNotBeNodes }) ||
 		slices.ContainsFunc(s.Templates, (*model.LaunchTemplate).ShowsNodes) ||
 		len(s.Groups) == 0 && len(s.Templates) > 0 && !s.reading.Found

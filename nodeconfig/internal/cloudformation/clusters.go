@@ -36,6 +36,10 @@ func (s *stack) readClusters() {
 			s.addCNI(r, addOn)
 		}
 		awsresource.ReportOpenAddOn(&s.reading.Scope, r.properties)
+		s.AddOns = append(s.AddOns, awsresource.AddOnPods(r.properties))
+	}
+	for _, r := range s.ofType("AWS::EKS::FargateProfile") {
+		s.Fargate = append(s.Fargate, awsresource.FargateProfile(r.properties)...)
 	}
 	for _, r := range s.ofType("Custom::AWSCDK-EKS-HelmChart") {
 		if r.properties.Get("Chart").Text() == "aws-vpc-cni" {

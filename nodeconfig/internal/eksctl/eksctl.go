@@ -8,6 +8,7 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/maxpods"
+	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/vpccni"
 )
@@ -44,6 +45,12 @@ func read(r *model.Reading, config document.Node) (bool, error) {
 		}
 	}
 	r.Clusters = append(r.Clusters, c)
+	for _, addOn := range config.Get("addons").Items() {
+		r.AddOns = append(r.AddOns, model.NewAddOn(addOn.Get("name"), addOn.Get("configurationValues")))
+	}
+	for _, profile := range config.Get("fargateProfiles").Items() {
+		r.Fargate = append(r.Fargate, awsresource.FargateProfile(profile)...)
+	}
 	return true, nil
 }
 

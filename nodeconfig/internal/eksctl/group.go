@@ -3,8 +3,6 @@ package eksctl
 import (
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source/document"
@@ -114,20 +112,19 @@ func (g *group) readLabelsAndTaints() {
 	g.Labels, g.Taints = model.Labels(g.node.Get("labels")), model.Taints(taints)
 	// A self-managed group may also write key: "value:effect".
 	for _, f := range taints.Fields() {
-		value, effect, _ := strings.Cut(f.Text(), ":")
-		if effect == "" {
-			value, effect = "", value
-		}
-		g.Taints = append(g.Taints, corev1.Taint{Key: f.Key(), Value: value, Effect: corev1.TaintEffect(effect)})
+		g.Taints = append(g.Taints, model.TaintOf(f.Key(), f.Text()))
 	}
 }
 
 // readCapacityType leaves open that of a group on reserved capacity.
 func (g *group) readCapacityType() {
 	switch spot := new(model.Scope).Bool(g.node.Get("spot")); {
-	case !g.managed || g.node.Get("instanceMarketOptions").Present():
+	case !g.managed:
+		shares := g.node.Get("instancesDistribution")
+		g.CapacityType = model.CapacityTypeOf(shares.Get("onDemandBaseCapacity"), shares.Get("onDemandPercentageAboveBaseCapacity"))
+	case g.node.Get("instanceMarketOptions").Present():
 	case spot.Value:
-		g.CapacityType = "SPOT"
+		g.CapacityType = model.Spot
 	case spot.State == model.Set || spot.State == model.Unset:
 		g.CapacityType = "ON_DEMAND"
 	}

@@ -29,6 +29,9 @@ func newClass(object document.Node, kind model.TemplateKind, launcher nodesize.L
 	c := &class{}
 	c.Kind, c.Launcher, c.Name = kind, launcher, object.Get("metadata", "name").Text()
 	c.At, c.spec = object.Get("spec").Location(), c.Map(object, "spec")
+	for _, term := range c.spec.Get("subnetSelectorTerms").Items() {
+		c.SubnetTerms = append(c.SubnetTerms, model.SubnetTerm{ID: term.Get("id").Text(), Tags: model.Labels(term.Get("tags"))})
+	}
 	return c
 }
 

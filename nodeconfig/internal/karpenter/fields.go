@@ -14,14 +14,15 @@ var PoolFields = &schema.Table{Title: "NodePool", Sections: []schema.Section{{Un
 		Effect: "Choose the types, by architecture, OS and every instance label. " +
 			"One on nitro-sandbox, windows-build or a capacity reservation is reported. Zones and tenancy leave all types",
 	},
-	{Path: "spec.requirements[].minValues", Effect: "Is held against the types that remain"},
+	{Path: "spec.requirements[].minValues", Effect: "Is held against the types that remain, and in a plan against those that hold each node's pods"},
 	{Path: "spec.taints", Effect: "Decide, with the labels, spec.limits and spec.replicas, which pods a plan may place there"},
 	{Path: "spec.kubelet", Effect: "Is refused: it belongs in the EC2NodeClass"},
 }}}}
 
 // OverlayFields is the table of a NodeOverlay.
 var OverlayFields = &schema.Table{Title: "NodeOverlay", Sections: []schema.Section{{Under: []string{"spec"}, Fields: []schema.Field{
-	{Path: "capacity", Effect: "Changes no node. Karpenter is taken to know the GPU slices and hugepages that it names, whatever the amounts"},
+	{Path: "capacity", Effect: "Changes no node. Karpenter is taken to know the GPU slices and hugepages that it names, and a plan counts on its devices"},
+	{Path: "weight", Effect: "Decides between overlays that name the same device"},
 	{Path: "requirements", Effect: "Name the pools that it is for. A type that needs one and matches none is reported"},
 	{Path: "price priceAdjustment", Effect: "Karpenter chooses types by other prices than the catalog's", Reported: finding.Info},
 }}}}
@@ -41,6 +42,7 @@ var ClassFields = &schema.Table{Title: "EC2NodeClass", Sections: []schema.Sectio
 			Path:   "networkInterfaces[].networkCardIndex networkInterfaces[].deviceIndex networkInterfaces[].interfaceType",
 			Effect: "An efa-only interface adds an EFA, and on card 0 takes an ENI from pods. Types that cannot attach them all are left out",
 		},
+		{Path: "subnetSelectorTerms", Effect: "Find, by id or by tags, the subnets that a plan is held against"},
 		{Path: "connectionTracking", Effect: "Leaves only the types with the Nitro hypervisor"},
 		{Path: "capacityReservationSelectorTerms ipPrefixCount", Effect: "Change no size, and leave all types. ipPrefixCount does not raise max pods"},
 		{Path: "cpuOptions.nestedVirtualization", Effect: "Only the types with nested virtualization are launched", Reported: finding.Info, When: "enabled"},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
@@ -92,6 +93,7 @@ func readOverlay(r *model.Reading, object document.Node) {
 	admits := func(c *model.Candidate) bool {
 		return !slices.ContainsFunc(types.requirements, func(r requirement) bool { return !r.admits(c) })
 	}
+	weight, _ := model.ParseNumber(object.Get("spec", "weight"))
 	pools := []string{""}
 	for _, item := range object.Get("spec", "requirements").Items() {
 		if item.Get("key").Text() == "karpenter.sh/nodepool" && item.Get("operator").Text() == "In" {
@@ -105,9 +107,12 @@ func readOverlay(r *model.Reading, object document.Node) {
 		switch name := corev1.ResourceName(f.Key()); {
 		case slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage, corev1.ResourcePods}, name):
 			r.Add(finding.InvalidSetting.At(f.Location(), "A NodeOverlay is refused if it sets %s", name).Advise("Use spec.kubelet in the EC2NodeClass"))
-		case name == "nvidia.com/gpu" || name == "nvidia.com/gpu.shared" || name == "hugepages-2Mi" || name == "hugepages-1Gi":
+		default:
+			amount, _ := quantity.Parse(f.Text()) // one that cannot be read is none
 			for _, pool := range pools {
-				r.Overlays = append(r.Overlays, model.Overlay{At: f.Location(), Resource: name, Pool: pool, Admits: admits})
+				r.Overlays = append(r.Overlays, model.Overlay{
+					At: f.Location(), Resource: name, Amount: amount, Weight: weight, Labels: types.Labels, Pool: pool, Admits: admits,
+				})
 			}
 		}
 	}

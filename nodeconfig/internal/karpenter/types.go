@@ -162,8 +162,13 @@ func (p *pool) checkFamilies(l *model.Launch, candidates []model.Candidate) {
 
 // checkMinValues only warns, since Karpenter's MIN_VALUES_POLICY can relax them.
 func checkMinValues(l *model.Launch, requirements []requirement, types []*model.Candidate) {
+	l.MinValues = map[string]int{}
 	for _, r := range requirements {
-		if r.minValues.Value > 1 && countValues(types, r.Key()) < r.minValues.Value {
+		if r.minValues.Value <= 1 {
+			continue
+		}
+		l.MinValues[r.Key()] = max(l.MinValues[r.Key()], r.minValues.Value)
+		if countValues(types, r.Key()) < r.minValues.Value {
 			l.Add(finding.NoInstanceTypes.At(r.minValues.At, "minValues asks for %d values of %s, but the pool's types have %d, so by default it launches nothing",
 				r.minValues.Value, r.Key(), countValues(types, r.Key())).As(finding.Warning).Advise("Lower it, or allow more types"))
 		}

@@ -53,6 +53,7 @@ func ReadFlags(s *model.Scope, words []Word) []nodesize.Layer {
 				s.Add(finding.UnknownKey.At(w.At, "The kubelet has no flag %s, and will not start", spelling.Quote(name)).Advise("Write --%s", meant))
 			}
 			reportFlag(s, words[i:])
+			register(&s.Registration, words[i:])
 			continue
 		}
 		args := []string{name + withoutOthersValue(w.Text[len(name):])}
@@ -101,6 +102,23 @@ func reportFlag(s *model.Scope, words []Word) {
 		}
 		if isSwitch && strings.EqualFold(cmp.Or(value, "true"), flag.When) || !isSwitch && !slices.Contains(imagesOwn, path.Clean(value)) {
 			s.Add(flag.Report(words[0].At))
+		}
+	}
+}
+
+// register reads the first word if it is the flag for the node's labels or for its taints.
+func register(r *model.Registration, words []Word) {
+	name, list, hasValue := strings.Cut(words[0].Text, "=")
+	if !hasValue && len(words) > 1 && !strings.HasPrefix(words[1].Text, "-") {
+		list = words[1].Text
+	}
+	for item := range strings.FieldsFuncSeq(list, func(c rune) bool { return c == ',' }) {
+		switch strings.ReplaceAll(name, "_", "-") {
+		case "--node-labels":
+			key, value, _ := strings.Cut(item, "=")
+			r.AddLabel(key, value)
+		case "--register-with-taints":
+			r.AddTaint(model.ParseTaint(item))
 		}
 	}
 }

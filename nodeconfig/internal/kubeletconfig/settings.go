@@ -42,6 +42,10 @@ func (format Format) Read(s *model.Scope, settings document.Node) []nodesize.Lay
 	for _, f := range s.Map(settings).Fields() {
 		key, ok := format.Names[f.Key()]
 		switch {
+		case f.Key() == "registerWithTaints":
+			for _, taint := range model.Taints(f) {
+				s.Registration.AddTaint(taint)
+			}
 		case !ok:
 		case key.IsList() && f.Present():
 			r.readList(f, key)

@@ -122,7 +122,9 @@ type Group struct {
 	OpenLabels map[string][]string
 	// Requirements are a pool's, as they are written.
 	Requirements []corev1.NodeSelectorRequirement
-	// CapacityType is a managed group's, as EKS spells it, or "".
+	// MinValues holds, by label, how many values the types that a pool could launch for a node must have.
+	MinValues map[string]int
+	// CapacityType is a node group's or an autoscaling group's, as EKS spells it, or "".
 	CapacityType string
 
 	Labels map[string]string
@@ -163,6 +165,8 @@ type Contents struct {
 	Templates []*LaunchTemplate
 	Subnets   []*Subnet
 	Overlays  []Overlay
+	AddOns    []AddOn
+	Fargate   []FargateSelector
 }
 
 // Append adds what another file holds.
@@ -173,6 +177,8 @@ func (c *Contents) Append(more *Contents) {
 	c.Templates = append(c.Templates, more.Templates...)
 	c.Subnets = append(c.Subnets, more.Subnets...)
 	c.Overlays = append(c.Overlays, more.Overlays...)
+	c.AddOns = append(c.AddOns, more.AddOns...)
+	c.Fargate = append(c.Fargate, more.Fargate...)
 }
 
 // MaxTotalFindings bounds the memory of reading. A template's findings count once more for each group that uses it.

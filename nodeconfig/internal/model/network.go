@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -70,6 +71,22 @@ type Subnet struct {
 	Available Value[int]
 	// Assumed, for a subnet that no file lists, is a sentence on where it comes from.
 	Assumed string
+	Tags    map[string]Value[string]
+}
+
+// SubnetTerm selects one subnet by its ID, or all that have its Tags. A tag's value may be * for any.
+type SubnetTerm struct {
+	ID   string
+	Tags map[string]string
+}
+
+func (t SubnetTerm) selects(s *Subnet) bool {
+	for key, value := range t.Tags {
+		if tag, has := s.Tags[key]; !has || value != "*" && tag.Value != value {
+			return false
+		}
+	}
+	return true
 }
 
 // hasBlock is true of the sizes that EC2 allows.
@@ -79,8 +96,8 @@ func (s *Subnet) hasBlock() bool {
 
 // subnets gives all who name a subnet of AWS the same record of it.
 type subnets struct {
-	byID byNearness[*Subnet]
-	best map[subnetKey]*Subnet
+	byID, byTag byNearness[*Subnet]
+	best        map[subnetKey]*Subnet
 }
 
 // subnetKey has the block too, since examples and mocks use one id for different subnets.
@@ -90,8 +107,11 @@ type subnetKey struct {
 }
 
 func indexSubnets(all []*Subnet, from WorkingFolder) subnets {
-	index := subnets{newByNearness[*Subnet](from), map[subnetKey]*Subnet{}}
+	index := subnets{newByNearness[*Subnet](from), newByNearness[*Subnet](from), map[subnetKey]*Subnet{}}
 	for _, s := range all {
+		for key := range s.Tags {
+			index.byTag.add(key, s.At.File, s)
+		}
 		// Any other id is a name that holds only in its own file.
 		if !strings.HasPrefix(s.ID, "subnet-") || !s.hasBlock() {
 			continue
@@ -109,13 +129,18 @@ func indexSubnets(all []*Subnet, from WorkingFolder) subnets {
 const MaxSubnets = 200
 
 // of returns all of a group's subnets, or nil if the block of any is not known.
-func (index subnets) of(g *Group) []*Subnet {
-	if len(g.Subnets)+len(g.SubnetIDs) > MaxSubnets {
+func (index subnets) of(g *Group, terms []SubnetTerm) []*Subnet {
+	if len(g.Subnets)+len(g.SubnetIDs)+len(terms) > MaxSubnets {
 		return nil
 	}
 	named := slices.Clone(g.Subnets)
 	for _, id := range g.SubnetIDs {
 		named = append(named, &Subnet{ID: id})
+	}
+	for _, term := range terms {
+		if named = append(named, index.selectedBy(term, g.At.File)...); len(named) > MaxSubnets {
+			return nil
+		}
 	}
 	var linked []*Subnet
 	for _, s := range named {
@@ -131,4 +156,17 @@ func (index subnets) of(g *Group) []*Subnet {
 		}
 	}
 	return linked
+}
+
+// selectedBy returns a subnet without a block if the files show none that has the term's tags.
+func (index subnets) selectedBy(term SubnetTerm, file string) []*Subnet {
+	var found []*Subnet
+	if len(term.Tags) > 0 {
+		found = index.byTag.find(slices.Min(slices.Collect(maps.Keys(term.Tags))), file)
+		found = slices.DeleteFunc(slices.Clone(found), func(s *Subnet) bool { return !term.selects(s) })
+	}
+	if len(found) == 0 {
+		return []*Subnet{{ID: term.ID}}
+	}
+	return found
 }

@@ -16,6 +16,10 @@ import (
 type Overlay struct {
 	At       finding.Location
 	Resource corev1.ResourceName
+	Amount   resource.Quantity
+	Weight   int
+	// Labels are those of a pool's own that its requirements ask for.
+	Labels map[string]string
 	// Pool is "" unless the overlay is for one pool alone.
 	Pool string
 	// Admits tests a type against the overlay's requirements.
@@ -28,6 +32,7 @@ func indexOverlays(all []Overlay, from WorkingFolder) overlays {
 	o := overlays{newByNearness[Overlay](from)}
 	for _, overlay := range all {
 		o.index.add(string(overlay.Resource)+" "+overlay.Pool, overlay.At.File, overlay)
+		o.index.add(anyName+overlay.Pool, overlay.At.File, overlay)
 	}
 	return o
 }
@@ -38,6 +43,7 @@ func (l *Launch) applyOverlays(o overlays) {
 	if !l.launcher().HasKubeletSpec {
 		return
 	}
+	l.keepOverlays(o.index.find(anyName+l.Name, l.At.File), o.index.find(anyName, l.At.File))
 	var changed []corev1.ResourceName
 	if s.GPUSharing.Slices > 1 {
 		changed = append(changed, "nvidia.com/gpu", "nvidia.com/gpu.shared")
@@ -49,6 +55,24 @@ func (l *Launch) applyOverlays(o overlays) {
 		found := slices.Concat(o.index.find(string(name)+" "+l.Name, l.At.File), o.index.find(string(name)+" ", l.At.File))
 		l.applyOverlaysOf(name, found)
 	}
+}
+
+// keepOverlays keeps those that the pool's own labels do not rule out.
+func (l *Launch) keepOverlays(own, ofAllPools []Overlay) {
+	const most = 10 * mostOverlays
+	found := slices.Concat(own[:min(len(own), most)], ofAllPools[:min(len(ofAllPools), most)])
+	l.Overlays = slices.DeleteFunc(found, func(o Overlay) bool {
+		for key, value := range o.Labels {
+			given, has := l.Labels[key]
+			_, isOpen := l.OpenLabels[key]
+			isWellKnown := strings.Contains(key, "karpenter.") || strings.Contains(key, "kubernetes.io/") || strings.Contains(key, "k8s.aws/")
+			if has && given != value || !has && !isOpen && !isWellKnown {
+				return true
+			}
+		}
+		return false
+	})
+	slices.SortStableFunc(l.Overlays, func(a, b Overlay) int { return b.Weight - a.Weight })
 }
 
 // mostOverlays is how many are tested for one resource of a pool, so that the work does not grow with their square.

@@ -38,6 +38,8 @@ type Launch struct {
 	AnyType bool
 	// Slots are where a remedy can go, the most fitting first.
 	Slots []syntax.Slot
+	// Overlays are those that may tell Karpenter of devices on the pool's nodes, the heaviest first.
+	Overlays []Overlay
 	// Valid is the outcome: the group with every default filled in.
 	Valid nodegroup.Group
 
@@ -72,7 +74,7 @@ func (c *Contents) Resolve(
 		l.Shared = templates.of(g, &l.Scope)
 		l.Template, l.cluster = *l.Shared, clusters.of(g, &l.Scope)
 		if !g.MayNotBeNodes || templates.showNodes(l) {
-			l.Subnets = subnets.of(g)
+			l.Subnets = subnets.of(g, l.Template.SubnetTerms)
 			l.resolve()
 			l.applyOverlays(overlays)
 			launches, findings = append(launches, l), findings+len(l.Findings)-len(g.Findings)
@@ -136,6 +138,7 @@ func (l *Launch) resolve() {
 	l.checkMerge()
 	l.applyKubelet()
 	l.applyScripts()
+	l.applyRegistration()
 	l.Slots = l.slots()
 	l.applyVolumes()
 	l.applyHardware()
@@ -174,6 +177,9 @@ func (l *Launch) applyKubelet() {
 	if l.os().RunsNodeadm {
 		l.Include(Scope{Findings: u.FatalToNodeadm})
 	}
+	if u.OS != "" && u.OS != s.OS {
+		l.Registration = Registration{}
+	}
 	if u.setsAnything() && u.OS != "" && u.OS != s.OS && !l.Unsized {
 		l.Add(finding.SettingIgnored.At(u.At, "These settings are written for %s, but the node runs %s, which does not read them", Title(u.OS), Title(s.OS)).
 			Advise("Use that system's format"))
@@ -194,6 +200,9 @@ func (l *Launch) applyHardware() {
 		}
 	}
 	l.Settings.CPUs = t.CPUs.Value
+	if t.Spot {
+		l.CapacityType = Spot
+	}
 	if t.Enclave.Value {
 		l.Add(finding.NotSized.At(t.Enclave.At, "The figures leave out the CPUs and memory that are set aside for Nitro Enclaves").
 			Advise("Give what remains with --cpus and --memory-capacity"))

@@ -50,3 +50,30 @@ func ParseTaint(text string) corev1.Taint {
 	key, value, _ := strings.Cut(pair, "=")
 	return corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)}
 }
+
+// TaintOf reads a taint that is an entry of a map, whose value is value:effect or just the effect.
+func TaintOf(key, text string) corev1.Taint {
+	value, effect, _ := strings.Cut(text, ":")
+	if effect == "" {
+		value, effect = "", value
+	}
+	return corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)}
+}
+
+// The capacity types of a group that has spot instances: only those, or on-demand ones too.
+const (
+	Spot        = "SPOT"
+	SpotInParts = "MIXED"
+)
+
+// CapacityTypeOf reads an autoscaling group's distribution of instances. It is "" if all are on demand.
+func CapacityTypeOf(onDemandBase, onDemandPercentage document.Node) string {
+	percentage, err := ParseNumber(onDemandPercentage)
+	switch base, _ := ParseNumber(onDemandBase); {
+	case err != nil || percentage >= 100:
+		return ""
+	case percentage == 0 && base == 0:
+		return Spot
+	}
+	return SpotInParts
+}

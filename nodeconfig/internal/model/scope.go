@@ -20,6 +20,8 @@ type Scope struct {
 	Unsized bool
 	// Environment is set in a group, a template or a cluster whose source is read once for each of several sets of inputs.
 	Environment string
+	// Registration is what a kubelet is told to give its Node. It counts wherever the findings do.
+	Registration Registration
 }
 
 // MaxFindings is the most that one scope keeps.
@@ -47,6 +49,7 @@ func (s *Scope) Stop(f finding.Finding) {
 // Include takes over what another scope found.
 func (s *Scope) Include(other Scope) {
 	s.Unsized = s.Unsized || other.Unsized
+	s.Registration = s.Registration.with(other.Registration)
 	for _, f := range other.Findings {
 		s.Add(f)
 	}

@@ -43,6 +43,9 @@ type LaunchTemplate struct {
 	CPUs    Value[int]
 	Enclave Value[bool]
 	RAID0   bool
+	Spot    bool
+	// SubnetTerms are a class's subnetSelectorTerms.
+	SubnetTerms []SubnetTerm
 	// Kubelet holds the launcher's own fields for the kubelet, which come before the user data.
 	Kubelet  []nodesize.Layer
 	UserData UserData

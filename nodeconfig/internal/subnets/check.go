@@ -49,7 +49,22 @@ func Check(groups []Group) (finding.Finding, *model.Subnet) {
 	if failed == nil {
 		return finding.Finding{}, nil
 	}
-	p := failed.place(groups)
+	f, short := failed.report(groups)
+	return f.Advise("%s", advice(groups, failed.severity)), short
+}
+
+// CheckFleet is [Check] for groups that [Group.Hold] a plan's nodes.
+func CheckFleet(groups []Group) (finding.Finding, *model.Subnet) {
+	planned := test{State{Desired, true}, finding.Warning, "For the planned nodes and their pods"}
+	if planned.place(groups).fits() {
+		return finding.Finding{}, nil
+	}
+	f, short := planned.report(groups)
+	return f.Advise("Add subnets, or keep fewer addresses ready with the CNI's WARM_IP_TARGET"), short
+}
+
+func (t test) report(groups []Group) (finding.Finding, *model.Subnet) {
+	p := t.place(groups)
 	short := slices.DeleteFunc(Of(groups), func(s *model.Subnet) bool { return !p.isShort(s) })
 	unit, count := "addresses", func(a Amount) int64 { return a.Addresses }
 	if slices.ContainsFunc(short, p.lacksPrefixes) {
@@ -60,19 +75,19 @@ func Check(groups []Group) (finding.Finding, *model.Subnet) {
 	for _, s := range short {
 		needed, held = needed+count(p.taken[s]), held+count(p.capacity(s))
 	}
-	takers := takersOf(short, groups, failed.State)
+	takers := takersOf(short, groups, t.State)
 	supply := fmt.Sprintf("%s %d", agree(len(short), "holds", "hold"), held)
-	if failed.Size == growth {
+	if t.Size == growth {
 		supply = fmt.Sprintf("%s at most %d free", agree(len(short), "has", "have"), held)
 	}
 	f := finding.SubnetTooSmall.At(takers[0].At, "%s, %s %s %d %s from %s, which %s",
-		failed.when, list(takers, func(g Group) string { return g.Name }), agree(len(takers), "needs", "need"),
-		needed, unit, list(short, nameOf), supply).As(failed.severity)
+		t.when, list(takers, func(g Group) string { return g.Name }), agree(len(takers), "needs", "need"),
+		needed, unit, list(short, nameOf), supply).As(t.severity)
 	if assumed := short[0].Assumed; assumed != "" {
 		f.Summary += " " + assumed + "."
 	}
 	f.Group = takers[0].Name
-	return f.Advise("%s", advice(groups, failed.severity)), short[0]
+	return f, short[0]
 }
 
 // takersOf returns the groups that have nodes and one of the subnets, the hungriest first.
@@ -89,7 +104,12 @@ func takersOf(subnets []*model.Subnet, groups []Group, state State) []Group {
 		return total(g) == 0 || !slices.ContainsFunc(g.Subnets, func(s *model.Subnet) bool { return among[s] })
 	})
 	slices.SortStableFunc(takers, func(a, b Group) int { return cmp.Compare(total(b), total(a)) })
-	return takers
+	listed := map[int]bool{}
+	return slices.DeleteFunc(takers, func(g Group) bool { // a plan has a group once for each kind of its nodes
+		again := listed[g.Index]
+		listed[g.Index] = true
+		return again
+	})
 }
 
 func nameOf(s *model.Subnet) string {

@@ -34,6 +34,13 @@ type Amount struct{ Addresses, Prefixes int64 }
 // It is false if nothing is known of what they take.
 func (g *Group) Measure(pods int) bool { return g.measure(g.Settings, pods) }
 
+// Hold makes it a group of that many nodes, each of which holds the pool.
+func (g *Group) Hold(count int, pool nodesize.Pool) {
+	fixed := *g.Group
+	fixed.MinSize, fixed.DesiredSize, fixed.MaxSize = &count, &count, &count
+	g.Group, g.full = &fixed, taken(pool, &g.Settings)
+}
+
 func (g *Group) measure(settings nodesize.Settings, pods int) bool {
 	var types []instanceinfo.InstanceInfo
 	for _, name := range g.InstanceTypes {

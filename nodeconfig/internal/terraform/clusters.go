@@ -39,6 +39,10 @@ func (t *translation) readClusters() {
 			t.readAddOn(r, addOn)
 		}
 		awsresource.ReportOpenAddOn(&t.Scope, r.node())
+		t.AddOns = append(t.AddOns, awsresource.AddOnPods(r.node()))
+	}
+	for _, r := range t.managed(fargateType) {
+		t.Fargate = append(t.Fargate, awsresource.FargateProfile(r.node())...)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 const (
 	clusterType       = "aws_eks_cluster"
 	addOnType         = "aws_eks_addon"
+	fargateType       = "aws_eks_fargate_profile"
 	nodeGroupType     = "aws_eks_node_group"
 	autoScalingType   = "aws_autoscaling_group"
 	templateType      = "aws_launch_template"

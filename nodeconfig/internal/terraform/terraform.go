@@ -126,7 +126,7 @@ func translate(r *model.Reading, s *stack) *translation {
 
 // isAboutNodes leaves out the autoscaling groups of other machines. A template that stands alone may be that of another file's group.
 func isAboutNodes(c *model.Contents) bool {
-	if len(c.Clusters)+len(c.Findings) > 0 || len(c.Groups) == 0 && len(c.Templates) > 0 {
+	if len(c.Clusters)+len(c.AddOns)+len(c.Fargate)+len(c.Findings) > 0 || len(c.Groups) == 0 && len(c.Templates) > 0 {
 		return true
 	}
 	return slices.ContainsFunc(c.Templates, (*model.LaunchTemplate).ShowsNodes) || slices.ContainsFunc(c.Groups, func(g *model.Group) bool {

@@ -17,15 +17,16 @@ import (
 var attributes = map[string]string{
 	clusterType: "name version? kubernetes_network_config? compute_config?",
 	addOnType:   "addon_name addon_version cluster_name configuration_values?",
+	fargateType: "selector",
 	nodeGroupType: "node_group_name cluster_name ami_type? instance_types? disk_size? version? release_version? " +
 		"launch_template scaling_config capacity_type? labels taint tags subnet_ids resources",
 	autoScalingType: "name min_size max_size desired_capacity? launch_template? mixed_instances_policy? launch_configuration " +
 		"desired_capacity_type tag tags vpc_zone_identifier",
 	templateType: "id name name_prefix latest_version default_version image_id instance_type instance_requirements user_data " +
 		"block_device_mappings network_interfaces cpu_options enclave_options tag_specifications " +
-		"secondary_interfaces elastic_gpu_specifications elastic_inference_accelerator",
-	configurationType: "name name_prefix image_id instance_type user_data user_data_base64 root_block_device? ebs_block_device?",
-	subnetType:        "id cidr_block availability_zone available_ip_address_count",
+		"instance_market_options secondary_interfaces elastic_gpu_specifications elastic_inference_accelerator",
+	configurationType: "name name_prefix image_id instance_type user_data user_data_base64 spot_price root_block_device? ebs_block_device?",
+	subnetType:        "id cidr_block availability_zone available_ip_address_count tags",
 	parameterType:     "name value insecure_value",
 	imageType:         "id name root_device_name",
 	cloudInitType:     "part",
