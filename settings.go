@@ -109,6 +109,8 @@ type Settings struct {
 	// VolumeBytes is the size of the volume that holds pod storage.
 	// It defaults to 20 GiB, to 50 GiB on Windows, and to 80 GiB under AutoMode.
 	VolumeBytes int64
+	// ExtraVolumes counts the EBS volumes that the node launches with beside its image's own. Each takes an attachment.
+	ExtraVolumes int `json:",omitzero"`
 	// KarpenterVolumeBytes is the volume that Karpenter's arithmetic takes for pod storage, where that is another one.
 	KarpenterVolumeBytes int64
 	// RAID0 puts pod storage on the NVMe instance store of the types that have one.

@@ -88,6 +88,7 @@ func (s *Settings) validate() error {
 	}
 	inRange("reservedENIs", int64(s.ReservedENIs), 1, math.MaxInt32, "must be 0 to 2147483647")
 	inRange("efaOnlyENIs", int64(s.EFAOnlyENIs), 1, 4096, "must be 0 to 4096")
+	inRange("extraVolumes", int64(s.ExtraVolumes), 1, 4096, "must be 0 to 4096")
 	inRange("efaInterfaces", int64(s.EFAInterfaces), NoEFA, AllEFA, "must be 0 to 4096, or NoEFA")
 	inRange("overlayAddresses", int64(s.OverlayAddresses), 1, 1<<24, "must be 0 to 16777216")
 	inRange("cpus", int64(s.CPUs), 1, 1<<16, "must be 0 to 65536")

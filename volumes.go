@@ -27,12 +27,12 @@ func (n Node) MaxVolumesFloor() (volumes int, known bool) {
 	return n.MaxVolumes(n.mostENIs())
 }
 
-// bootVolumes counts the EBS volumes that the image launches with.
+// bootVolumes counts the EBS volumes that the node launches with.
 func (s *Sizer) bootVolumes() int {
 	if s.os.PodDevice != s.os.RootDevice {
-		return 2
+		return 2 + s.settings.ExtraVolumes
 	}
-	return 1
+	return 1 + s.settings.ExtraVolumes
 }
 
 // mostENIs takes a CNI of which nothing is known to attach all that the type allows.
@@ -57,7 +57,7 @@ func (e *explanation) explainVolumes() {
 		e.step("maxVolumes", "unknown", "the type's limit on EBS attachments is not known")
 		return
 	}
-	e.step("maxVolumes", strconv.Itoa(most), "%d EBS attachments − %d that the image boots with",
+	e.step("maxVolumes", strconv.Itoa(most), "%d EBS attachments − %d that the node boots with",
 		e.Instance.EBSAttachments, e.sizer.bootVolumes())
 	if floor, _ := e.MaxVolumesFloor(); floor != most {
 		e.step("floor", strconv.Itoa(floor), "the same with %d more ENIs, which share the limit", e.mostENIs()-1)

@@ -284,3 +284,11 @@ func FuzzCloudFormation(f *testing.F) {
 	f.Add(cfnGroup("") + cfnResource("S", "AWS::EC2::Subnet", "CidrBlock: !Select [1, !Cidr [10.0.0.0/16, 4, 8]]"))
 	fuzzReading(f)
 }
+
+func TestAMissingConditionIsRefusedAsCloudFormationDoes(t *testing.T) {
+	template := cfnDisk("!If [Absent, 50, 50]")
+	_, findings := repository{"stack.yaml": template}.lint(t, nodeconfig.Options{})
+	assert.Contains(t, strings.Join(findings, "\n"), "error invalid-setting")
+	_, findings = repository{"stack.yaml": "Transform: AWS::LanguageExtensions\n" + template}.lint(t, nodeconfig.Options{})
+	assert.NotContains(t, strings.Join(findings, "\n"), "error")
+}

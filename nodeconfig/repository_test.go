@@ -186,3 +186,21 @@ func TestWhatMayBeAnotherEnvironmentsIsNamed(t *testing.T) {
 		assert.Equal(t, c.reported, reported, name)
 	}
 }
+
+// By the EBS driver's table an m5.large has 27 attachments, of which each volume that it launches with takes one.
+func TestTheVolumesOfATemplateTakeAttachments(t *testing.T) {
+	const disk = "Ebs: {VolumeSize: 50}}"
+	for want, text := range map[int]string{
+		26: al2023 + "blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 50Gi}}]",
+		25: al2023 + "blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 50Gi}}, {deviceName: /dev/xvdc, ebs: {volumeSize: 9Gi}}]",
+		24: cluster + "nodeGroups: [{name: a, amiFamily: Bottlerocket, additionalVolumes: [{volumeName: /dev/xvdc, volumeSize: 9}]}]",
+		23: cfnGroup("LaunchTemplate: {Id: !Ref T, Version: !GetAtt T.LatestVersionNumber}") +
+			cfnTemplate("BlockDeviceMappings: [{DeviceName: xvdb, "+disk+", {DeviceName: xvdc, "+disk+", {DeviceName: xvdd, "+disk+
+				", {DeviceName: xvde, VirtualName: ephemeral0}]"),
+	} {
+		groups, err := repository{"nodes.yaml": text}.read(t, nodeconfig.Options{}).Size("m5.large")
+		require.NoError(t, err, text)
+		volumes, _ := groups[0].Nodes[0].MaxVolumes(1)
+		assert.Equal(t, want, volumes, text)
+	}
+}

@@ -82,6 +82,7 @@ func (v *settingValues) addSettings(g *nodeconfig.Group) {
 	v.addCount("cpus", s.CPUs)
 	v.addBytes("volume-size", s.VolumeBytes)
 	v.addBytes("volume that Karpenter counts", s.KarpenterVolumeBytes)
+	v.addCount("extra volumes", s.ExtraVolumes)
 	v.add("raid0", strconv.FormatBool(s.RAID0))
 	v.addBytes("memory-capacity", s.MemoryCapacityBytes)
 	v.addBytes("disk-capacity", s.DiskCapacityBytes)

@@ -81,7 +81,7 @@ var launchers = []Launcher{
 		SkipsSmallTypes: true, HasPools: true, Boots: true, ComputeType: "auto",
 		// Real nodes show the sum, but not which map holds it.
 		SystemReserved: map[string]string{"cpu": "150m", "memory": "75Mi"},
-		Unverified:     "Auto Mode's rules, which AWS does not publish. They rest on only two real nodes",
+		Unverified:     "Auto Mode's rules, which AWS does not publish. They rest on only two real nodes, and it may not launch every family",
 	},
 	{
 		Name: "kops", Title: "kOps", GroupLabel: "kops.k8s.io/instancegroup",

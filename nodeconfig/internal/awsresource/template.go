@@ -89,6 +89,7 @@ func readVolumes(t *model.LaunchTemplate, mappings document.Node) {
 	for _, item := range t.List(mappings) {
 		ebs := Block(item, "ebs")
 		v := model.Volume{Device: t.Text(Field(item, "deviceName")).Value, Snapshot: quiet((*model.Scope).Text, Field(ebs, "snapshotId"))}
+		v.NotEBS = !ebs.Present()
 		s := new(model.Scope)
 		for _, name := range platform.OSNames() {
 			if v.IsDevice(platform.OSNamed(name).PodDevice) {

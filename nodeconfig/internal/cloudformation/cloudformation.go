@@ -86,6 +86,7 @@ func read(r *model.Reading, d document.Node) (bool, error) {
 		return false, s.err
 	}
 	s.checkParameters()
+	s.checkConditions(d)
 	r.Append(&s.Contents)
 	r.Placeholders = s.leftInTexts()
 	return true, nil

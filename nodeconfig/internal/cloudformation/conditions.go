@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nodesize/nodesize/internal/spelling"
+
 	"github.com/nodesize/nodesize/internal/source/document"
 )
 
@@ -17,6 +19,9 @@ func is(v value, b bool) bool { return isScalar(v) && scalarText(v) == strconv.F
 func (e *evaluator) condition(name string) value {
 	if v, ok := e.decided[name]; ok {
 		return v
+	}
+	if _, declared := e.conditions[name]; !declared {
+		e.missingConditions = append(e.missingConditions, name)
 	}
 	// This stands while the condition is worked out, and so ends a cycle.
 	e.decided[name] = e.broken(fmt.Sprintf("The condition %.60s, which is missing or depends on itself,", name))
@@ -115,4 +120,12 @@ func entry(of value, key string) value {
 		return of.Children[i]
 	}
 	return value{}
+}
+
+// checkConditions says nothing of a template with a transform, which may add conditions.
+func (s *stack) checkConditions(template document.Node) {
+	conditions := template.Get("Conditions")
+	if len(s.missingConditions) > 0 && !template.Get("Transform").Present() && !slices.ContainsFunc(conditions.Value().Children, isMacro) {
+		s.Invalid(conditions, "CloudFormation refuses the template, which uses %s and has no such condition", spelling.FirstFew(s.missingConditions))
+	}
 }

@@ -24,7 +24,8 @@ type evaluator struct {
 	parameters, mappings, conditions, resources map[string]document.Node
 	overrides                                   map[string]string
 
-	decided map[string]value
+	decided           map[string]value
+	missingConditions []string
 	// unknowns holds what each spelling stands for, and placeholdersOn the spellings that were put into a line of the file.
 	unknowns       map[string]unknownValue
 	placeholdersOn map[int][]model.Placeholder

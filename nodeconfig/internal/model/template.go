@@ -84,6 +84,8 @@ type Volume struct {
 	// Root is Karpenter's rootVolume.
 	Root     bool
 	Snapshot Value[string]
+	// NotEBS is true of a mapping for an instance store, or one that takes a device away.
+	NotEBS bool
 }
 
 // Interface is a network interface of a template.

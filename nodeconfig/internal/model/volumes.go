@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,11 @@ func (l *Launch) applyVolumes() {
 	os, volumes := platform.OSNamed(string(l.Settings.OS)), l.Template.Volumes
 	l.Settings.VolumeBytes = l.DiskBytes.Value
 	l.reportSpareRoot()
-	if os == nil || l.DiskBytes.Known() || l.Unsized {
+	if os == nil || l.Unsized {
+		return
+	}
+	l.Settings.ExtraVolumes = l.Template.extraVolumes(os)
+	if l.DiskBytes.Known() {
 		return
 	}
 	if root := l.Template.Image.RootDevice; root != "" && os.PodDevice == os.RootDevice {
@@ -47,6 +52,19 @@ func (l *Launch) applyVolumes() {
 		l.Add(finding.NotSized.At(v.Snapshot.At, "The snapshot decides the volume's size, and the disk figures assume the default").
 			Advise("Give the size too"))
 	}
+}
+
+// extraVolumes counts the mappings that add a volume. The others resize one of the image's.
+func (t *LaunchTemplate) extraVolumes(os *platform.OS) (count int) {
+	root := cmp.Or(t.Image.RootDevice, os.RootDevice)
+	for _, v := range t.Volumes {
+		isRoot := v.IsDevice(root) || v.Root && t.Image.Origin != ByLauncher
+		isData := os.PodDevice != os.RootDevice && v.IsDevice(os.PodDevice)
+		if !isRoot && !isData && !v.NotEBS {
+			count++
+		}
+	}
+	return count
 }
 
 // reportSpareRoot reports a mapping that was meant for Amazon Linux's root device, on an image that has another.
