@@ -26,7 +26,9 @@ const (
 	maxIgnoreMarks = 1000
 )
 
-var ignoreComment = document.Pattern(`(?:^|\s)#\s*` + ignoreMark + `\b[ \t]*([\w-]*(?:[ \t]*,[ \t]*[\w-]+)*)`)
+var ignoreComment = document.Pattern(`(?:^|\s)(?:#|//)\s*` + ignoreMark + `\b[ \t]*([\w-]*(?:[ \t]*,[ \t]*[\w-]+)*)`)
+
+var blockOfHCL = document.Pattern(`^\w+( +"[^"]*")* *\{\s*((#|//).*)?$`)
 
 // read records a file's comments of the form "# nodesize:ignore ID,ID any reason".
 func (ig ignores) read(src document.Source, s *model.Scope) {
@@ -56,9 +58,12 @@ func (ig ignores) read(src document.Source, s *model.Scope) {
 }
 
 // coveredLines returns the line that a comment is on or above, with all that belongs beneath it.
-// Above the first line of a document, that is the whole document.
+// Above the first line of a document, that is the whole document, unless the line opens one of HCL's blocks.
 func coveredLines(lines []string, comment int) lineRange {
-	isBlank := func(line string) bool { line = strings.TrimSpace(line); return line == "" || line[0] == '#' }
+	isBlank := func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line == "" || line[0] == '#' || strings.HasPrefix(line, "//")
+	}
 	isSeparator := func(line string) bool { return strings.HasPrefix(line, "---") }
 	indentOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 	isItem := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line)+" ", "- ") }
@@ -76,6 +81,8 @@ func coveredLines(lines []string, comment int) lineRange {
 		return indentOf(line) < indentOf(start) || indentOf(line) == indentOf(start) && (isItem(start) || !isItem(line))
 	}
 	switch {
+	case blockOfHCL().MatchString(start):
+		ends = func(line string) bool { return strings.HasPrefix(line, "}") } // a heredoc in it need not be indented
 	case first > comment && previous < 0:
 		return lineRange{0, lastBefore(lines, first, isSeparator)}
 	case first > comment && isSeparator(lines[previous]):

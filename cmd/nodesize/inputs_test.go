@@ -261,13 +261,13 @@ func TestAFileThatIsNamedTwiceIsReadOnce(t *testing.T) {
 
 func TestWhatIsPlainlyMeantButNotReadIsNoted(t *testing.T) {
 	inFolderOf(t, map[string]string{
-		"eks/main.tf.json": `{"resource": {
-"aws_eks_node_group": {}}}`, "dns/main.tf": `resource "aws_route53_zone" "main" {}`,
-		"eks/.nodesize.yml": "settings: {cni: overlay}",
+		"eks/terragrunt.hcl": `terraform { source = "tfr:///terraform-aws-modules/eks/aws?version=21.0.0" }`,
+		"dns/main.tf":        `resource "aws_route53_zone" "main" {}`,
+		"eks/.nodesize.yml":  "settings: {cni: overlay}",
 	})
 	o := cli("lint .")
 	assert.Zero(t, o.status)
-	assert.Contains(t, o.stdout, "terraform show -json plan | nodesize lint -")
+	assert.Contains(t, o.stdout, "terragrunt show -json plan | nodesize lint -")
 	assert.Contains(t, o.stderr, ".nodesize.yml is not read")
 	assert.Equal(t, []string{"nothing-checked"}, idsOf(decoded[[]finding.Finding](t, cli("lint dns -o json"))))
 }

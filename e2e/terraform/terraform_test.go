@@ -5,6 +5,7 @@ package terraform
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -131,4 +132,21 @@ func TestAPlanItsStateAndAChange(t *testing.T) {
 	difference, _ := w.run(0, change, "nodesize diff -")
 	assert.Contains(t, difference, "110 → 29")
 	assert.Regexp(t, `- \w+ pods-exceed-addresses`, difference)
+}
+
+// The evaluator's own test holds it to the same table.
+func TestTheTableOfExpressionsIsTerraforms(t *testing.T) {
+	table, err := os.ReadFile("../../nodeconfig/internal/tfeval/testdata/expressions.tsv")
+	require.NoError(t, err)
+	var expressions, results []string
+	for line := range strings.Lines(string(table)) {
+		expression, result, _ := strings.Cut(line, "\t")
+		expressions, results = append(expressions, expression), append(results, result)
+	}
+	w := newWorkspace(t)
+	w.folder = t.TempDir() // which needs no provider
+	printed, _ := w.run(0, "base64encode(jsonencode(["+strings.Join(expressions, ", ")+"]))", "terraform console")
+	got, err := base64.StdEncoding.DecodeString(strings.Trim(printed, "\"\n"))
+	require.NoError(t, err)
+	assert.JSONEq(t, "["+strings.Join(results, ",")+"]", string(got))
 }

@@ -69,6 +69,18 @@ func (o *Overrides) checkFiles(tree *source.Tree) error {
 	return nil
 }
 
+// checkWithin keeps a project that the caller has not named from leading to files outside its repository.
+func (p *Project) checkWithin(repository source.Repository, name string) error {
+	for _, entry := range p.entries {
+		for _, v := range entry.Overrides.given {
+			if v.isFile() && !repository.Holds(v.text) {
+				return fmt.Errorf("%s: %s %s: %w", name, v.Name, v.text, source.ErrOutside)
+			}
+		}
+	}
+	return nil
+}
+
 // inputs lets the request add to what the project says.
 func (r *Request) inputs(file string) nodeconfig.Inputs {
 	o := r.Overrides.over(r.rules[file].Overrides)

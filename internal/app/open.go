@@ -143,6 +143,7 @@ func (p projects) nearest(folder string) (found *project, err error) {
 	if name := filepath.Join(folder, ProjectFile); p.tree.IsFile(name) {
 		if found, err = p.read(name); err == nil {
 			p.note("Using %s.", name)
+			err = found.checkWithin(p.tree.RepositoryAround(name), name)
 		}
 	} else if parent, hasParent := p.tree.Parent(folder); hasParent {
 		found, err = p.nearest(parent)

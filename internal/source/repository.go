@@ -34,6 +34,17 @@ func RepositoryOf(f File) Repository {
 	return Repository{t, cmp.Or(f.under, own)}
 }
 
+// RepositoryAround is [RepositoryOf] for a name in the tree.
+func (t *Tree) RepositoryAround(name string) Repository {
+	return RepositoryOf(File{Name: name, tree: t})
+}
+
+// Holds is false of a name that leads out of the repository.
+func (r Repository) Holds(name string) bool {
+	_, err := r.resolve(name)
+	return !errors.Is(err, ErrOutside)
+}
+
 // Open opens a regular file.
 func (r Repository) Open(name string) (fs.File, error) {
 	resolved, err := r.resolve(name)

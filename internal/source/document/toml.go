@@ -17,12 +17,18 @@ func ParseTOML(src Source) (Node, error) {
 		return Node{}, LimitError(fmt.Sprintf("TOML larger than the limit of %d KiB", maxTOMLBytes>>10))
 	}
 	var table map[string]any
-	if err := toml.Unmarshal([]byte(src.Text), &table); err != nil {
-		return Node{}, tomlError(src, err)
+	text := src.Text
+	if err := toml.Unmarshal([]byte(text), &table); err != nil {
+		if text, table = barePlaceholder().ReplaceAllString(text, `$1 "$2"`), nil; toml.Unmarshal([]byte(text), &table) != nil {
+			return Node{}, tomlError(src, err)
+		}
 	}
-	value, err := src.budget.fromTOML(table, tomlLines(src.Text), 0)
+	value, err := src.budget.fromTOML(table, tomlLines(text), 0)
 	return Root(value, src), err
 }
+
+// barePlaceholder is a value that a template fills in without quotes. As a string it matters only if it is read.
+var barePlaceholder = Pattern(`(?m)^([\w \t"'./-]+=)[ \t[]*(\$\{[\w.]+\})[ \t\]]*$`)
 
 // tomlError leaves out the parser's own words, which quote the text.
 func tomlError(src Source, err error) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
@@ -17,7 +18,8 @@ import (
 func SourceReader() model.FolderReader {
 	return &sourceReader{
 		folders: map[string]*folder{}, variableFiles: map[string]*variableFile{}, outcomes: map[string]*settlement{},
-		declared: map[string]bool{}, placeholders: model.Placeholders{
+		declared: map[string]bool{}, said: map[finding.Finding]bool{}, assigned: map[string]*assignments{},
+		placeholders: model.Placeholders{
 			Advice:    map[model.Placeholder]string{},
 			Otherwise: "Give what the text is made from with --var or --var-file, or give a plan",
 		},
@@ -40,6 +42,9 @@ type sourceReader struct {
 	// declared says of each --var whether a root with nodes has it.
 	declared map[string]bool
 	readings []rooted
+	assigned map[string]*assignments
+	// said holds the findings of no group, without their paths.
+	said map[finding.Finding]bool
 }
 
 // folder is one module's source, as far as it shows without being parsed.
@@ -64,13 +69,13 @@ type folder struct {
 }
 
 var (
-	nodeDeclarations = document.Pattern(`resource\s+"?(aws(cc)?_eks_(cluster|addon|node)|aws_autoscaling_group|aws_launch_|spotinst_ocean_aws)` +
-		`|(?i:(source\s*=|module\s).*(eks|karpenter))|(node|worker)_groups`)
-	moduleSource = document.Pattern(`\bsource\s*=\s*"([^"\n]+)"`)
+	nodeDeclarations = document.Pattern(`(resource\s+"?|[{,]\s*")(aws(cc)?_eks_(cluster|addon|node)|aws_autoscaling_group|aws_launch_|spotinst_ocean_aws)` +
+		`|(?i:(source"?\s*[=:]|module\s).*(eks|karpenter))|(node|worker)_groups`)
+	moduleSource = document.Pattern(`\bsource"?\s*[=:]\s*"([^"\n]+)"`)
 )
 
 func (f *folder) scan(text string) {
-	f.makesAnything = f.makesAnything || containsAny(text, `resource "`, `module "`)
+	f.makesAnything = f.makesAnything || containsAny(text, `resource "`, `module "`, `"resource"`, `"module"`)
 	f.mayHaveNodes = f.mayHaveNodes ||
 		containsAny(text, "kubectl_manifest", "kubernetes_manifest", "arpenter", "eksctl", "aws-vpc-cni", "cilium", "tigera-operator", windowsSwitch) ||
 		containsAny(text, cniSign.words...) || containsAny(text, nodeSign.words...) && containsAny(text, "aws_instance", "aws_cloudformation_stack") ||
@@ -104,6 +109,7 @@ func (s *sourceReader) Take(file source.File, src document.Source) bool {
 	case tfeval.IsSource(file.Name):
 		f := cmp.Or(s.folders[name], &folder{name: name, first: file})
 		s.folders[name], f.files = f, append(f.files, file.Name)
+		s.noteAssignments(src)
 		if f.scan(src.Text); !hasTree {
 			f.held = append(f.held, src)
 		}

@@ -20,11 +20,13 @@ import (
 
 const (
 	maxEnvironments = 200
+	maxRootSteps    = 25_000_000
 	planAdvice      = "Run: terraform plan -out plan && terraform show -json plan | nodesize lint -"
 )
 
 var (
 	errEnvironments = document.LimitError(fmt.Sprintf("it has more than the limit of %d environments; choose one with --var-file or --workspace", maxEnvironments))
+	errRootSteps    = document.LimitError(fmt.Sprintf("its environments take more than the limit of %d steps together; choose one with --var-file or --workspace", maxRootSteps))
 	errDropped      = errors.New("the translation is not kept")
 )
 
@@ -41,6 +43,7 @@ func (s *sourceReader) Read(run model.Run) error {
 			return err
 		}
 	}
+	s.reportSetElsewhere()
 	s.nameByRoot()
 	s.settle()
 	return run.Translate(func(r *model.Reading) error {
@@ -61,9 +64,11 @@ type root struct {
 	installed map[string]tfeval.Installed
 
 	// used holds the files that any environment has read.
-	used        map[string]document.Source
-	hasNodes    bool
-	evaluations int
+	used     map[string]document.Source
+	hasNodes bool
+	// lacksValues says that in some environment a variable has none, so that values must come from elsewhere.
+	lacksValues        bool
+	evaluations, steps int
 }
 
 func (r *root) read() error {
@@ -102,6 +107,7 @@ func (r *root) read() error {
 			}
 		}
 	}
+	r.noteSetElsewhere(config)
 	r.record()
 	return nil
 }
@@ -156,10 +162,14 @@ func (r *root) readWorkspaces(config *tfeval.Config, in tfeval.Inputs, name stri
 func (r *root) evaluate(config *tfeval.Config, in tfeval.Inputs) (*builder, error) {
 	if r.evaluations++; r.evaluations > 2*maxEnvironments {
 		return nil, errEnvironments
+	} else if r.steps > maxRootSteps {
+		return nil, errRootSteps
 	} else if err := r.run.Context().Err(); err != nil {
 		return nil, err
 	}
-	return build(tfeval.Evaluate(config, in))
+	b, err := build(tfeval.Evaluate(config, in))
+	r.steps += b.Steps()
+	return b, err
 }
 
 func (r *root) translate(b *builder, environment string) error {
@@ -178,6 +188,8 @@ func (r *root) translate(b *builder, environment string) error {
 		}
 		r.hasNodes = true
 		reading.SetEnvironment(environment)
+		reading.Findings = slices.DeleteFunc(reading.Findings, r.isRepeat)
+		r.lacksValues = r.lacksValues || b.Lacking() != ""
 		r.readings = append(r.readings, rooted{r.name, reading.Groups, reading.Templates})
 		// A file that another reader has read stays that one's, unless it went into the model here.
 		translated := t.translatedFiles()
@@ -194,27 +206,12 @@ func (r *root) translate(b *builder, environment string) error {
 	return err
 }
 
-// reportSwitchedOff names the groups that only a default keeps from being made, in a root whose variables must come from elsewhere.
-func (r *root) reportSwitchedOff(b *builder, t *translation) {
-	lacking, in := b.Lacking(), b.Inputs
-	if lacking == "" || len(b.OffByDefault) == 0 {
-		return
-	}
-	in.Variables = slices.Clone(in.Variables)
-	for _, name := range b.OffByDefault {
-		in.Variables = append(in.Variables, tfeval.Flag(name, "true"))
-	}
-	switched, err := build(tfeval.Evaluate(b.Root.Config, in))
-	made := map[string]bool{}
-	for _, group := range t.managed(nodeGroupType, autoScalingType) {
-		made[group.shortName()] = true
-	}
-	for _, group := range switched.stack.managed(nodeGroupType, autoScalingType) {
-		if isNodes := group.kind == nodeGroupType || group.module.isEKSGroup(); err == nil && isNodes && !made[group.shortName()] {
-			t.Add(finding.NotSized.At(group.at(), "The group %s is switched off by a variable's default. But the variables come from elsewhere, "+
-				"since var.%s has no value here, so it may exist", spelling.Quote(group.shortName()), lacking).Advise("Give them with --var or --var-file"))
-		}
-	}
+// isRepeat is true of a finding that another environment, or another instance of its block, has given.
+func (s *sourceReader) isRepeat(f finding.Finding) bool {
+	f.Path = ""
+	wasSaid := s.said[f]
+	s.said[f] = true
+	return wasSaid
 }
 
 // hasNodes leaves out the templates of other machines, and manifests that nothing shows to be about nodes.

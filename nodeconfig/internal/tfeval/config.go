@@ -33,15 +33,17 @@ type FileError struct {
 
 func (e *FileError) Error() string { return e.Err.Error() }
 
+var errNoObject = errors.New("it is not an object in JSON")
+
+func isJSON(name string) bool { return filepath.Ext(name) == ".json" }
+
 func parse(src document.Source) (*hclsyntax.Body, error) {
-	content, err := prepare(src.Text, hclsyntax.LexConfig)
-	if err != nil {
-		return nil, &FileError{finding.Location{File: src.File}, err}
+	if isJSON(src.File) {
+		return parseJSON(src)
 	}
-	file, problems := hclsyntax.ParseConfig(content, src.File, hcl.InitialPos)
-	if problems.HasErrors() {
-		at := finding.Location{File: src.File, Line: cmp.Or(problems[0].Subject, &hcl.Range{}).Start.Line}
-		return nil, &FileError{at, errors.New("it does not parse: " + strings.ToLower(problems[0].Summary))}
+	file, line, err := parseWith(src.Text, src.File, hcl.InitialPos, hclsyntax.LexConfig, hclsyntax.ParseConfig)
+	if err != nil {
+		return nil, &FileError{finding.Location{File: src.File, Line: line}, err}
 	}
 	body, _ := file.Body.(*hclsyntax.Body)
 	return body, nil
@@ -49,11 +51,14 @@ func parse(src document.Source) (*hclsyntax.Body, error) {
 
 // IsSource is true of the name of a file that Terraform or OpenTofu reads as a part of its folder's module.
 func IsSource(name string) bool {
-	extension := filepath.Ext(name)
+	extension := filepath.Ext(strings.TrimSuffix(name, ".json"))
 	return (extension == ".tf" || extension == ".tofu") && !strings.HasPrefix(filepath.Base(name), ".")
 }
 
-func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+func stem(name string) string {
+	name = strings.TrimSuffix(name, ".json")
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
 
 // Load parses a folder. Its error is a [*FileError].
 func Load(files Files, folder string) (*Config, error) {
@@ -61,10 +66,14 @@ func Load(files Files, folder string) (*Config, error) {
 	if err != nil {
 		return nil, &FileError{finding.Location{File: folder}, err}
 	}
-	byStem := map[string]document.Source{}
+	type slot struct {
+		stem   string
+		isJSON bool
+	}
+	byStem := map[slot]document.Source{}
 	for _, entry := range entries { // by name, so that x.tofu replaces x.tf
 		if name := filepath.Join(folder, entry.Name()); IsSource(name) && !entry.IsDir() {
-			if byStem[stem(name)], err = ReadText(files, name); err != nil {
+			if byStem[slot{stem(name), isJSON(name)}], err = ReadText(files, name); err != nil {
 				return nil, &FileError{finding.Location{File: name}, err}
 			}
 		}
@@ -146,6 +155,15 @@ func (c *Config) all(blockTypes ...string) []*hclsyntax.Block {
 // Declares is true of the name of one of the module's variables.
 func (c *Config) Declares(variable string) bool { return c.blocks["var."+variable] != nil }
 
+// Variables returns the names of the module's variables.
+func (c *Config) Variables() []string {
+	var names []string
+	for _, b := range c.all("variable") {
+		names = append(names, b.Labels[0])
+	}
+	return names
+}
+
 // Call is a module block.
 type Call struct {
 	Name, Source, Version string
@@ -197,7 +215,7 @@ func Flag(name, value string) Variables {
 func ParseVariables(src document.Source) (Variables, error) {
 	s, at := newEvaluation().newScope(nil, nil), document.Place{File: src.File, Line: 1}
 	var all *Value
-	if filepath.Ext(src.File) == ".json" {
+	if isJSON(src.File) {
 		all = decode(s, []*Value{withLines(text(src.Text), at)})
 	} else if body, err := parse(src); err != nil {
 		return Variables{}, err
@@ -205,7 +223,7 @@ func ParseVariables(src document.Source) (Variables, error) {
 		all = s.body(body)
 	}
 	if err := s.err; err != nil || all.kind != document.Map {
-		return Variables{}, &FileError{finding.Location{File: src.File}, cmp.Or(err, errors.New("it is not an object in JSON"))}
+		return Variables{}, &FileError{finding.Location{File: src.File}, cmp.Or(err, errNoObject)}
 	}
 	v := Variables{values: map[string]*Value{}}
 	for i, name := range all.keys {

@@ -115,13 +115,11 @@ func render(s *scope, args []*Value) *Value {
 	if len(source.lines) > 0 {
 		start.Line = max(1, source.lines[0].Line)
 	}
-	content, err := prepare(source.text, hclsyntax.LexTemplate)
-	if err != nil {
+	template, _, err := parseWith(source.text, source.at.File, start, hclsyntax.LexTemplate, hclsyntax.ParseTemplate)
+	if errors.Is(err, errSyntax) {
 		s.stop(err)
 		return s.exhausted()
-	}
-	template, problems := hclsyntax.ParseTemplate(content, source.at.File, start)
-	if problems.HasErrors() {
+	} else if err != nil {
 		return s.fail("a template does not parse")
 	}
 	inner := &scope{Evaluation: s.Evaluation, failures: s.failures}
@@ -144,6 +142,8 @@ func (r *Resource) computed(name string) *Value {
 		if r.IsData {
 			return s.apply("file", []*Value{r.Argument("filename")})
 		}
+	case "aws_eks_cluster.id":
+		return r.Argument("name")
 	case "terraform_data.output":
 		return r.Argument("input")
 	case "kubectl_file_documents.documents", "kubectl_file_documents.manifests":

@@ -1,6 +1,8 @@
 package tfeval
 
 import (
+	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -49,14 +51,20 @@ func (e *Evaluation) stop(err error) {
 
 func (e *Evaluation) exhausted() *Value { return unknown("A value past a limit", givePlan) }
 
+// Steps returns how many have been taken.
+func (e *Evaluation) Steps() int { return e.steps }
+
 // Err returns the limit that was passed, after which no result means anything.
 func (e *Evaluation) Err() error { return e.err }
 
 var providerFunction = document.Pattern(`\bprovider::(\w+)::`)
 
-// prepare refuses a text that would overflow the parser's stack. It respells providers' functions, which this release
+type parser[T any] func(content []byte, file string, start hcl.Pos) (T, hcl.Diagnostics)
+
+// parseWith refuses a text that would overflow the parser's stack. It respells providers' functions, which this release
 // of the parser lacks: later ones would raise the versions of other modules in every program that imports this one.
-func prepare(source string, lex func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)) ([]byte, error) {
+// Of a fault it gives the line and the summary, which quotes nothing.
+func parseWith[T any](source, file string, start hcl.Pos, lex parser[hclsyntax.Tokens], parse parser[T]) (tree T, line int, err error) {
 	if strings.Contains(source, "provider::") {
 		source = providerFunction().ReplaceAllString(source, "provider__${1}__")
 	}
@@ -69,10 +77,14 @@ func prepare(source string, lex func([]byte, string, hcl.Pos) (hclsyntax.Tokens,
 	content := []byte(source)
 	if count > harmless {
 		if tokens, _ := lex(content, "", hcl.InitialPos); isTooDeep(tokens) {
-			return nil, errSyntax
+			return tree, 0, errSyntax
 		}
 	}
-	return content, nil
+	tree, problems := parse(content, file, start)
+	if problems.HasErrors() {
+		return tree, cmp.Or(problems[0].Subject, &hcl.Range{}).Start.Line, errors.New("it does not parse: " + strings.ToLower(problems[0].Summary))
+	}
+	return tree, 0, nil
 }
 
 var closers = map[hclsyntax.TokenType]hclsyntax.TokenType{

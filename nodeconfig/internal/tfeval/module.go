@@ -80,8 +80,7 @@ func Evaluate(root *Config, inputs Inputs) *Evaluation {
 // Lacking returns a variable without which Terraform would not run, or "".
 func (e *Evaluation) Lacking() string {
 	for _, b := range e.Root.Config.all("variable") {
-		isSecret := e.Root.inner().argument(b.Body, "sensitive").text == "true"
-		if b.Body.Attributes["default"] == nil && !isSecret && e.Root.given(b.Labels[0], false) == nil {
+		if b.Body.Attributes["default"] == nil && !e.Root.inner().isSecret(b.Body) && e.Root.given(b.Labels[0], false) == nil {
 			return b.Labels[0]
 		}
 	}
@@ -191,11 +190,15 @@ func (m *Module) Variable(name string) *Value {
 		switch {
 		case v == nil:
 			return unknown("var."+name, "Give it with --var or --var-file, or in .nodesize.yaml").placed(at)
-		case s.argument(body, "sensitive").text == "true" && isBlank(v).text != "true":
+		case s.isSecret(body) && isBlank(v).text != "true":
 			return unknown("var."+name, "It is sensitive, and so is not read. Keep what decides a size in a variable that is not").placed(at)
 		}
 		return s.convert(v, t, defaults).placed(at)
 	})
+}
+
+func (s *scope) isSecret(variable *hclsyntax.Body) bool {
+	return s.argument(variable, "sensitive").text == "true" || s.argument(variable, "ephemeral").text == "true"
 }
 
 // typeOf takes a type that is not valid, such as the quoted ones of old releases, for any.
@@ -242,7 +245,7 @@ func (m *Module) given(name string, isComplex bool) *Value {
 	return nil
 }
 
-// standInVariable is null for an argument that is not given.
+// standInVariable is null for an argument that is not given. The first map that has it wins, even with a null.
 func (m *Module) standInVariable(name string) *Value {
 	if name == "release" {
 		return number(m.Release)
@@ -252,7 +255,7 @@ func (m *Module) standInVariable(name string) *Value {
 	for _, more := range m.Argument("arguments").items {
 		if more.isUnknown() {
 			return more.derived()
-		} else if v := more.entry(name); v != nil && !v.IsNull() {
+		} else if v := more.entry(name); v != nil {
 			return v
 		}
 	}

@@ -248,7 +248,7 @@ func (e *Evaluation) Export(v *Value) document.Value {
 }
 
 func (e *Evaluation) noteObject(v *Value) {
-	if v.kind == document.Map && !v.isDecoded {
+	if v.kind == document.Map && !v.isDecoded && !isJSON(v.at.File) {
 		e.Objects[v.at] = true
 	}
 }

@@ -56,7 +56,6 @@ var (
 const instanceType = `[a-z][a-z0-9-]*\d[a-z0-9-]*\.(nano|micro|small|medium|\d*x?large|metal)\b`
 
 const (
-	planAdvice  = "Run: terraform plan -out plan && terraform show -json plan | nodesize lint -"
 	awsAdvice   = "Once the nodes exist, run: aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name GROUP | nodesize lint -"
 	groupAdvice = "Once the nodes exist, lint the output of aws eks describe-nodegroup, or of aws autoscaling describe-auto-scaling-groups " +
 		"and aws ec2 describe-launch-template-versions"
@@ -64,7 +63,6 @@ const (
 
 // languages are told by the names of their files, since a parser of data may take their code for data.
 var languages = []form{
-	{name: "Terraform's syntax for JSON", advice: planAdvice, signs: []sign{terraformNodes}, extensions: []string{".tf.json"}},
 	{name: "a file of variables that fits no root module", advice: "Lint its root module, and give it with --var-file",
 		signs: []sign{terraformNodes}, extensions: []string{".tfvars", ".tfvars.json"}},
 	{name: "Terragrunt's source", advice: "Run: terragrunt plan -out plan && terragrunt show -json plan | nodesize lint -",
