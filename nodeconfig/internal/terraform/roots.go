@@ -144,6 +144,9 @@ func (r *root) readWorkspaces(config *tfeval.Config, in tfeval.Inputs, name stri
 	found := b.Workspaces
 	found["default"] = found["default"] || !b.LacksWorkspace
 	for done := map[string]bool{}; len(done) < len(found); {
+		if len(found) > maxEnvironments+1 { // the default is among them
+			return errEnvironments
+		}
 		for _, in.Workspace = range slices.Sorted(maps.Keys(found)) {
 			if wasDone := done[in.Workspace]; !wasDone && found[in.Workspace] {
 				if b, err = r.evaluate(config, in); err != nil {

@@ -3,6 +3,7 @@ package tfeval
 import (
 	"encoding/base64"
 	"encoding/json"
+	"math"
 	"math/big"
 	"net/netip"
 	"strconv"
@@ -102,12 +103,16 @@ func (b *textBuilder) addYAML(v *Value, indentation string) {
 			b.literal(indentation)
 		}
 		lead, inner := "- ", indentation+"  "
-		if v.kind == document.Map {
+		if v.kind == document.Map && len(item.items) == 0 {
 			lead = quoted(v.keys[i]) + ": "
+		} else if v.kind == document.Map {
+			if item.kind == document.List {
+				inner = indentation
+			}
+			lead = quoted(v.keys[i]) + ":\n"
 		}
-		b.add(text(lead).placed(item.at))
-		if v.kind == document.Map && len(item.items) > 0 {
-			b.literal("\n" + inner)
+		if b.add(text(lead).placed(item.at)); strings.HasSuffix(lead, "\n") {
+			b.literal(inner)
 		}
 		b.addYAML(item, inner)
 	}
@@ -205,6 +210,19 @@ func cidrSubnet(s *scope, args []*Value) *Value {
 		return s.fail("the block of cidrsubnet has no such part")
 	}
 	return text(prefix.String())
+}
+
+// cidrSubnets gives each subnet the first block of its size after the one before.
+func cidrSubnets(s *scope, args []*Value) *Value {
+	var subnets []*Value
+	taken := 0.0 // a share of the whole, and exact for as many bits as cidrsubnets allows
+	for _, bits := range args[1:] {
+		n, _ := strconv.Atoi(bits.text) // cidrSubnet reports it
+		index := math.Ceil(math.Ldexp(taken, n))
+		taken = math.Ldexp(index+1, -n)
+		subnets = append(subnets, cidrSubnet(s, []*Value{args[0], bits, number(int(index))}))
+	}
+	return list(subnets...)
 }
 
 func cidrHost(s *scope, args []*Value) *Value {

@@ -95,7 +95,7 @@ func (s *scope) dispatch(expression hclsyntax.Expression) *Value {
 	case *hclsyntax.SplatExpr:
 		return s.splat(x)
 	case *hclsyntax.TupleConsExpr:
-		return list(s.evaluateAll(x.Exprs)...)
+		return written(list(s.evaluateAll(x.Exprs)...))
 	case *hclsyntax.ObjectConsExpr:
 		return s.object(x)
 	case *hclsyntax.ObjectConsKeyExpr:
@@ -159,6 +159,8 @@ func (s *scope) index(from, key, fallback *Value) *Value {
 		return part
 	case key.why != nil && (key.isUnknown() || !slices.Contains(from.keys, key.text)):
 		return key.derived()
+	case from.isSet || from.IsNull():
+		return s.fail("null and a set have no keys")
 	case from.kind == document.List:
 		if i, err := strconv.Atoi(key.text); err == nil && i >= 0 && i < len(from.items) {
 			found = from.items[i]
@@ -206,7 +208,12 @@ func (s *scope) object(x *hclsyntax.ObjectConsExpr) *Value {
 		}
 		entries[key.text] = s.evaluate(item.ValueExpr)
 	}
-	return object(entries)
+	return written(object(entries))
+}
+
+func written(v *Value) *Value {
+	v.isWritten = true
+	return v
 }
 
 func (s *scope) key(expression hclsyntax.Expression) *Value {

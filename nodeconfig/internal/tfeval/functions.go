@@ -61,7 +61,7 @@ func builtins() map[string]builtin {
 		"base64encode": {"?", 1, base64Encode}, "base64gzip": {"?", 1, base64Gzip}, "base64decode": {"?", 1, base64Decode},
 		"jsonencode": {"?", 1, jsonEncode}, "yamlencode": {"?", 1, yamlEncode}, "jsondecode": {"t", 1, decode}, "yamldecode": {"t", 1, decode},
 		"provider__kubernetes__manifest_decode": {"t", 1, decode}, "provider__kubernetes__manifest_decode_multi": {"t", 1, decodeEach},
-		"cidrsubnet": {"k", 3, cidrSubnet}, "cidrhost": {"k", 2, cidrHost},
+		"cidrsubnet": {"k", 3, cidrSubnet}, "cidrsubnets": {"k", 1, cidrSubnets}, "cidrhost": {"k", 2, cidrHost},
 
 		"file": {"k", 1, readFile}, "fileexists": {"k", 1, fileExists}, "fileset": {"k", 2, fileSet},
 		"filebase64":     {"k", 1, func(s *scope, a []*Value) *Value { return base64Encode(s, []*Value{readFile(s, a)}) }},

@@ -2,6 +2,7 @@ package tfeval
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
@@ -151,11 +152,16 @@ func (s *scope) convert(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Valu
 		s.spend(len(entries))
 		return object(entries).placed(v.at)
 	}
+	// Scalars of any type are all made texts if one is.
+	hasText := slices.ContainsFunc(v.items, func(item *Value) bool { return item.kind == document.String })
 	items := make([]*Value, len(v.items))
 	for i, item := range v.items {
-		if t.IsTupleType() {
+		switch {
+		case t.IsTupleType():
 			items[i] = s.convert(item, t.TupleElementType(i), defaults.Children[strconv.Itoa(i)])
-		} else {
+		case t.ElementType() == cty.DynamicPseudoType && hasText && item.isScalar():
+			items[i] = s.convert(item, cty.String, nil)
+		default:
 			items[i] = s.convert(item, t.ElementType(), defaults.Children[""])
 		}
 	}
@@ -163,6 +169,7 @@ func (s *scope) convert(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Valu
 	if out.kind, out.keys, out.openKey = v.kind, v.keys, v.openKey; t.IsSetType() && s.spend(out.size) {
 		out = setOf(items)
 	}
+	out.isTyped = !t.IsTupleType()
 	return out.placed(v.at)
 }
 

@@ -29,6 +29,8 @@ type Value struct {
 	keys  []string
 	items []*Value
 	isSet bool
+	// A collection that is written in brackets equals none that a type has made a list, a set or a map.
+	isWritten, isTyped bool
 	// openKey is a key that has an unknown part, and so may be any other.
 	openKey string
 
@@ -199,7 +201,7 @@ func equal(a, b *Value) *Value {
 		return boolean(false)
 	case a.isUnknown() || b.isUnknown():
 		return firstUnknown(a, b).derived()
-	case a.kind != b.kind || len(a.items) != len(b.items) || !slices.Equal(a.keys, b.keys):
+	case a.kind != b.kind || len(a.items) != len(b.items) || !slices.Equal(a.keys, b.keys), a.isWritten && b.isTyped, a.isTyped && b.isWritten:
 		return boolean(false)
 	case a.why != nil || b.why != nil:
 		return firstUnknown(a, b).derived()
