@@ -10,6 +10,7 @@ require (
 	github.com/aws/aws-sdk-go-v2/service/ec2 v1.275.1
 	github.com/aws/aws-sdk-go-v2/service/pricing v1.40.8
 	github.com/aws/smithy-go v1.24.0
+	github.com/git-pkgs/gitignore v1.4.0
 	github.com/gofrs/flock v0.13.0
 	github.com/google/cel-go v0.26.1
 	github.com/hashicorp/hcl/v2 v2.19.1
@@ -21,6 +22,7 @@ require (
 	github.com/zclconf/go-cty v1.16.3
 	go.yaml.in/yaml/v2 v2.4.2
 	go.yaml.in/yaml/v3 v3.0.4
+	golang.org/x/term v0.45.0
 	golang.org/x/text v0.23.0
 	k8s.io/api v0.33.0
 	k8s.io/apimachinery v0.33.0

@@ -54,7 +54,7 @@ func (r *Request) OpenManifests(ctx context.Context, in Input) (iter.Seq[source.
 
 // list renders what has to be.
 func (r *Request) list(ctx context.Context, in Input, subject render.Subject, skips func(name string) bool) (*source.Listing, error) {
-	listing, err := in.Tree.List(ctx, in.Paths)
+	listing, err := in.Tree.ListUnignored(ctx, in.Paths)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func mayImport() map[string][]string {
 	readers := slices.Concat(aboveRoot, []string{"./nodegroup", "./internal/text", "./internal/source", "./internal/source/document", "go.yaml.in/yaml/v3"})
 	formats := slices.Concat(aboveRoot, []string{"./nodegroup", "./expr", "./expr/", "./internal/source", "./internal/source/document", "./nodeconfig/internal/"})
 	return map[string][]string{
-		"finding": nil, "internal/kubeletkey": nil, "internal/source": {"./finding", "./internal/source/document"}, "internal/spelling": nil, "internal/memoryfit": nil, "internal/platform": {"./instanceinfo", "./kubelet"},
+		"finding": nil, "internal/kubeletkey": nil, "internal/source": {"./finding", "./internal/source/document", "github.com/git-pkgs/gitignore"}, "internal/spelling": nil, "internal/memoryfit": nil, "internal/platform": {"./instanceinfo", "./kubelet"},
 		"internal/quantity": kubelet, "internal/text": {"golang.org/x/text/"}, "internal/nodelabels": aboveRoot,
 		"instanceinfo": pure, "reserved": pure, "maxpods": pure, "warmpool": pure, "kubelet": kubelet, ".": root,
 		"internal/syntax": {"./finding", "./instanceinfo", "./maxpods", "./kubelet", "./internal/kubeletkey", "./internal/platform"},

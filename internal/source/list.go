@@ -27,6 +27,8 @@ type Listing struct {
 	Entries []Entry
 	// Folders are those that were named.
 	Folders []string
+	// Ignored counts the files and folders that were left out because git ignores them.
+	Ignored int
 }
 
 // Entry is a file of a listing, or a folder that could not be entered.
@@ -47,6 +49,15 @@ type Entry struct {
 // List returns the files under some names, which may be files, folders or [Stdin].
 // A file is listed once, however often it is reached: a class would otherwise tie with itself.
 func (t *Tree) List(ctx context.Context, names []string) (*Listing, error) {
+	return t.list(ctx, names, false)
+}
+
+// ListUnignored is [Tree.List] without what git ignores, unless that is named.
+func (t *Tree) ListUnignored(ctx context.Context, names []string) (*Listing, error) {
+	return t.list(ctx, names, true)
+}
+
+func (t *Tree) list(ctx context.Context, names []string, followsGit bool) (*Listing, error) {
 	l := lister{Listing: Listing{Tree: t}, position: map[string]int{}}
 	l.Folders = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !t.IsFolder(name) })
 	for _, name := range names {
@@ -56,8 +67,11 @@ func (t *Tree) List(ctx context.Context, names []string) (*Listing, error) {
 			l.add(Entry{Name: name})
 			continue
 		case err == nil:
-			l.under = name
-			err = l.addFolder(ctx, name)
+			var in *ignores
+			if l.under, l.followsGit = name, followsGit; followsGit {
+				in = ignoresAbove(t.FS, t.Path(name))
+			}
+			err = l.addFolder(ctx, name, in)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
@@ -68,8 +82,9 @@ func (t *Tree) List(ctx context.Context, names []string) (*Listing, error) {
 
 type lister struct {
 	Listing
-	met   int
-	under string
+	met        int
+	under      string
+	followsGit bool
 	// position holds the index in Entries of each path.
 	position map[string]int
 }
@@ -87,7 +102,7 @@ func (l *lister) add(e Entry) {
 	l.Entries = append(l.Entries, e)
 }
 
-func (l *lister) addFolder(ctx context.Context, folder string) error {
+func (l *lister) addFolder(ctx context.Context, folder string, in *ignores) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -98,12 +113,17 @@ func (l *lister) addFolder(ctx context.Context, folder string) error {
 	if l.met += len(entries); l.met > maxEntries {
 		return fmt.Errorf("more than the limit of %d files and folders in all; name the folders that matter", maxEntries)
 	}
+	if l.followsGit && folder != l.under && slices.ContainsFunc(entries, isGits) {
+		in = in.enter(l.Tree.FS, l.Tree.Path(folder))
+	}
 	for _, entry := range entries {
 		name := filepath.Join(folder, entry.Name())
 		switch {
 		case slices.Contains(foreignFolders, entry.Name()):
+		case in.has(l.Tree.Path(name), entry.IsDir()):
+			l.Ignored++
 		case entry.IsDir():
-			if err := l.addFolder(ctx, name); errors.Is(err, fs.ErrPermission) {
+			if err := l.addFolder(ctx, name, in); errors.Is(err, fs.ErrPermission) {
 				l.add(Entry{Name: name, Found: true, err: err})
 			} else if err != nil {
 				return err
@@ -116,6 +136,8 @@ func (l *lister) addFolder(ctx context.Context, folder string) error {
 	}
 	return nil
 }
+
+func isGits(entry fs.DirEntry) bool { return entry.Name() == ".git" || entry.Name() == ".gitignore" }
 
 // addLink follows no link to a folder, which could lead in a circle or over the whole disk.
 // It leaves out links to nothing, to devices and pipes, and to the kernel's files, which have no size.
