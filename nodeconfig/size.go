@@ -117,6 +117,7 @@ func (g *Group) findingsOf(sized *nodegroup.Sized, catalog *instanceinfo.Catalog
 		}
 	}
 	g.remedyScope(catalog).Advise(findings, sized.Nodes)
+	g.excuseUnnamed(findings, sized.Nodes, wanted)
 	findings = append(findings, g.checkTags(sized.Nodes)...)
 	findings = append(findings, g.checkOfferings(sized.Nodes, catalog, wanted)...)
 	if len(wanted.names) > 0 {

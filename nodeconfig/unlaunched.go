@@ -48,3 +48,19 @@ func (g *Group) expectedToHoldNoPod(nodes []nodesize.Node) func(instanceType str
 		return err == nil && (left.CPUMilli <= 0 || left.MemoryBytes <= 0 || left.EphemeralStorageBytes < 0)
 	}
 }
+
+// cannotBoot are the findings of a type that does not come up, or may not, under settings that suit others.
+var cannotBoot = []finding.ID{finding.AMIMismatch, finding.KubeletRefuses, finding.KubeletMayRefuse, finding.IPv6Unsupported}
+
+// excuseUnnamed lowers the findings about the types that cannot boot and that only the caller's glob matched.
+// If no type can, the settings are at fault.
+func (g *Group) excuseUnnamed(findings []finding.Finding, nodes []nodesize.Node, wanted typeSet) {
+	if !g.AnyType || !slices.ContainsFunc(nodes, func(n nodesize.Node) bool { return n.Err() == nil }) {
+		return
+	}
+	for i := range findings {
+		if f := &findings[i]; f.InstanceType != "" && !wanted.named[f.InstanceType] && slices.Contains(cannotBoot, f.ID) {
+			f.Severity = finding.Info
+		}
+	}
+}
