@@ -43,7 +43,7 @@ func FindingsOf(err error) []Finding {
 		}
 		if unknown, ok := errors.AsType[*instanceinfo.UnknownTypeError](one); ok {
 			f.ID, f.InstanceType = finding.UnknownInstanceType, fmt.Sprintf("%.80s", unknown.Name)
-			f = f.Advise("If it is newer than the data, add it with a catalog file")
+			f = f.Advise("If it is newer than the catalog, add it with a catalog file")
 		}
 		findings = append(findings, f)
 	}

@@ -109,7 +109,7 @@ func (s *Sizer) prepareAsNode() error {
 	if s.launcher.HasKubeletSpec {
 		s.expectation = karpentersExpectation(s.settings)
 	} else if s.settings.MemoryOverhead != nil {
-		s.ignore("The memory overhead has an effect only on Karpenter's estimate")
+		s.ignore("The memory overhead has an effect only on Karpenter's arithmetic")
 	}
 	s.merge()
 	return s.parse(s.stack.Literals)

@@ -19,22 +19,33 @@ import (
 func (p *program) catalogCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "catalog",
-		Short: "Show, refresh and calibrate instance data",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Short: "Show, refresh and calibrate the catalog of types and prices",
 	}
 	cmd.AddCommand(p.showCommand(), p.refreshCommand(), p.calibrateCommand())
 	return cmd
 }
 
 func (p *program) showCommand() *cobra.Command {
-	output := report.Table
 	cmd := &cobra.Command{
-		Use:               "show [TYPE or GLOB]...",
-		Short:             "Print instance data and prices, with their sources and dates",
+		Use:   "show [TYPE or GLOB]...",
+		Short: "Print the catalog's types and prices, with their sources and dates",
+		Long: `Print the catalog's types and prices, with their sources and dates. -o jsonl is a catalog file.
+
+Columns:
+  ENIS, IPS-PER-ENI   the network interfaces of the default card, and the IPv4 addresses of each
+  MAKER, HOST         the CPU's maker; the hypervisor, or metal
+  STORE-GB            the instance store
+  EFA                 how many EFA interfaces it can have
+  BRANCH-ENIS         how many pods can have security groups of their own
+  EBS-LIMIT           how many EBS volumes it can attach
+  MEASURED            the memory that a real node reported
+  PRICE-FROM          the source of the price, where there are several`,
+		Example:           "  nodesize catalog show 'm7g.*'\n  nodesize catalog show --vcpus 8 --memory 32 -o csv",
 		ValidArgsFunction: p.completeTypes,
 	}
-	addChoice(cmd, &output, "output", "o", "the output format; jsonl is a catalog file", "table", "wide", "json", "yaml", "csv", "jsonl")
+	p.addListFlags(cmd, report.ForLists("jsonl"))
+	var filter app.TypeFilter
+	addFilterFlags(cmd, &filter)
 	cmd.RunE = func(_ *cobra.Command, patterns []string) error {
 		if len(patterns) == 0 {
 			patterns = []string{"*"}
@@ -47,15 +58,20 @@ func (p *program) showCommand() *cobra.Command {
 			}
 			infos = append(infos, matches...)
 		}
-		infos = distinct(infos)
-		if output == "jsonl" {
+		infos = slices.DeleteFunc(distinct(infos), func(info instanceinfo.InstanceInfo) bool { return !filter.Keeps(&info) })
+		if len(infos) == 0 {
+			return app.ErrNoTypePasses
+		}
+		if p.format == "jsonl" {
 			file, err := catalogfile.Excerpt(p.catalog, infos)
 			if err == nil {
 				_, err = p.stdout.Write(file.Bytes())
 			}
 			return err
 		}
-		if err := report.Catalog(p.catalog, infos).Write(p.stdout, output); err != nil {
+		list := report.Catalog(p.catalog, infos)
+		list.NoHeaders = p.noHeaders
+		if err := list.Write(p.stdout, p.format); err != nil {
 			return err
 		}
 		from := p.catalog.Provenance()
@@ -81,7 +97,7 @@ func distinct(infos []instanceinfo.InstanceInfo) []instanceinfo.InstanceInfo {
 func (p *program) calibrateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "calibrate [NODES.json]",
-		Short:   "Write a catalog of the smallest memory capacity that real nodes of each type report",
+		Short:   "Write a catalog of the least memory that real nodes of each type report",
 		Example: "  kubectl get nodes -o json | nodesize catalog calibrate --out measured.jsonl\n  nodesize size m5.large --catalog measured.jsonl",
 		Args:    cobra.MaximumNArgs(1),
 	}

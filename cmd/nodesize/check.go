@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -25,7 +26,8 @@ func (p *program) checkCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	threshold := cmd.Flags().String("threshold", "90%", "the least `share` of an expected amount that passes: 90%, 90 or 0.9")
-	flags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForFindings())
+	addFormatFlag(cmd, report.ForFindings())
+	flags := addRequestFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		percent, err := parsePercent(*threshold)
 		if err != nil {
@@ -39,7 +41,7 @@ func (p *program) checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := p.writeFindings(*output, report.OneBatch(checked.Findings)); err != nil {
+		if err := p.writeFindings(report.OneBatch(checked.Findings)); err != nil {
 			return err
 		}
 		p.note("%s", summary(checked))
@@ -53,6 +55,8 @@ func (p *program) readNodes(args []string) (nodes []corev1.Node, err error) {
 	name := "-"
 	if len(args) > 0 {
 		name = args[0]
+	} else if p.isInteractive {
+		return nil, errors.New("no nodes: pipe in `kubectl get nodes -o json`, or name a file that holds its output")
 	}
 	err = p.withInput(name, func(r io.Reader) (err error) {
 		nodes, err = nodelist.ReadCompact(r)

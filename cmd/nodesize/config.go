@@ -14,7 +14,7 @@ import (
 func (p *program) configCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "config --format FORMAT [TYPE or GLOB]...",
-		Short: "Write a configuration with the recommended max pods and reservation, or an autoscaler's tags",
+		Short: "Write a node's recommended settings, or an autoscaler's tags",
 		Example: "  nodesize config m7i.large m7i.4xlarge --format nodeconfig --cni-prefix-delegation-enabled\n" +
 			"  nodesize config -f cluster.yaml --format autoscaler-tags",
 		ValidArgsFunction: p.completeTypes,

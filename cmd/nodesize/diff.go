@@ -20,7 +20,7 @@ func (p *program) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff (OLD NEW | PLAN.json) [TYPE or GLOB]...",
 		Short: "Show what a change does to nodes",
-		Long: "Show what a change does to nodes: between two files or folders, or before and after a Terraform plan.\n\n" +
+		Long: "Show what a change does to nodes: between two files or folders, or across a Terraform plan.\n\n" +
 			"Flags, and the files of -f, hold for both sides. The exit status follows the findings that appear.",
 		Example: "  git show main:cluster.yaml | nodesize diff - cluster.yaml\n" +
 			"  terraform show -json plan | nodesize diff - -o markdown",

@@ -11,9 +11,13 @@ import (
 )
 
 // disk is this machine's files, from the top. Unlike os.DirFS it spans Windows' drives, and takes names that are not UTF-8.
-type disk struct{}
+type disk struct{ progress *progress }
 
-func (disk) Open(name string) (fs.File, error)          { return os.Open(onDisk(name)) }
+func (d disk) Open(name string) (fs.File, error) {
+	d.progress.files.Add(1)
+	return os.Open(onDisk(name))
+}
+
 func (disk) Stat(name string) (fs.FileInfo, error)      { return os.Stat(onDisk(name)) }
 func (disk) Lstat(name string) (fs.FileInfo, error)     { return os.Lstat(onDisk(name)) }
 func (disk) ReadLink(name string) (string, error)       { return os.Readlink(onDisk(name)) }
@@ -32,12 +36,12 @@ func onDisk(name string) string {
 }
 
 // newTree starts at the real working directory, since that is where ".." leads from.
-func newTree(stdin io.Reader) (*source.Tree, error) {
+func newTree(stdin io.Reader, progress *progress) (*source.Tree, error) {
 	folder, err := os.Getwd()
 	if err == nil {
 		folder, err = filepath.EvalSymlinks(folder)
 	}
-	tree := &source.Tree{FS: disk{}, Stdin: stdin}
+	tree := &source.Tree{FS: disk{progress}, Stdin: stdin}
 	tree.WorkingFolder = tree.Path(folder)
 	return tree, err
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -53,18 +52,14 @@ func terminalOutput(t *testing.T, line string) string {
 	return both.String()
 }
 
-func TestTheDocsListEveryCommandAndFlag(t *testing.T) {
+func TestTheDocsListEveryCommandAndOnlyRealFlags(t *testing.T) {
 	page := contentOf(t, "../../docs/cli.md")
-	var visit func(*cobra.Command)
-	visit = func(cmd *cobra.Command) {
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-			assert.Regexp(t, "--"+f.Name+"[ `]", page, cmd.CommandPath())
-		})
-		for _, child := range cmd.Commands() {
-			name := strings.TrimPrefix(child.CommandPath(), "nodesize ")
-			assert.Contains(t, page, "`"+name)
-			visit(child)
+	flags := []string{"--help"}
+	for _, cmd := range commands(new(program).rootCommand())[1:] {
+		assert.Contains(t, page, "`"+strings.TrimPrefix(cmd.CommandPath(), "nodesize "))
+		for _, set := range []*pflag.FlagSet{cmd.LocalFlags(), cmd.InheritedFlags()} {
+			set.VisitAll(func(f *pflag.Flag) { flags = append(flags, "--"+f.Name) })
 		}
 	}
-	visit(new(program).rootCommand())
+	assert.Subset(t, flags, regexp.MustCompile(`--[a-z][a-z0-9-]*`).FindAllString(page+contentOf(t, "../../docs/lint.md"), -1))
 }

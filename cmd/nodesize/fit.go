@@ -14,9 +14,18 @@ func (p *program) fitCommand() *cobra.Command {
 	var workload nodesize.Workload
 	var daemons []string
 	cmd := &cobra.Command{
-		Use:               "fit --cpu QUANTITY --memory QUANTITY [TYPE or GLOB]...",
-		Short:             "Count the pods of one size that each type safely holds, and what each costs",
-		Example:           "  nodesize fit --cpu 500m --memory 2Gi 'm7*' --daemons cpu=200m,memory=300Mi,pods=3",
+		Use:   "fit --cpu QUANTITY --memory QUANTITY [TYPE or GLOB]...",
+		Short: "Rank types by the cost of each pod of one size",
+		Long: `Rank types by the cost of each pod of one size. With no type, it ranks those that plan offers.
+
+Columns:
+  PODS                                      how many fit on the smallest node to be expected
+  LIMITED-BY                                what runs out first
+  IDLE-CPU, IDLE-MEM, IDLE-DISK, IDLE-GPUS  what the pods and DaemonSets leave
+  WASTE                                     the mean idle share of CPU, memory and accelerators
+  USD/HOUR, USD/POD-HOUR                    the node's price, and that divided by its pods`,
+		Example: "  nodesize fit --cpu 500m --memory 1Gi --vcpus-max 16\n" +
+			"  nodesize fit --cpu 500m --memory 2Gi 'm7*' --daemons cpu=200m,memory=300Mi,pods=3",
 		ValidArgsFunction: p.completeTypes,
 	}
 	flags := cmd.Flags()
@@ -28,8 +37,10 @@ func (p *program) fitCommand() *cobra.Command {
 	flags.StringArrayVar(&daemons, "daemons", nil, "what DaemonSets take of each node, as `pairs`: cpu, memory, ephemeral-storage, gpus, pods")
 	cmd.MarkFlagsOneRequired("cpu", "memory", "storage", "gpus")
 	order := app.Order{Sort: app.FitKeys()[0]}
-	addOrderFlags(cmd, &order, "least waste, least cost per pod, or most pods first", app.FitKeys())
-	requestFlags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForLists())
+	addOrderFlags(cmd, &order, "least cost per pod, least waste, or most pods first", app.FitKeys())
+	p.addListFlags(cmd, report.ForLists())
+	requestFlags := addRequestFlags(cmd)
+	addFilterFlags(cmd, &requestFlags.filter)
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		paceCollector()
@@ -43,15 +54,15 @@ func (p *program) fitCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		ranking, err := app.Rank(request, workload, order)
+		shown := order
+		if shown.Top == 0 && p.format == report.Table {
+			shown.Top = report.ScreenFits
+		}
+		ranking, err := app.Rank(request, workload, shown)
 		if err != nil {
 			return err
 		}
-		err = report.Fits(ranking).Write(p.stdout, *output)
-		if err == nil && output.ForPeople() {
-			err = report.WritePriceSources(p.stdout, ranking)
-		}
-		if err != nil {
+		if err := report.WriteFits(p.stdout, p.view(order, nil), ranking); err != nil {
 			return err
 		}
 		p.writeBeside(ranking.Findings)

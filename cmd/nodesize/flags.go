@@ -31,18 +31,34 @@ func amountFlag(value *int64, parse func(string) (int64, error)) parsed {
 	}}
 }
 
+// choice is a flag with a fixed set of values.
+type choice[T ~string] struct {
+	value *T
+	names []string
+}
+
+func (c choice[T]) String() string { return string(*c.value) }
+
+func (c choice[T]) Type() string { return "name" }
+
+func (c choice[T]) Set(text string) error {
+	chosen, err := app.Choose(text, c.names)
+	*c.value = T(chosen)
+	return err
+}
+
 // addChoice adds a flag with a fixed set of values.
 func addChoice[T ~string](cmd *cobra.Command, value *T, name, shorthand, usage string, choices ...T) {
 	names := make([]string, len(choices))
 	for i, choice := range choices {
 		names[i] = string(choice)
 	}
-	cmd.Flags().VarPF(parsed{strings.Join(names, "|"), func(text string) error {
-		chosen, err := app.Choose(text, names)
-		*value = T(chosen)
-		return err
-	}}, name, shorthand, usage).DefValue = string(*value)
+	cmd.Flags().VarP(choice[T]{value, names}, name, shorthand, withChoices(usage, names))
 	completeWith(cmd, name, names)
+}
+
+func withChoices(usage string, names []string) string {
+	return usage + " [" + strings.Join(names, ", ") + "]"
 }
 
 func completeWith(cmd *cobra.Command, flag string, choices []string) {
@@ -70,6 +86,16 @@ func (p *program) noteNoEffect(cmd *cobra.Command, flag string, idle bool, why s
 // addFormatFlag adds -o. The first format is the default.
 func addFormatFlag(cmd *cobra.Command, formats []report.Format) *report.Format {
 	format := formats[0]
-	addChoice(cmd, &format, "output", "o", "the output format", formats...)
+	addChoice(cmd, &format, "output", "o", "the format of the results", formats...)
 	return &format
+}
+
+// addListFlags adds -o and --no-headers, which end in the program's format and view.
+func (p *program) addListFlags(cmd *cobra.Command, formats []report.Format) {
+	addFormatFlag(cmd, formats)
+	cmd.Flags().BoolVar(&p.noHeaders, "no-headers", false, "print every row and column, without titles or totals")
+}
+
+func (p *program) view(order app.Order, room func() int) report.View {
+	return report.View{Format: p.format, NoHeaders: p.noHeaders, Order: order, Room: room}
 }

@@ -95,7 +95,3 @@ func TestPlatformFlags(t *testing.T) {
 	assert.Equal(t, nodesize.Bottlerocket, sized(t, "m5.large --launcher auto-mode")[0].OS)
 	assert.Equal(t, "47810m", sized(t, "r5a.24xlarge --cpus 48")[0].Allocatable.Cpu().String())
 }
-
-func TestHelpGroupsTheFlags(t *testing.T) {
-	assert.Regexp(t, `(?s)\nFlags:.*--explain.*\nKubelet flags:\n +--max-pods.*\nNetwork flags:\n +--cni `, cli("size --help").stdout)
-}

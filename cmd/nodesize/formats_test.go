@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -11,8 +10,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/internal/app"
-	"github.com/nodesize/nodesize/internal/report"
 )
 
 // Neither type has addresses for 110 pods, and no other finding is raised.
@@ -80,33 +77,9 @@ func TestMarkdownKeepsMarkupInCode(t *testing.T) {
 	}
 }
 
-func TestTheRemedyIsUnderTheCause(t *testing.T) {
-	f := finding.ZeroPods.At(finding.Location{File: "a.yaml", Line: 3}, "No pods").Advise("Allow some")
-	var plain, coloured strings.Builder
-	require.NoError(t, report.WriteFinding(&plain, app.Folded{Finding: f.As(finding.Error)}, false))
-	require.NoError(t, report.WriteFinding(&coloured, app.Folded{Finding: f.As(finding.Error)}, true))
-	assert.Equal(t, "a.yaml:3: error zero-pods: No pods.\n    Allow some.\n", plain.String())
-	assert.Contains(t, coloured.String(), "\x1b[1;31merror zero-pods\x1b[0m")
-}
-
-func TestColourNeedsATerminal(t *testing.T) {
-	device, err := os.Open(os.DevNull)
-	require.NoError(t, err)
-	defer device.Close()
-	file, err := os.Open("main.go")
-	require.NoError(t, err)
-	defer file.Close()
-	t.Setenv("TERM", "xterm")
-	t.Setenv("NO_COLOR", "")
-	assert.True(t, takesColour(device))
-	assert.False(t, takesColour(file))
-	t.Setenv("NO_COLOR", "1")
-	assert.False(t, takesColour(device))
-}
-
 func TestALongTableRepeatsItsTitles(t *testing.T) {
 	inFolderOf(t, unrestrictedPools(4))
-	table := cli("size .").stdout
+	table := cli("size . -o wide").stdout
 	assert.Equal(t, 2, strings.Count(table, "ALLOC-MEM"))
 	assert.Equal(t, 4, strings.Count(table, " m5.large "))
 }

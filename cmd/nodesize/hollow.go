@@ -24,7 +24,7 @@ func (p *program) hollowCommand() *cobra.Command {
 		Use:   "hollow TYPE --nodes N",
 		Short: "Print manifests of fake nodes with a type's true shape",
 		Example: "  nodesize hollow m5.large --nodes 100 | kubectl apply -f -\n" +
-			"  nodesize hollow m5.large --mode remote --image-repository registry.example/kubemark --image-tag v1.34.3",
+			"  nodesize hollow m5.large --mode remote --image-repository example/kubemark --image-tag v1.34.3",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: p.completeTypes,
 	}

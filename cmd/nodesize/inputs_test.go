@@ -187,7 +187,7 @@ func TestWhatAProjectFileSaysInVainIsNoted(t *testing.T) {
 		".nodesize.yaml":   "paths: [{path: envs/prd/**, ignore: zero-pod}, {path: envs/*/a.yaml}, {path: '**/b'}]",
 		"envs/prod/a.yaml": clusterOf(plainGroup),
 	})
-	notes := cli("lint .").stderr
+	notes := cli("lint . -o wide").stderr
 	assert.Contains(t, notes, `"envs/prd" matches nothing`)
 	assert.Equal(t, 1, strings.Count(notes, "matches nothing"))
 	assert.Contains(t, notes, "Did you mean zero-pods?")
@@ -228,7 +228,7 @@ func TestAnInfoFindingThatGroupsShareIsPrintedOnce(t *testing.T) {
 	const finding = "Auto Mode's rules"
 	table := cli("lint . m5.large").stdout
 	assert.Equal(t, 1, strings.Count(table, finding))
-	assert.Contains(t, table, "Left out: 1 info finding")
+	assert.Contains(t, table, "Also: b.yaml:4 (b)")
 	assert.Equal(t, 2, strings.Count(cli("lint . m5.large -o csv").stdout, finding))
 }
 
@@ -277,7 +277,7 @@ func TestATypeWithoutENILimitsIsAnErrorOnlyWhereItIsNamed(t *testing.T) {
 	for line, status := range map[string]int{
 		"size m5.*": 0, "size m5.* --launcher managed": 0, "fit --cpu 1": 0, "size m5.large m5.box": 1,
 	} {
-		o := cli(line + " --catalog own.jsonl")
+		o := cli(line + " --catalog own.jsonl -o wide")
 		assert.Equal(t, status, o.status, line)
 		assert.Contains(t, o.stdout, "m5.large", line)
 		assert.Contains(t, o.stderr, "no ENI limits for m5.box", line)
@@ -309,5 +309,5 @@ func TestAutoModeSaysWhichTypesItDoesNotLaunch(t *testing.T) {
 func TestAPoolWithNoTypeNamesTheRequirement(t *testing.T) {
 	pool := poolOf(1, "{key: kubernetes.io/arch, operator: In, values: [amd64]}, {key: kubernetes.io/os, operator: In, values: [windows]}")
 	inFolderOf(t, map[string]string{"pool.yaml": pool, "class.yaml": defaultClass})
-	assert.Contains(t, cli("lint .").stdout, "on AL2023, none is left after that on kubernetes.io/os")
+	assert.Contains(t, cli("lint . -o wide").stdout, "on AL2023, none is left after that on kubernetes.io/os")
 }

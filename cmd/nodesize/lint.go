@@ -16,12 +16,15 @@ import (
 
 func (p *program) lintCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "lint FILE or FOLDER... [TYPE or GLOB]...",
-		Short:             "Print only the findings, for CI",
+		Use:   "lint FILE or FOLDER... [TYPE or GLOB]...",
+		Short: "Find what is wrong in the files that define nodes",
+		Long: `Find what is wrong in the files that define nodes. It exits with 1 on an error, or with --strict
+on a warning too. In a repository it leaves out what git ignores, unless you name it.`,
 		Example:           "  nodesize lint . --strict\n  nodesize lint nodeconfig.yaml 'm7i.*'\n  helm template . | nodesize lint - -o github",
 		ValidArgsFunction: p.completeArguments,
 	}
-	flags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForFindings())
+	addFormatFlag(cmd, report.ForFindings())
+	flags := addRequestFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		paceCollector()
 		if len(flags.files)+len(args) == 0 {
@@ -31,13 +34,13 @@ func (p *program) lintCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result, printed, err := p.lint(cmd.Context(), options, *output)
+		result, printed, err := p.lint(cmd.Context(), options)
 		switch {
 		case err != nil:
 			return err
 		case !options.NoFiles:
 			p.note("%s, %s.", coverage(result), report.Counted(printed))
-		case len(result.Findings) == 0 && output.IsText():
+		case len(result.Findings) == 0 && p.format.IsText():
 			p.note("No findings.")
 		}
 		return verdict(flags.policy, printed)
@@ -62,10 +65,10 @@ func (p *program) lintOptions(flags *requestFlags, args []string) (lint.Options,
 }
 
 // lint prints the findings as they come, and counts those that it prints. It prints nothing if the files cannot be read.
-func (p *program) lint(ctx context.Context, options lint.Options, f report.Format) (result *lint.Result, printed app.Tally, err error) {
+func (p *program) lint(ctx context.Context, options lint.Options) (result *lint.Result, printed app.Tally, err error) {
 	next, stop := iter.Pull(func(yield func([]finding.Finding) bool) {
 		options.Unfolded = func(findings []finding.Finding) error {
-			if !yield(findings) {
+			if p.progress.groups.Add(1); !yield(findings) {
 				return context.Canceled
 			}
 			return nil
@@ -77,9 +80,9 @@ func (p *program) lint(ctx context.Context, options lint.Options, f report.Forma
 	if !more {
 		return nil, printed, err
 	}
-	if err := p.writeFindings(f, func(yield func([]finding.Finding) bool) {
+	if err := p.writeFindings(func(yield func([]finding.Finding) bool) {
 		for ; more && yield(batch); batch, more = next() {
-			printed.Add(batch, f.Folds())
+			printed.Add(batch, p.format.Folds())
 		}
 	}); err != nil {
 		return nil, printed, err

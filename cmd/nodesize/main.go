@@ -20,6 +20,7 @@ import (
 )
 
 func main() {
+	cobra.EnableCommandSorting = false
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -30,9 +31,14 @@ var errFindings = errors.New("there are findings")
 type program struct {
 	ctx            context.Context
 	tree           *source.Tree
-	stdout, stderr io.Writer
+	stdout, stderr *output
+	progress       *progress
+	// isInteractive says that standard input is a terminal.
+	isInteractive bool
 
-	colourResults, colourErrors bool
+	// format is that of -o, or "" for a command that has none.
+	format    report.Format
+	noHeaders bool
 
 	noted map[string]bool
 
@@ -41,19 +47,26 @@ type program struct {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	buffered := bufio.NewWriter(stdout)
-	tree, err := newTree(stdin)
-	if err != nil {
+	p := &program{ctx: ctx, progress: &progress{}, isInteractive: terminalColumns(stdin) > 0, noted: map[string]bool{}}
+	buffered := bufio.NewWriter(p.progress.untilResults(stdout))
+	p.stdout, p.stderr = newOutput(buffered, stdout), newOutput(afterFlush{buffered, p.progress.aroundMessages(stderr)}, stderr)
+	if p.isInteractive {
+		stdin = p.newKeyboard(stdin)
+	}
+	var err error
+	if p.tree, err = newTree(stdin, p.progress); err != nil {
 		fmt.Fprintf(stderr, "nodesize: %v\n", err)
 		return 2
 	}
-	p := &program{ctx: ctx, tree: tree, stdout: buffered, stderr: afterFlush{buffered, stderr}, noted: map[string]bool{}}
-	p.colourResults, p.colourErrors = takesColour(stdout), takesColour(stderr)
+	if takesEscapes(stderr) {
+		p.progress.start(stderr)
+	}
 	root := p.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
 	err = root.ExecuteContext(ctx)
+	p.progress.stop()
 	if flushErr := buffered.Flush(); flushErr != nil {
 		err = flushErr
 	}
@@ -87,16 +100,6 @@ func limitMemory(bytes int64) {
 	}
 }
 
-// takesColour is true of a terminal, unless the user has said otherwise.
-func takesColour(w io.Writer) bool {
-	file, isFile := w.(*os.File)
-	if term := os.Getenv("TERM"); !isFile || term == "" || term == "dumb" || os.Getenv("NO_COLOR") != "" {
-		return false
-	}
-	stat, err := file.Stat()
-	return err == nil && stat.Mode()&os.ModeCharDevice != 0
-}
-
 // afterFlush keeps results and messages in order on a terminal.
 type afterFlush struct {
 	first *bufio.Writer
@@ -110,28 +113,37 @@ func (w afterFlush) Write(p []byte) (int, error) {
 
 func (p *program) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:               "nodesize",
-		Short:             "Say what a Kubernetes node on EC2 will offer, and why, before it boots",
+		Use:   "nodesize COMMAND",
+		Short: "Say what a Kubernetes node on EC2 will offer, and why, before it boots",
+		Example: "  nodesize size m5.large --explain\n" +
+			"  nodesize lint .\n" +
+			"  nodesize fit --cpu 500m --memory 1Gi\n" +
+			"  nodesize plan -w k8s/",
 		Version:           version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return p.loadCatalog() },
+		PersistentPreRunE: p.prepare,
 	}
-	root.PersistentFlags().StringArrayVar(&p.catalogFiles, "catalog", nil, "catalog `file` to lay over the embedded instance data; may be repeated")
-	root.AddCommand(
-		p.sizeCommand(),
-		p.lintCommand(),
-		p.diffCommand(),
-		p.configCommand(),
-		p.maxPodsCommand(),
-		p.fitCommand(), p.planCommand(),
-		p.addressesCommand(),
-		p.checkCommand(),
-		p.hollowCommand(),
-		p.catalogCommand(),
-		versionCommand(),
-	)
+	root.PersistentFlags().StringArrayVar(&p.catalogFiles, "catalog", nil, "a catalog `file` to lay over the embedded catalog; may be repeated")
+	addJob(root, "Size a node", p.sizeCommand(), p.maxPodsCommand(), p.addressesCommand())
+	addJob(root, "Check and write node files", p.lintCommand(), p.diffCommand(), p.configCommand())
+	addJob(root, "Choose types", p.fitCommand(), p.planCommand(), p.catalogCommand())
+	addJob(root, "Work with a cluster", p.checkCommand(), p.hollowCommand())
+	root.AddCommand(versionCommand())
+	setUpHelp(root)
 	return root
+}
+
+// prepare runs before every command.
+func (p *program) prepare(cmd *cobra.Command, _ []string) error {
+	if flag := cmd.Flags().Lookup("output"); flag != nil {
+		p.format = report.Format(flag.Value.String())
+	}
+	if p.noHeaders && p.format == report.Table { // without titles, columns must not come and go with the width
+		p.format = report.Wide
+	}
+	p.noteNoEffect(cmd, "no-headers", p.format != report.Wide && p.format != report.CSV, "on "+string(p.format))
+	return p.loadCatalog()
 }
 
 func (p *program) loadCatalog() error {
@@ -165,7 +177,11 @@ func (p *program) withInput(name string, read func(io.Reader) error) error {
 }
 
 func (p *program) note(format string, operands ...any) {
-	fmt.Fprintln(p.stderr, report.Printable(fmt.Sprintf(format, operands...)))
+	fmt.Fprintln(p.stderr, p.wrapped(fmt.Sprintf(format, operands...)))
+}
+
+func (p *program) wrapped(note string) string {
+	return report.Wrap(report.Printable(note), p.columnsOf(p.stderr), "  ")
 }
 
 func (p *program) noteOnce(remark string) {

@@ -86,7 +86,7 @@ func contentOf(t testing.TB, name string) string {
 }
 
 func TestSizeInEveryFormat(t *testing.T) {
-	for _, format := range []string{"table", "json", "yaml", "csv"} {
+	for _, format := range []string{"wide", "json", "yaml", "csv"} {
 		o := cli("size m5.large -o", format)
 		assert.Equal(t, outcome{stdout: o.stdout}, o)
 		for _, want := range []string{"29", "70m", "574Mi", "1Gi"} {
@@ -190,7 +190,7 @@ func TestOrdinaryFilesPassStrictLint(t *testing.T) {
 
 func TestFindingsFoldInTheTableOnly(t *testing.T) {
 	const line = "lint m5.large m5a.large m6i.large --max-pods 110 --cni-prefix-delegation-enabled"
-	assert.Regexp(t, `^warning reserved-memory-lags: .* on 2 more: m5a.large, m6i.large\)\n    Set .*\n$`, cli(line).stdout)
+	assert.Regexp(t, `^warning reserved-memory-lags: .* on 2 more: m5a.large, m6i.large\)\n  Remedy: Set .*\n$`, cli(line+" -o wide").stdout)
 	assert.Len(t, decoded[[]finding.Finding](t, cli(line+" -o json")), 3)
 }
 

@@ -22,17 +22,18 @@ func (p *program) maxPodsCommand() *cobra.Command {
 		fromIMDS    bool
 	)
 	cmd := &cobra.Command{
-		Use:   "max-pods --instance-type TYPE",
+		Use:   "max-pods TYPE",
 		Short: "Print the number that max-pods-calculator.sh printed, or an expression's",
-		Example: "  nodesize max-pods --instance-type m5.large --cni-prefix-delegation-enabled\n" +
-			"  nodesize max-pods --instance-type m5.large --expression 'max_pods - 9'",
-		Args: cobra.NoArgs,
+		Example: "  nodesize max-pods m5.large --cni-prefix-delegation-enabled\n" +
+			"  nodesize max-pods m5.large --expression 'max_pods - 9'",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: p.completeTypes,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&calculation.InstanceType, "instance-type", "", "the instance `type`")
+	flags.StringVar(&calculation.InstanceType, "instance-type", "", "the `type`, as max-pods-calculator.sh takes it")
 	_ = cmd.RegisterFlagCompletionFunc("instance-type", p.completeTypes) // the flag exists
-	flags.BoolVar(&fromIMDS, "instance-type-from-imds", false, "ask this instance's metadata service for the type; wins over --instance-type")
+	flags.BoolVar(&fromIMDS, "instance-type-from-imds", false, "ask this instance's metadata service for the type; wins over a given one")
 	flags.BoolVar(&calculation.Uncapped, "show-max-allowed", false, "do not apply the ceiling of 110 or 250")
 	expression := flags.String("expression", "", "evaluate this `CEL` expression, with no ceiling")
 	addChoice(cmd, &calculation.Dialect, "dialect", "", "the expression's dialect", "nodeadm", "karpenter")
@@ -40,13 +41,18 @@ func (p *program) maxPodsCommand() *cobra.Command {
 		addSettingFlag(cmd, &overrides, s)
 	}
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if len(args) > 0 && flags.Changed("instance-type") {
+			return errors.New("give the type once: as an argument, or with --instance-type")
+		} else if len(args) > 0 {
+			calculation.InstanceType = args[0]
+		}
 		if fromIMDS {
 			if calculation.InstanceType, err = typeFromIMDS(cmd.Context()); err != nil {
 				return fmt.Errorf("asking the metadata service for the instance type: %w", err)
 			}
 		} else if calculation.InstanceType == "" {
-			return errors.New("give --instance-type or --instance-type-from-imds")
+			return errors.New("give a type, as in `nodesize max-pods m5.large`, or --instance-type-from-imds")
 		}
 		if flags.Changed("expression") {
 			calculation.Expression = expression

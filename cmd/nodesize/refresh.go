@@ -30,14 +30,14 @@ func (p *program) refreshCommand() *cobra.Command {
 		Short: "Write a catalog of types and prices from AWS, or from the saved output of its CLI",
 		Long: "Write a catalog from EC2 and the Price List API, or from the saved output of\n" +
 			"`aws ec2 describe-instance-types` and `aws pricing get-products`.\n\n" +
-			"Credentials and the endpoint come from the AWS SDK's usual environment and files. The first source that has a type wins.",
+			"Credentials and the endpoint come from the AWS SDK's usual environment and files.\nThe first source that has a type wins.",
 		Example: "  nodesize catalog refresh --region us-east-1,eu-west-1 --prices eu-west-1 --out catalog.jsonl\n" +
 			"  aws ec2 describe-instance-types | nodesize catalog refresh --from - --out catalog.jsonl",
 		Args: cobra.NoArgs,
 	}
 	cmd.Flags().StringArrayVar(&saved, "from", nil, "a `file` of saved types or prices; - is standard input; may be repeated")
-	cmd.Flags().StringSliceVar(&regions, "region", nil, "`regions` to ask for types")
-	pricesRegion := cmd.Flags().String("prices", "", "the `region` whose on-demand Linux prices to ask for")
+	cmd.Flags().StringSliceVar(&regions, "region", nil, "`regions` to ask for types; it needs ec2:DescribeInstanceTypes")
+	pricesRegion := cmd.Flags().String("prices", "", "the `region` whose on-demand Linux prices to ask for, outside China and GovCloud; it needs pricing:GetProducts")
 	timeout := cmd.Flags().Duration("timeout", 5*time.Minute, "how long to give each region")
 	cmd.MarkFlagsOneRequired("from", "region", "prices")
 	out := p.addCatalogOutput(cmd)

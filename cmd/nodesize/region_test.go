@@ -89,8 +89,8 @@ func TestAFilesOwnRegionIsTheDefault(t *testing.T) {
 
 func TestASelectorMatchesOnlyWhatItsRegionOffers(t *testing.T) {
 	const selector = "instanceSelector: {vCPUs: 2, memory: 4GiB}"
-	assert.Contains(t, piped(eksctlIn("eu-west-1", selector), "size", "-f", "-").stdout, "c6a.large")
-	o := piped(eksctlIn(lackingRegion, selector), "size", "-f", "-")
+	assert.Contains(t, piped(eksctlIn("eu-west-1", selector), "size", "-f", "-", "-o", "wide").stdout, "c6a.large")
+	o := piped(eksctlIn(lackingRegion, selector), "size", "-f", "-", "-o", "wide")
 	assert.Contains(t, o.stdout, "c5.large")
 	assert.NotContains(t, o.stdout+o.stderr, "c6a.large")
 }

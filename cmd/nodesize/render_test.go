@@ -48,13 +48,13 @@ func TestAFailedRenderSaysWhyAndQuotesNothing(t *testing.T) {
 		"line=x; for i in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18; do line=$line$line; done; while echo $line; do :; done": "limit of 64 MiB",
 	} {
 		withTool(t, "helm", script)
-		o := cli("lint new --strict")
+		o := cli("lint new --strict -o wide")
 		assert.Equal(t, 1, o.status)
 		assert.Contains(t, o.stdout, want)
 		assert.NotContains(t, o.stdout, "canary")
 	}
 	withTool(t, "other", "")
-	assert.Contains(t, cli("lint new").stdout, "helm is not on the path")
+	assert.Contains(t, cli("lint new -o wide").stdout, "helm is not on the path")
 }
 
 func TestKubectlStandsInForKustomizeAndAPlanCountsWhatItBuilds(t *testing.T) {

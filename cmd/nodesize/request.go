@@ -14,6 +14,7 @@ import (
 // requestFlags are the same on every command that sizes nodes.
 type requestFlags struct {
 	files      []string
+	filter     app.TypeFilter
 	overrides  app.Overrides
 	policy     app.Policy
 	parameters map[string]string
@@ -30,6 +31,7 @@ func addRequestFlags(cmd *cobra.Command) *requestFlags {
 		return nil
 	}}, "config", "the `file` to take in place of the nearest "+app.ProjectFile+"; empty for none")
 	flags.Var(parsed{"string", r.setParameter}, "parameter", "a CloudFormation parameter, as `NAME=VALUE`; may be repeated")
+	setTopic(cmd, string(app.TopicFiles), "config", "parameter")
 	for _, s := range app.Settings() {
 		addSettingFlag(cmd, &r.overrides, s)
 	}
@@ -52,11 +54,11 @@ func (r *requestFlags) setParameter(text string) error {
 }
 
 func addSettingFlag(cmd *cobra.Command, overrides *app.Overrides, s app.Setting) {
-	value := parsed{s.Type, func(text string) error { return overrides.Set(s, text) }}
+	value, usage := parsed{s.Type, func(text string) error { return overrides.Set(s, text) }}, s.Usage
 	if s.Choices != nil {
-		value.typeName = strings.Join(s.Choices, "|")
+		value.typeName, usage = "name", withChoices(usage, s.Choices)
 	}
-	if flag := cmd.Flags().VarPF(value, s.Name, "", s.Usage); s.Type == "bool" {
+	if flag := cmd.Flags().VarPF(value, s.Name, "", usage); s.Type == "bool" {
 		flag.NoOptDefVal = "true"
 	}
 	setTopic(cmd, string(s.Topic), s.Name)
@@ -93,7 +95,7 @@ func (p *program) loadTyped(flags *requestFlags, args []string) (app.Request, *a
 }
 
 func (p *program) requestOf(flags *requestFlags, in app.Input, types []string) (app.Request, error) {
-	r := app.Request{Catalog: p.catalog, Types: types, Overrides: flags.overrides, Policy: flags.policy, Parameters: flags.parameters}
+	r := app.Request{Catalog: p.catalog, Types: types, Filter: flags.filter, Overrides: flags.overrides, Policy: flags.policy, Parameters: flags.parameters}
 	r.Note = func(format string, operands ...any) { p.noteOnce(fmt.Sprintf(format, operands...)) }
 	in.Tree, in.Project, in.Renderer = p.tree, flags.project, runRenderer
 	err := r.Open(p.ctx, in)

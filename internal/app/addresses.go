@@ -20,7 +20,8 @@ type Pool struct {
 // GroupAddresses is what a whole group holds, with each node as its hungriest type.
 type GroupAddresses struct {
 	GroupName
-	File string
+	Index int
+	File  string
 	// Totals is empty if the group has no sizes.
 	Totals []AddressTotal
 	// Subnets is empty if they are not known.
@@ -78,7 +79,7 @@ func (s *Sizing) Pools(pods int, withinFamilies bool) (iter.Seq[Pool], *AddressS
 				sortWithinFamilies(g.Nodes)
 			}
 			summary.add(slices.DeleteFunc(g.Findings, isBesideThePoint))
-			whole := &GroupAddresses{GroupName: GroupName{g.Name, g.Label}, File: g.File, Subnets: subnetsOf[i]}
+			whole := &GroupAddresses{GroupName: GroupName{g.Name, g.Label}, Index: i, File: g.File, Subnets: subnetsOf[i]}
 			for _, pool := range summary.poolsOf(&g, whole, pods) {
 				summary.remarkOn(&pool, &s.config.Groups[i].Settings)
 				if !yield(pool) {

@@ -18,7 +18,9 @@ type Request struct {
 	// Files is set by [Request.Open], and stays nil if none was given. The overrides then describe one group.
 	Files iter.Seq[nodeconfig.File]
 	// Types are names or globs. They supply the types where a file names none, and otherwise filter its types.
-	Types     []string
+	Types []string
+	// Filter narrows the types further. Where no type is named, it chooses among all.
+	Filter    TypeFilter
 	Overrides Overrides
 	Policy    Policy
 	// Parameters overrides the defaults of CloudFormation's parameters.

@@ -65,14 +65,17 @@ func Count(findings []finding.Finding) Tally {
 	return t
 }
 
-func (t *Tally) add(s finding.Severity) {
+func (t *Tally) add(s finding.Severity) { t.AddEach(s, 1) }
+
+// AddEach counts several findings of one severity.
+func (t *Tally) AddEach(s finding.Severity, count int) {
 	switch s {
 	case finding.Error:
-		t.Errors++
+		t.Errors += count
 	case finding.Warning:
-		t.Warnings++
+		t.Warnings += count
 	default:
-		t.Infos++
+		t.Infos += count
 	}
 }
 

@@ -24,6 +24,9 @@ type Fit struct {
 	LimitedBy corev1.ResourceName
 	Idle      nodesize.Request
 	Waste     float64
+
+	// remarks are the type's findings that matter only if its row is shown.
+	remarks []finding.Finding
 }
 
 // Offer is a type and its price.
@@ -45,15 +48,19 @@ func (f *Fit) USDPerPodHour() float64 {
 // GroupName is a group's name and its [Group.Label].
 type GroupName struct{ Name, Label string }
 
-// Ranking is the answer of `fit`.
+// Ranking is the answer of `fit`. Of the findings about types whose rows are cut off, it has those that fail the run.
 type Ranking struct {
 	Summary
-	Fits        iter.Seq[Fit]
+	Fits iter.Seq[Fit]
+	// CutOff counts the fits beyond the order's Top.
+	CutOff int
+	// Shortlisted says that some group named no types, and so got those that `plan` offers.
+	Shortlisted bool
 	GPUResource corev1.ResourceName
 }
 
 // FitKeys lists what fits can be sorted by, the default first.
-func FitKeys() []string { return []string{"waste", "cost", "pods", "name"} }
+func FitKeys() []string { return []string{"cost", "waste", "pods", "name"} }
 
 func compareFits(key string) func(a, b *Fit) int {
 	// An unknown cost comes last: it is not free.
@@ -74,7 +81,7 @@ func compareFits(key string) func(a, b *Fit) int {
 
 const maxSortedFits = 1_500_000
 
-// Rank fits a workload to the request's types, or to all. The order's Sort is one of [FitKeys].
+// Rank fits a workload to the request's types, or to those that `plan` offers. The order's Sort is one of [FitKeys].
 func Rank(r Request, workload nodesize.Workload, order Order) (*Ranking, error) {
 	s, err := Load(r)
 	if err != nil {
@@ -98,15 +105,25 @@ func Rank(r Request, workload nodesize.Workload, order Order) (*Ranking, error) 
 		if err != nil {
 			return nil, err
 		}
-		group := &GroupName{g.Name, g.Label}
+		group, remarks := &GroupName{g.Name, g.Label}, map[string][]finding.Finding{}
+		if order.Top > 0 {
+			remarks = g.takeRemarks(fits, r.Policy)
+		}
 		for _, f := range fits {
-			if err := best.add(&Fit{offers.of(&f.Node.Instance), group, f.Pods, f.LimitedBy, f.Idle, f.Waste}); err != nil {
+			offer := offers.of(&f.Node.Instance)
+			if err := best.add(&Fit{offer, group, f.Pods, f.LimitedBy, f.Idle, f.Waste, remarks[offer.InstanceType]}); err != nil {
 				return nil, err
 			}
 		}
 		ranking.add(g.Findings)
+		ranking.CutOff += len(fits)
 	}
 	ranking.Fits = best.sorted()
+	var shown []finding.Finding
+	for f := range ranking.Fits {
+		shown, ranking.CutOff = append(shown, f.remarks...), ranking.CutOff-1
+	}
+	ranking.add(shown)
 	if len(leftOut) > 0 {
 		r.note("Left out %d types that would not join or whose size is unknown; `nodesize size` says why.", len(leftOut))
 	}
@@ -132,29 +149,38 @@ func (o offers) of(info *instanceinfo.InstanceInfo) *Offer {
 	return offer
 }
 
-// leaveOutUnusable drops, with their findings, the unusable types that only a glob matched: a search is not at fault
-// for them. If that is all of the group's types, the group is at fault, and the findings stay.
+// takeRemarks takes from the group, by type, the findings that do not fail the run.
+// A warning on a type that has no fit stays, since it says why.
+func (g *Group) takeRemarks(fits []nodesize.Fit, policy Policy) map[string][]finding.Finding {
+	remarks := make(map[string][]finding.Finding, len(fits))
+	for i := range fits {
+		remarks[fits[i].Node.Instance.InstanceType] = nil
+	}
+	g.Findings = slices.DeleteFunc(g.Findings, func(f finding.Finding) bool {
+		others, hasRow := remarks[f.InstanceType]
+		if f.InstanceType == "" || policy.Fails(Count([]finding.Finding{f})) || !hasRow && f.Severity > finding.Info {
+			return false
+		}
+		remarks[f.InstanceType] = append(others, f)
+		return true
+	})
+	return remarks
+}
+
+// leaveOutUnusable drops the unusable types that only a glob matched: a search is not at fault for them.
+// If that is all of the group's types, the group is at fault, and the findings stay.
 func (g *Group) leaveOutUnusable(patterns []string) (names []string) {
 	if !g.AnyType {
 		return nil
 	}
-	g.Nodes = slices.DeleteFunc(g.Nodes, func(n nodesize.Node) bool {
+	findings := slices.Clone(g.Findings)
+	names = g.leaveOut(func(n *nodesize.Node) bool {
 		launched := !platform.LauncherNamed(string(n.Launcher())).Skips(&n.Instance)
-		name := n.Instance.InstanceType
-		named := slices.ContainsFunc(patterns, func(p string) bool { return strings.EqualFold(strings.TrimSpace(p), name) })
-		if named || launched && n.Err() == nil {
-			return false
-		}
-		names = append(names, name)
-		return true
+		named := slices.ContainsFunc(patterns, func(p string) bool { return strings.EqualFold(strings.TrimSpace(p), n.Instance.InstanceType) })
+		return !named && (!launched || n.Err() != nil)
 	})
 	if len(g.Nodes) == 0 {
-		return nil
+		g.Findings, names = findings, nil
 	}
-	slices.Sort(names)
-	g.Findings = slices.DeleteFunc(g.Findings, func(f finding.Finding) bool {
-		_, leftOut := slices.BinarySearch(names, f.InstanceType)
-		return leftOut
-	})
 	return names
 }

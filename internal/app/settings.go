@@ -94,7 +94,7 @@ func Settings() []Setting {
 			toggle(func(s *settings, v bool) { s.CNI.CustomNetworking = v }).unless(noVPCModes)},
 		{"cni-max-eni", TopicNetwork, "the CNI's MAX_ENI",
 			count(1, func(s *settings, v int) { s.CNI.MaxENI = v }).unless(noVPCModes)},
-		{"cni-version", TopicNetwork, "the CNI's `version`, which matters only below 1.11",
+		{"cni-version", TopicNetwork, "the CNI's `version`, which matters below 1.11, and with --cni-pod-eni below 1.20.4",
 			field("string", maxpods.ParseCNIVersion, func(s *settings, v maxpods.CNIVersion) { s.CNI.Version = v }).unless(noVPCModes)},
 		{"cni-ipv6", TopicNetwork, "the cluster uses IPv6",
 			toggle(func(s *settings, v bool) { s.CNI.IPv6 = v })},

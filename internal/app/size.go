@@ -14,8 +14,9 @@ import (
 type Node struct {
 	nodesize.Node
 	Group, File string
-	// GroupLabel is [Group.Label].
+	// GroupLabel is [Group.Label], and GroupIndex tells apart even groups whose labels are equal.
 	GroupLabel string
+	GroupIndex int
 	// Totals is nil if the group has none.
 	Totals *nodegroup.Totals
 	// Findings are the group's and the type's.
@@ -119,7 +120,7 @@ func (g *Group) nodes() (nodes []Node, unattached []finding.Finding) {
 	nodes = make([]Node, len(g.Nodes))
 	for i, n := range g.Nodes {
 		nodes[i] = Node{
-			Node: n, Group: g.Name, File: g.File, GroupLabel: g.Label, Totals: g.Totals,
+			Node: n, Group: g.Name, File: g.File, GroupLabel: g.Label, GroupIndex: g.index, Totals: g.Totals,
 			Findings: slices.Concat(byType[""], byType[n.Instance.InstanceType]),
 		}
 	}

@@ -25,6 +25,8 @@ type Group struct {
 	nodeconfig.Sized
 	// Label tells the group from the others, for people. It is empty for a lone group with no name.
 	Label string
+
+	index int
 }
 
 // Summary is what remains of groups that have gone by.
@@ -89,7 +91,11 @@ func load(r Request, before bool) (*Sizing, error) {
 	if err != nil {
 		config = &nodeconfig.Config{Catalog: r.Catalog}
 	}
-	return &Sizing{request: r, config: config, labels: labelsOf(config.Groups)}, err
+	s := &Sizing{request: r, config: config, labels: labelsOf(config.Groups)}
+	if r.Filter != (TypeFilter{}) {
+		s.lastResort = []string{"*"}
+	}
+	return s, err
 }
 
 // labelsOf adds the file to a name that does not say which group is meant.
@@ -119,8 +125,11 @@ func labelsOf(groups []nodeconfig.Group) []string {
 // size returns a group with all its findings, before the policy.
 func (s *Sizing) size(i int) Group {
 	sized, _ := s.only(i).Size(s.typesFor(i)...) // they have been checked
-	g := Group{sized[0], s.labels[i]}
+	g := Group{sized[0], s.labels[i], i}
 	g.Findings = withoutNothingChecked(g.Findings)
+	if filter := s.request.Filter; filter != (TypeFilter{}) {
+		g.leaveOut(func(n *nodesize.Node) bool { return !filter.Keeps(&n.Instance) })
+	}
 	return g
 }
 

@@ -27,10 +27,15 @@ func (s *Sizing) uncheckedFolders() []finding.Finding {
 			_, within := listing.Tree.Within(folder, g.Location.File)
 			return within || wasRead
 		})
-		if !hasGroup {
-			findings = append(findings, finding.NothingChecked.At(finding.Location{File: folder}, "This folder gave no node group, so nothing in it was checked").
-				Advise("Give the folder that defines the nodes, or what it renders to"))
+		if hasGroup {
+			continue
 		}
+		f := finding.NothingChecked.At(finding.Location{File: folder}, "This folder gave no node group, so nothing in it was checked").
+			Advise("Give the folder that defines the nodes, or what it renders to")
+		if listing.Ignored > 0 {
+			f = f.AlsoAdvise("What git ignores is read only if you name it")
+		}
+		findings = append(findings, f)
 	}
 	return findings
 }
@@ -66,7 +71,11 @@ func (s *Sizing) untypedGroups() (indexes []int) {
 // filteredOut reports whether it is the type arguments, and no error, that left no node.
 func (s *Sizing) filteredOut() bool {
 	sizable := slices.ContainsFunc(s.config.Groups, func(g nodeconfig.Group) bool { return !g.AnyType && !g.SizedElsewhere })
-	if !sizable || len(s.request.Types) == 0 || Count(s.config.Findings).Errors > 0 {
+	return sizable && len(s.request.Types) > 0 && s.hasNoNodeOrError()
+}
+
+func (s *Sizing) hasNoNodeOrError() bool {
+	if Count(s.config.Findings).Errors > 0 {
 		return false
 	}
 	for i := range s.config.Groups {
@@ -84,6 +93,8 @@ func (s *Sizing) RequireTypes() error {
 		return fmt.Errorf("no file is about nodes: there is %w", nodeconfig.ErrNothingToRead)
 	case untyped > 0 && untyped == len(s.config.Groups):
 		return errors.New("no instance type: give one such as m5.large, a glob such as 'm7*', or a file that names some")
+	case s.request.Filter != (TypeFilter{}) && s.hasNoNodeOrError():
+		return ErrNoTypePasses
 	case s.filteredOut():
 		return errors.New("none of the files' instance types matches the type arguments")
 	}

@@ -49,7 +49,7 @@ var RequirementNotApplied = Check{
 var NotRead = Check{
 	ID: "not-read", Severity: finding.Warning,
 	Title: "A file was not read",
-	Help:  "It defines nodes, or in a plan pods, in a form that is not read. The advice says how to render it.",
+	Help:  "It defines nodes, or in a plan pods, in a form that is not read. The remedy says how to render it.",
 }
 
 var UnreadableFile = Check{

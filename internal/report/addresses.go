@@ -54,8 +54,30 @@ func addressRow(p *app.Pool) any {
 	return row
 }
 
-// Pools lists the answer of `addresses`.
-func Pools(pools iter.Seq[app.Pool]) List[app.Pool] {
+// WritePools writes the answer of `addresses`: its nodes, and for people its groups and subnets.
+func WritePools(w io.Writer, v View, pools iter.Seq[app.Pool], summary *app.AddressSummary) error {
+	type pool = app.Pool
+	return overview[pool]{
+		List:         poolList(pools),
+		group:        func(p *pool) (int, string) { return p.Group.Index, p.Group.Label },
+		instanceType: func(p *pool) string { return p.InstanceType },
+		figures: []figure[pool]{
+			{title: "PODS", text: whole, value: func(p *pool) int64 { return int64(p.Pods) }},
+			{title: "ENIS", text: whole, value: func(p *pool) int64 { return int64(p.ENIs) }},
+			{title: "PREFIXES", text: CountOrNone[int64], value: func(p *pool) int64 { return int64(p.Prefixes) }},
+			{
+				title: "ADDRESSES", least: "fewest addresses", most: "most addresses", text: whole,
+				value: func(p *pool) int64 { return int64(p.SubnetAddresses) },
+			},
+			{
+				title: "PODS-WITHOUT", most: "most pods without an address", text: CountOrNone[int64],
+				value: func(p *pool) int64 { return int64(p.PodsWithoutAddress) },
+			},
+		},
+	}.write(w, v, func() []list { return []list{groupAddresses(summary.Groups), subnetAddresses(summary.Subnets)} })
+}
+
+func poolList(pools iter.Seq[app.Pool]) List[app.Pool] {
 	instanceType := func(p *app.Pool) string { return p.InstanceType }
 	pods := func(p *app.Pool) string { return strconv.Itoa(p.Pods) }
 	enis := func(p *app.Pool) string { return strconv.Itoa(p.ENIs) }
@@ -63,7 +85,7 @@ func Pools(pools iter.Seq[app.Pool]) List[app.Pool] {
 	return List[app.Pool]{
 		Rows: pools, Record: addressRow,
 		Table: []Column[app.Pool]{
-			{Title: "GROUP", Optional: true, Cell: func(p *app.Pool) string { return p.Group.Label }},
+			{Title: "GROUP", Optional: true, Elides: true, Cell: func(p *app.Pool) string { return p.Group.Label }},
 			{Title: "TYPE", Cell: instanceType},
 			{Title: "PODS", Cell: pods},
 			{Title: "ENIS", Cell: enis},
@@ -83,21 +105,6 @@ func Pools(pools iter.Seq[app.Pool]) List[app.Pool] {
 	}
 }
 
-// WriteAddressTotals writes the tables of groups and of subnets, for people.
-func WriteAddressTotals(w io.Writer, f Format, summary *app.AddressSummary) error {
-	if len(summary.Groups) > 0 {
-		fmt.Fprintln(w)
-		if err := groupAddresses(summary.Groups).Write(w, f); err != nil {
-			return err
-		}
-	}
-	if len(summary.Subnets) == 0 {
-		return nil
-	}
-	fmt.Fprintln(w)
-	return subnetAddresses(summary.Subnets).Write(w, f)
-}
-
 func fromEmpty(a nodeconfig.Addresses) string {
 	if a.Empty == a.WithPods {
 		return strconv.FormatInt(a.Empty, 10)
@@ -108,14 +115,14 @@ func fromEmpty(a nodeconfig.Addresses) string {
 func groupAddresses(groups []app.GroupAddresses) List[app.GroupAddresses] {
 	type group = app.GroupAddresses
 	columns := []Column[group]{
-		{Title: "GROUP", Cell: func(g *group) string { return g.Label }},
+		{Title: "GROUP", Elides: true, Cell: func(g *group) string { return g.Label }},
 		{Title: "NODES", Cell: func(g *group) string {
 			return fmt.Sprintf("%d/%d/%d", g.Totals[0].Nodes, g.Totals[1].Nodes, g.Totals[2].Nodes)
 		}},
 	}
-	for i, total := range groups[0].Totals {
+	for i, title := range []string{"AT-MIN", "AT-DESIRED", "AT-MAX"} {
 		columns = append(columns, Column[group]{
-			Title: "AT-" + strings.ToUpper(total.At), Cell: func(g *group) string { return fromEmpty(g.Totals[i].Addresses) },
+			Title: title, Cell: func(g *group) string { return fromEmpty(g.Totals[i].Addresses) },
 		})
 	}
 	return List[group]{Rows: slices.Values(groups), Table: columns}
@@ -124,7 +131,7 @@ func groupAddresses(groups []app.GroupAddresses) List[app.GroupAddresses] {
 func subnetAddresses(subnets []app.Subnet) List[app.Subnet] {
 	return List[app.Subnet]{Rows: slices.Values(subnets), Table: []Column[app.Subnet]{
 		{Title: "SUBNET", Cell: func(s *app.Subnet) string { return s.CIDR.String() }},
-		{Title: "ID", Optional: true, Cell: func(s *app.Subnet) string { return s.ID }},
+		{Title: "ID", Optional: true, Spare: 2, Cell: func(s *app.Subnet) string { return s.ID }},
 		{Title: "ZONE", Optional: true, Cell: func(s *app.Subnet) string { return s.Zone }},
 		{Title: "USABLE", Cell: func(s *app.Subnet) string { return strconv.FormatInt(s.Usable, 10) }},
 		{Title: "FREE", Optional: true, Cell: func(s *app.Subnet) string {
@@ -133,10 +140,10 @@ func subnetAddresses(subnets []app.Subnet) List[app.Subnet] {
 			}
 			return strconv.Itoa(*s.Available)
 		}},
-		{Title: "AT-MIN", Cell: func(s *app.Subnet) string { return fromEmpty(s.Min) }},
+		{Title: "AT-MIN", Spare: 3, Cell: func(s *app.Subnet) string { return fromEmpty(s.Min) }},
 		{Title: "AT-DESIRED", Cell: func(s *app.Subnet) string { return fromEmpty(s.Desired) }},
 		{Title: "AT-MAX", Cell: func(s *app.Subnet) string { return fromEmpty(s.Max) }},
-		{Title: "GROUPS", Cell: func(s *app.Subnet) string {
+		{Title: "GROUPS", Elides: true, Spare: 1, Cell: func(s *app.Subnet) string {
 			const most = 4
 			if more := len(s.GroupLabels) - most; more > 0 {
 				return fmt.Sprintf("%s and %d more", strings.Join(s.GroupLabels[:most], ", "), more)

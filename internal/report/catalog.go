@@ -12,9 +12,12 @@ import (
 // Catalog lists some of a catalog's types.
 func Catalog(catalog *instanceinfo.Catalog, infos []instanceinfo.InstanceInfo) List[instanceinfo.InstanceInfo] {
 	type row = instanceinfo.InstanceInfo
-	r := List[row]{Rows: slices.Values(infos)}
+	r := List[row]{Rows: slices.Values(infos), MaxRows: 20}
+	// The last of these is the first to leave the screen.
+	spare := []string{"ACCELERATORS", "MEASURED", "STORE-GB", "HOST", "EBS-LIMIT", "BRANCH-ENIS", "EFA", "MAKER"}
 	add := func(title, key string, cell func(*row) string) {
-		r.Table, r.CSV = append(r.Table, Column[row]{Title: title, Cell: cell, Optional: true}), append(r.CSV, Column[row]{Title: key, Cell: cell})
+		r.Table = append(r.Table, Column[row]{Title: title, Cell: cell, Optional: true, Spare: slices.Index(spare, title) + 1})
+		r.CSV = append(r.CSV, Column[row]{Title: key, Cell: cell})
 	}
 	add("TYPE", "instanceType", func(i *row) string { return i.InstanceType })
 	add("ENIS", "defaultMaxENIs", func(i *row) string { return CountOrNone(i.DefaultMaxENIs) })
@@ -57,7 +60,7 @@ func Catalog(catalog *instanceinfo.Catalog, infos []instanceinfo.InstanceInfo) L
 	r.CSV = append(r.CSV, Column[row]{Title: "prices", Cell: sourceOf})
 	// A single source is said once, under the table.
 	if len(catalog.PriceSources(infos...)) > 1 {
-		r.Table = append(r.Table, Column[row]{Title: "PRICE-FROM", Cell: sourceOf})
+		r.Table = append(r.Table, Column[row]{Title: "PRICE-FROM", Elides: true, Cell: sourceOf})
 	}
 	return r
 }

@@ -9,15 +9,14 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
-	"github.com/nodesize/nodesize/internal/syntax"
 )
 
 // Findings are the results of `lint` and `check`.
 type Findings struct {
 	// Batches are folded each on its own, in the formats that fold.
 	Batches iter.Seq[[]finding.Finding]
-	// Colour is for a terminal.
-	Colour bool
+	// Layout is for the formats for a terminal. It is called once all batches have been taken.
+	Layout func() Layout
 	// Version is the program's.
 	Version string
 }
@@ -60,66 +59,12 @@ func flatten[T any](batches iter.Seq[[]finding.Finding], rowsOf func([]finding.F
 	}
 }
 
-// writeFindingLines writes an info finding that many groups share for the first alone, so that it does not bury the others.
-func writeFindingLines(w io.Writer, r Findings) error {
-	said, repeats := map[finding.Finding]bool{}, 0
-	for f := range r.folded() {
-		if f.Severity == finding.Info && f.Group != "" && f.Node == "" {
-			unplaced := f.Finding
-			unplaced.Group, unplaced.InstanceType, unplaced.Location = "", "", finding.Location{}
-			if said[unplaced] {
-				repeats++
-				continue
-			}
-			said[unplaced] = true
-		}
-		if err := WriteFinding(w, f, r.Colour); err != nil {
-			return err
-		}
-	}
-	if repeats == 0 {
-		return nil
-	}
-	_, err := fmt.Fprintf(w, "Left out: %s with the same words as one above, for other groups. -o json lists all.\n", Plural(repeats, "info finding"))
-	return err
-}
-
-// WriteFinding writes "where: severity id: cause" for people, and under it what to do.
-func WriteFinding(w io.Writer, f app.Folded, colour bool) error {
-	paint := func(code, text string) string {
-		if !colour || text == "" {
-			return text
-		}
-		return "\x1b[" + code + "m" + text + "\x1b[0m"
-	}
-	const bold, faint = "1", "2"
-	severityCodes := map[finding.Severity]string{finding.Error: "1;31", finding.Warning: "1;33", finding.Info: "1;36"}
-
-	where := strings.TrimSpace(f.Node + " " + f.Where())
-	if f.Group != "" {
-		where = strings.TrimSpace(where + " (" + f.Group + ")")
-	}
-	if where != "" {
-		where = paint(bold, Printable(where)) + ": "
-	}
-	kind := paint(severityCodes[f.Severity], fmt.Sprintf("%s %s", f.Severity, f.ID))
-	lines := []string{where + kind + ": " + Printable(f.Summary) + paint(faint, Printable(also(f)))}
-	_, err := fmt.Fprintln(w, strings.Join(append(lines, remedyLines(f.Finding)...), "\n    "))
-	return err
-}
-
-// remedyLines returns the advice, and the setting to paste unless it is one line, which ends the advice.
+// remedyLines returns the advice, and then any longer setting to paste.
 func remedyLines(f finding.Finding) []string {
-	var lines []string
-	if f.Advice != "" {
-		lines = append(lines, Printable(f.Advice))
+	if f.Advice == "" {
+		return settingLines(f)
 	}
-	if !syntax.IsOneLine(f.Remedy) {
-		for line := range strings.Lines(f.Remedy) {
-			lines = append(lines, "  "+Printable(strings.TrimSuffix(line, "\n")))
-		}
-	}
-	return lines
+	return append([]string{Printable(f.Advice)}, settingLines(f)...)
 }
 
 // annotation is a finding's text for a tool that shows it at its file and line.

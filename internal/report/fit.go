@@ -31,8 +31,22 @@ type FitRow struct {
 	PriceSource   *instanceinfo.PriceSource `json:"priceSource,omitempty"`
 }
 
-// Fits lists the answer of `fit`.
-func Fits(ranking *app.Ranking) List[app.Fit] {
+// ScreenFits is how many fits the format [Table] shows, unless the user asks for a number.
+const ScreenFits = 15
+
+// WriteFits writes the answer of `fit`.
+func WriteFits(w io.Writer, v View, ranking *app.Ranking) error {
+	fits := fitList(ranking)
+	if fits.NoHeaders = v.NoHeaders; v.Order.Top == 0 {
+		fits.rowsBeyond = ranking.CutOff
+	}
+	if err := fits.Write(w, v.Format); err != nil || !v.Format.ForPeople() || v.NoHeaders {
+		return err
+	}
+	return writePriceSources(w, v.Format, ranking)
+}
+
+func fitList(ranking *app.Ranking) List[app.Fit] {
 	type col = Column[app.Fit]
 	instanceType := func(f *app.Fit) string { return f.InstanceType }
 	pods := func(f *app.Fit) string { return strconv.Itoa(f.Pods) }
@@ -43,14 +57,14 @@ func Fits(ranking *app.Ranking) List[app.Fit] {
 		Rows:   ranking.Fits,
 		Record: func(f *app.Fit) any { return fitRow(f, ranking.GPUResource) },
 		Table: []col{
-			{Title: "GROUP", Optional: true, Cell: func(f *app.Fit) string { return f.Group.Label }},
+			{Title: "GROUP", Optional: true, Elides: true, Cell: func(f *app.Fit) string { return f.Group.Label }},
 			{Title: "TYPE", Cell: instanceType},
 			{Title: "PODS", Cell: pods},
 			{Title: "LIMITED-BY", Cell: limit},
-			{Title: "IDLE-CPU", Cell: idleCPU},
-			{Title: "IDLE-MEM", Cell: func(f *app.Fit) string { return quantity.Rounded(f.Idle.MemoryBytes) }},
-			{Title: "IDLE-DISK", Cell: func(f *app.Fit) string { return quantity.Rounded(f.Idle.EphemeralStorageBytes) }},
-			{Title: "IDLE-GPUS", Optional: true, Cell: idleGPUs},
+			{Title: "IDLE-CPU", Spare: 2, Cell: idleCPU},
+			{Title: "IDLE-MEM", Spare: 1, Cell: func(f *app.Fit) string { return quantity.Rounded(f.Idle.MemoryBytes) }},
+			{Title: "IDLE-DISK", Spare: 4, Cell: func(f *app.Fit) string { return quantity.Rounded(f.Idle.EphemeralStorageBytes) }},
+			{Title: "IDLE-GPUS", Spare: 3, Optional: true, Cell: idleGPUs},
 			{Title: "WASTE", Cell: func(f *app.Fit) string { return fmt.Sprintf("%.1f%%", 100*waste(f)) }},
 			{Title: "USD/HOUR", Cell: func(f *app.Fit) string { return cmp.Or(dollars(f.USDPerHour, 4), unknownCell) }},
 			{Title: "USD/POD-HOUR", Cell: func(f *app.Fit) string {
@@ -77,8 +91,7 @@ func Fits(ranking *app.Ranking) List[app.Fit] {
 	}
 }
 
-// WritePriceSources names the prices under a table of fits.
-func WritePriceSources(w io.Writer, ranking *app.Ranking) error {
+func writePriceSources(w io.Writer, format Format, ranking *app.Ranking) error {
 	var sources []string
 	for f := range ranking.Fits {
 		if source := priceSource(&f); source != "" && !slices.Contains(sources, source) {
@@ -88,7 +101,11 @@ func WritePriceSources(w io.Writer, ranking *app.Ranking) error {
 	if sources == nil {
 		return nil
 	}
-	_, err := fmt.Fprintf(w, "\nAt %s.\n", Printable(strings.Join(sources, " and ")))
+	line := "At " + Printable(strings.Join(sources, " and ")) + "."
+	if format == Table {
+		line = Wrap(line, ScreenColumns, "")
+	}
+	_, err := fmt.Fprintf(w, "\n%s\n", line)
 	return err
 }
 

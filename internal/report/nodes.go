@@ -2,7 +2,9 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 	"strconv"
@@ -14,6 +16,7 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
 	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/maxpods"
 )
 
 // NodeRow is one object of `size -o json`. Scripts depend on its keys.
@@ -32,13 +35,47 @@ func nodeRow(n *app.Node, explain bool) *NodeRow {
 	return row
 }
 
-// Nodes lists the answer of `size`. With explain, each JSON object has its arithmetic.
-func Nodes(nodes iter.Seq[app.Node], explain bool) List[app.Node] {
-	return List[app.Node]{
-		Rows: nodes, Table: nodeColumns(), CSV: nodeCSV(),
-		Record: func(n *app.Node) any { return nodeRow(n, explain) },
+// WriteNodes writes the answer of `size`. With explain, each JSON object has its arithmetic.
+func WriteNodes(w io.Writer, v View, nodes iter.Seq[app.Node], summary *app.SizeSummary, explain bool) error {
+	return overview[app.Node]{
+		List: List[app.Node]{
+			Rows: nodes, Table: nodeColumns(), CSV: nodeCSV(),
+			Record: func(n *app.Node) any { return nodeRow(n, explain) },
+		},
+		group:        func(n *app.Node) (int, string) { return n.GroupIndex, n.GroupLabel },
+		instanceType: func(n *app.Node) string { return n.Instance.InstanceType },
+		problem:      problemOf,
+		figures:      nodeFigures(),
+	}.write(w, v, func() []list { return []list{totals(summary.Totals)} })
+}
+
+func problemOf(n *app.Node) string {
+	switch err := n.Err(); {
+	case err == nil:
+		return ""
+	case errors.Is(err, maxpods.ErrIncomplete):
+		return "size unknown"
+	}
+	return "cannot boot"
+}
+
+func nodeFigures() []figure[app.Node] {
+	type node = app.Node
+	return []figure[node]{
+		{title: "VCPU", spare: 1, text: whole, value: func(n *node) int64 { return int64(n.Instance.VCPUs) }},
+		{title: "PODS", least: "fewest pods", most: "most pods", text: whole, value: func(n *node) int64 { return int64(n.MaxPods) }},
+		{title: "ALLOC-CPU", text: exactCPU, value: func(n *node) int64 { return n.Allocatable.CPUMilli }},
+		{title: "ALLOC-MEM", least: "least memory for pods", text: quantity.Rounded, value: func(n *node) int64 { return n.Allocatable.MemoryBytes }},
+		{title: "FLOOR-MEM", spare: 3, text: quantity.Rounded, value: func(n *node) int64 { return n.AllocatableFloor.MemoryBytes }},
+		{title: "ALLOC-DISK", spare: 2, text: quantity.Rounded, value: func(n *node) int64 { return n.Allocatable.EphemeralStorageBytes }},
+		{
+			least: "smallest share of memory for pods", text: func(percent int64) string { return whole(percent) + "%" },
+			value: func(n *node) int64 { return 100 * (n.Allocatable.MemoryBytes >> 20) / max(n.Instance.MemoryMiB, 1) },
+		},
 	}
 }
+
+func whole(n int64) string { return strconv.FormatInt(n, 10) }
 
 const unknownCell = "?"
 
@@ -63,37 +100,38 @@ func exactCPU(milli int64) string { return new(quantity.OfMillicores(milli)).Str
 func nodeColumns() []Column[app.Node] {
 	type node = app.Node
 	return []Column[node]{
-		{Title: "GROUP", Optional: true, Cell: func(n *node) string { return n.GroupLabel }},
+		{Title: "GROUP", Optional: true, Elides: true, Cell: func(n *node) string { return n.GroupLabel }},
 		{Title: "TYPE", Cell: func(n *node) string { return n.Instance.InstanceType }},
-		{Title: "VCPU", Cell: func(n *node) string { return cmp.Or(CountOrNone(n.Instance.VCPUs), unknownCell) }},
-		{Title: "MEMORY", Cell: func(n *node) string {
+		{Title: "VCPU", Spare: 2, Cell: func(n *node) string { return cmp.Or(CountOrNone(n.Instance.VCPUs), unknownCell) }},
+		{Title: "MEMORY", Spare: 3, Cell: func(n *node) string {
 			if mib := n.Instance.MemoryMiB; mib > 0 {
 				return fmt.Sprintf("%.5gGi", float64(mib)/1024)
 			}
 			return unknownCell
 		}},
 		{Title: "PODS", Cell: func(n *node) string { return ifKnown(n.Basis.Pods, strconv.Itoa(n.MaxPods)) }},
-		{Title: "RSV-CPU", Cell: func(n *node) string {
+		{Title: "RSV-CPU", Spare: 6, Cell: func(n *node) string {
 			return reservedCell(n.Basis.CPU, n.KubeReserved.CPUMilli, exactCPU)
 		}},
-		{Title: "RSV-MEM", Cell: func(n *node) string {
+		{Title: "RSV-MEM", Spare: 4, Cell: func(n *node) string {
 			return reservedCell(n.Basis.Memory, n.KubeReserved.MemoryBytes, exactBytes)
 		}},
-		{Title: "RSV-DISK", Cell: func(n *node) string {
+		{Title: "RSV-DISK", Spare: 7, Cell: func(n *node) string {
 			return reservedCell(n.Basis.EphemeralStorage, n.KubeReserved.EphemeralStorageBytes, exactBytes)
 		}},
 		{Title: "ALLOC-CPU", Cell: func(n *node) string { return ifKnown(n.Basis.CPU, exactCPU(n.Allocatable.CPUMilli)) }},
 		{Title: "ALLOC-MEM", Cell: func(n *node) string {
 			return ifKnown(n.Basis.Memory, quantity.Rounded(n.Allocatable.MemoryBytes))
 		}},
-		{Title: "FLOOR-MEM", Cell: func(n *node) string {
+		{Title: "FLOOR-MEM", Spare: 1, Cell: func(n *node) string {
 			return ifKnown(n.Basis.Memory, quantity.Rounded(n.AllocatableFloor.MemoryBytes))
 		}},
 		{Title: "ALLOC-DISK", Cell: func(n *node) string {
 			return ifKnown(n.Basis.EphemeralStorage, quantity.Rounded(n.Allocatable.EphemeralStorageBytes))
 		}},
-		{Title: "MEM-BASIS", Cell: func(n *node) string { return string(n.Basis.Memory) }},
-		{Title: "DEVICES", Optional: true, Cell: extendedResources},
+		{Title: "MEM-BASIS", Spare: 5, Cell: func(n *node) string { return string(n.Basis.Memory) }},
+		{Title: "DEVICES", Optional: true, Spare: 1, Cell: extendedResources},
+		{Title: "PROBLEM", Optional: true, Cell: problemOf},
 	}
 }
 

@@ -37,8 +37,8 @@ type writers struct {
 
 func formats() map[Format]writers {
 	return map[Format]writers{
-		Table:    {list: writeTable, findings: writeFindingLines, section: writeTextSection},
-		Wide:     {list: writeWide, findings: writeFindingLines, section: writeTextSection},
+		Table:    {list: writeTable, findings: writeFindingsText, section: writeTextSection},
+		Wide:     {list: writeWide, findings: writeFindingsText, section: writeTextSection},
 		JSON:     {list: writeJSONList, value: writeJSON},
 		YAML:     {list: writeYAMLList, value: writeYAML},
 		CSV:      {list: writeCSV},
@@ -89,6 +89,11 @@ type List[T any] struct {
 	MaxRows int
 	// NoHeaders leaves the titles out of [Wide] and [CSV].
 	NoHeaders bool
+
+	// rowsBeyond counts rows that are not among Rows, and that [Wide] would show.
+	rowsBeyond int
+	// isSummary says that [Wide] has no such table, but the rows that it sums up.
+	isSummary bool
 }
 
 // Column is one column of a table or a CSV file.
@@ -121,12 +126,12 @@ type list interface {
 
 // grid is a list's cells, already [Printable].
 type grid struct {
-	titles           []string
-	optional, elides []bool
-	spare            []int
-	rows             iter.Seq[[]string]
-	maxRows          int
-	noHeaders        bool
+	titles               []string
+	optional, elides     []bool
+	spare                []int
+	rows                 iter.Seq[[]string]
+	maxRows, rowsBeyond  int
+	noHeaders, isSummary bool
 }
 
 func (l List[T]) records() iter.Seq[any] {
@@ -148,7 +153,7 @@ func (l List[T]) rounded() grid { return l.grid(l.Table) }
 func (l List[T]) exact() grid { return l.grid(l.CSV) }
 
 func (l List[T]) grid(columns []Column[T]) grid {
-	g := grid{maxRows: l.MaxRows, noHeaders: l.NoHeaders, rows: func(yield func([]string) bool) {
+	g := grid{maxRows: l.MaxRows, rowsBeyond: l.rowsBeyond, noHeaders: l.NoHeaders, isSummary: l.isSummary, rows: func(yield func([]string) bool) {
 		for row := range l.Rows {
 			cells := make([]string, len(columns))
 			for i, c := range columns {

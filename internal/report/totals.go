@@ -33,8 +33,8 @@ func totalRows(totals *nodegroup.Totals) []TotalRow {
 	return []TotalRow{row("min", totals.Min), row("desired", totals.Desired), row("max", totals.Max)}
 }
 
-// Totals lists what groups offer at each of their sizes, for people.
-func Totals(groups []app.GroupTotals) List[TotalRow] {
+// totals lists what groups offer at each of their sizes, for people.
+func totals(groups []app.GroupTotals) List[TotalRow] {
 	var rows []TotalRow
 	for _, g := range groups {
 		for _, row := range totalRows(&g.Totals) {
@@ -43,7 +43,7 @@ func Totals(groups []app.GroupTotals) List[TotalRow] {
 		}
 	}
 	return List[TotalRow]{Rows: slices.Values(rows), Table: []Column[TotalRow]{
-		{Title: "GROUP", Cell: func(r *TotalRow) string { return r.group }},
+		{Title: "GROUP", Elides: true, Cell: func(r *TotalRow) string { return r.group }},
 		{Title: "AT", Cell: func(r *TotalRow) string { return r.At }},
 		{Title: "NODES", Cell: func(r *TotalRow) string { return strconv.Itoa(r.Nodes) }},
 		{Title: "PODS", Cell: func(r *TotalRow) string { return strconv.FormatInt(r.Pods, 10) }},
