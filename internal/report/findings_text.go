@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -124,21 +125,19 @@ func glued(text string) string { return strings.ReplaceAll(Printable(text), " ",
 // text has "file:line: severity id: subject" as compilers do, and under that the cause and the remedy.
 func (l Layout) text(e *entry) string {
 	const indent = "  "
-	subject, cause := subjectOf(e.Finding), Printable(e.Summary+also(e.Folded))
-	if withoutPath := e.Finding; l.Lines > 0 && e.Line > 0 && strings.Contains(l.heading(e, subject, ""), "\n") {
-		withoutPath.Path = "" // the line leads to it
-		subject = subjectOf(withoutPath)
+	about := e.Finding
+	if l.Lines > 0 && strings.Contains(l.heading(e, subjectOf(about), ""), "\n") {
+		if about.Path = elided(about.Path, max(l.Columns-2*len(indent), 1)); about.Line > 0 {
+			about.Path = "" // the line leads to it
+		}
 	}
+	subject, cause := subjectOf(about), Printable(e.Summary+also(e.Folded))
 	lines := []string{l.heading(e, cmp.Or(subject, cause), indent)}
 	if subject != "" {
 		lines = append(lines, Wrap(indent+cause, l.Columns, indent))
 	}
 	if e.Advice != "" {
-		advice := Printable(e.Advice)
-		if before, endsInSetting := strings.CutSuffix(e.Advice, e.Remedy); endsInSetting {
-			advice = Printable(before) + glued(e.Remedy)
-		}
-		lines = append(lines, Wrap(indent+"Remedy: "+advice, l.Columns, indent+indent))
+		lines = append(lines, l.advice(&e.Finding, indent))
 	}
 	for _, line := range settingLines(e.Finding) {
 		lines = append(lines, indent+line)
@@ -147,6 +146,31 @@ func (l Layout) text(e *entry) string {
 		lines = append(lines, Wrap(indent+"Also: "+placesOf(e.repeats), l.Columns, indent+indent))
 	}
 	return strings.ReplaceAll(strings.Join(lines, "\n"), glue, " ") + "\n"
+}
+
+// advice keeps a setting that ends it on one line, if a line can hold it.
+func (l Layout) advice(f *finding.Finding, indent string) string {
+	start, deeper := indent+"Remedy: ", indent+indent
+	sentence, endsInSetting := strings.CutSuffix(f.Advice, f.Remedy)
+	if !endsInSetting {
+		return Wrap(start+Printable(f.Advice), l.Columns, deeper)
+	}
+	if setting := Wrap(deeper+breakable(f.Remedy), l.Columns, deeper+indent); strings.Contains(setting, "\n") {
+		return Wrap(start+strings.TrimSpace(Printable(sentence)), l.Columns, deeper) + "\n" + setting
+	}
+	return Wrap(start+Printable(sentence)+glued(f.Remedy), l.Columns, deeper)
+}
+
+var quotedOrComma = regexp.MustCompile(`"(?:\\.|[^"\\])*"|,` + glue)
+
+// breakable lets a setting break only after a comma outside double quotes, where YAML, JSON and HCL all allow it.
+func breakable(setting string) string {
+	return quotedOrComma.ReplaceAllStringFunc(glued(setting), func(match string) string {
+		if match == ","+glue {
+			return ", "
+		}
+		return match
+	})
 }
 
 func (l Layout) heading(e *entry, rest, indent string) string {

@@ -40,3 +40,13 @@ func TestAnErrorNeverGivesWayToALesserFinding(t *testing.T) {
 	assert.Equal(t, "c: error zero-pods: First.\nNot shown: 2 findings (1 error, 1 warning). -o wide shows all.\n",
 		laidOut(t, Layout{Lines: 4}, short, at("c", finding.Error, "First"), long))
 }
+
+func TestALongSettingMeansTheSameOnceWrapped(t *testing.T) {
+	f := finding.ZeroPods.At(finding.Location{}, "None")
+	f.Remedy = `command: '{"kind": "NodeConfig", "expression": "min(1, 2, 3, 4, 5, 6, 7)", "a": [1, 2], "b": 3}'`
+	f.Advice = "Set this: " + f.Remedy
+	_, wrapped, _ := strings.Cut(laidOut(t, Layout{Columns: 50}, f), "Set this:\n")
+	assert.Equal(t, 3, strings.Count(wrapped, "\n"))
+	assert.Contains(t, wrapped, `"min(1, 2, 3, 4, 5, 6, 7)"`)
+	assert.YAMLEq(t, f.Remedy, wrapped)
+}

@@ -60,7 +60,7 @@ func fitList(ranking *app.Ranking) List[app.Fit] {
 			{Title: "GROUP", Optional: true, Elides: true, Cell: func(f *app.Fit) string { return f.Group.Label }},
 			{Title: "TYPE", Cell: instanceType},
 			{Title: "PODS", Cell: pods},
-			{Title: "LIMITED-BY", Cell: limit},
+			{Title: "LIMITED-BY", Elides: true, Cell: limit},
 			{Title: "IDLE-CPU", Spare: 2, Cell: idleCPU},
 			{Title: "IDLE-MEM", Spare: 1, Cell: func(f *app.Fit) string { return quantity.Rounded(f.Idle.MemoryBytes) }},
 			{Title: "IDLE-DISK", Spare: 4, Cell: func(f *app.Fit) string { return quantity.Rounded(f.Idle.EphemeralStorageBytes) }},
