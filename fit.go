@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 )
 
@@ -96,7 +97,7 @@ func (f *Fit) waste(floor Request) float64 {
 	switch info := &f.Node.Instance; {
 	case floor.GPUs > 0:
 		return (sum + share(f.Idle.GPUs, floor.GPUs)) / 3
-	case info.AcceleratorName != "" || info.GPUs+info.NeuronDevices+info.OtherAccelerators > 0:
+	case platform.IsAccelerated(info):
 		return (sum + 1) / 3
 	}
 	return sum / 2

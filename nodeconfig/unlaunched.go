@@ -49,8 +49,12 @@ func (g *Group) expectedToHoldNoPod(nodes []nodesize.Node) func(instanceType str
 	}
 }
 
-// cannotBoot are the findings of a type that does not come up, or may not, under settings that suit others.
-var cannotBoot = []finding.ID{finding.AMIMismatch, finding.KubeletRefuses, finding.KubeletMayRefuse, finding.IPv6Unsupported}
+// saysCannotBoot is true of the findings of a type that does not come up, or may not, under settings that suit others.
+func saysCannotBoot(f *finding.Finding) bool {
+	leavesNoENI := f.ID == finding.PodsExceedAddresses && f.Severity == finding.Error
+	return leavesNoENI ||
+		slices.Contains([]finding.ID{finding.AMIMismatch, finding.KubeletRefuses, finding.KubeletMayRefuse, finding.IPv6Unsupported}, f.ID)
+}
 
 // excuseUnnamed lowers the findings about the types that cannot boot and that only the caller's glob matched.
 // If no type can, the settings are at fault.
@@ -59,7 +63,7 @@ func (g *Group) excuseUnnamed(findings []finding.Finding, nodes []nodesize.Node,
 		return
 	}
 	for i := range findings {
-		if f := &findings[i]; f.InstanceType != "" && !wanted.named[f.InstanceType] && slices.Contains(cannotBoot, f.ID) {
+		if f := &findings[i]; f.InstanceType != "" && !wanted.named[f.InstanceType] && saysCannotBoot(f) {
 			f.Severity = finding.Info
 		}
 	}

@@ -275,7 +275,7 @@ func TestWhatIsPlainlyMeantButNotReadIsNoted(t *testing.T) {
 func TestATypeWithoutENILimitsIsAnErrorOnlyWhereItIsNamed(t *testing.T) {
 	inFolderOf(t, map[string]string{"own.jsonl": `{"instanceType":"m5.box","vcpus":4,"memoryMiB":8192}`})
 	for line, status := range map[string]int{
-		"size m5.*": 0, "size m5.* --launcher managed": 0, "fit --cpu 1": 0, "size m5.large m5.box": 1,
+		"size m5.*": 0, "size m5.* --launcher managed": 0, "fit --cpu 1 m5.*": 0, "size m5.large m5.box": 1,
 	} {
 		o := cli(line + " --catalog own.jsonl -o wide")
 		assert.Equal(t, status, o.status, line)

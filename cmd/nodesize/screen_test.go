@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -93,10 +95,26 @@ func TestFilters(t *testing.T) {
 func TestAGlobIsNotAtFaultForATypeThatCannotBoot(t *testing.T) {
 	for line, status := range map[string]int{
 		"size * --strict": 0, "lint m6* --os windows": 0, "addresses *.large": 0, "lint t3.* --kube-reserved memory=1500Mi": 0,
+		"lint * --cni-custom-networking-enabled": 0, "lint * --cni-ipv6": 0,
 		"size a1.*": 1, "size *.large a1.large": 1, "lint t3.* --kube-reserved memory=100Gi": 1,
 	} {
 		assert.Equal(t, status, cli(line).status, line)
 	}
+}
+
+func TestFitRanksThePlansTypesByCost(t *testing.T) {
+	rows := decoded[[]fitRow](t, cli("fit --cpu 500m --memory 1Gi -o json"))
+	assert.True(t, slices.IsSortedFunc(rows, func(a, b fitRow) int { return cmp.Compare(a.USDPerPodHour, b.USDPerPodHour) }))
+	ranked := func(flags string) []string { return strings.Fields(typesIn(t, "fit "+flags)) }
+	usual := ranked("--cpu 500m")
+	assert.Subset(t, usual, []string{"m6i.large", "c7i.4xlarge"})
+	for _, name := range []string{"t3.medium", "c6in.metal", "c3.large", "m7g.large", "g5.xlarge"} {
+		assert.NotContains(t, usual, name)
+	}
+	assert.Contains(t, ranked("--cpu 500m *"), "t3.medium")
+	assert.Contains(t, ranked("--cpu 500m --cpu-architecture arm64"), "m7g.large")
+	assert.Contains(t, ranked("--gpus 1"), "g5.xlarge")
+	assert.Contains(t, ranked("--cpu 500m --memory-max 1"), "t3.micro", "no usual type is that small")
 }
 
 func TestFitRemarksOnlyOnTheRowsShown(t *testing.T) {

@@ -53,9 +53,7 @@ type Ranking struct {
 	Summary
 	Fits iter.Seq[Fit]
 	// CutOff counts the fits beyond the order's Top.
-	CutOff int
-	// Shortlisted says that some group named no types, and so got those that `plan` offers.
-	Shortlisted bool
+	CutOff      int
 	GPUResource corev1.ResourceName
 }
 
@@ -95,10 +93,15 @@ func Rank(r Request, workload nodesize.Workload, order Order) (*Ranking, error) 
 	ranking.add(r.Policy.Filter(reviewWorkload(workload)))
 	ranking.add(s.FileFindings())
 	best := ranked[Fit]{compare: compareFits(order.Sort), top: order.Top, limit: maxSortedFits}
-	offers, leftOut := offers{r.Catalog, map[string]*Offer{}}, map[string]bool{}
+	architecture := cmp.Or(r.Filter.Architecture, instanceinfo.X86)
+	offers, leftOut, isShortlist := offers{r.Catalog, map[string]*Offer{}}, map[string]bool{}, false
 	for i := range s.config.Groups {
 		g := s.group(i)
-		for _, name := range g.leaveOutUnusable(s.typesFor(i)) {
+		unusable := g.leaveOutUnusable(s.typesFor(i))
+		if s.leavesTypesOpen(i) && g.keepDefaultTypes(workload, architecture) {
+			isShortlist, unusable = true, nil
+		}
+		for _, name := range unusable {
 			leftOut[name] = true
 		}
 		fits, err := nodesize.Rank(g.Nodes, workload)
@@ -124,6 +127,9 @@ func Rank(r Request, workload nodesize.Workload, order Order) (*Ranking, error) 
 		shown, ranking.CutOff = append(shown, f.remarks...), ranking.CutOff-1
 	}
 	ranking.add(shown)
+	if isShortlist {
+		r.note("These are the %s types that plan offers. Change that with '*', --cpu-architecture or --vcpus.", architecture)
+	}
 	if len(leftOut) > 0 {
 		r.note("Left out %d types that would not join or whose size is unknown; `nodesize size` says why.", len(leftOut))
 	}
@@ -147,6 +153,23 @@ func (o offers) of(info *instanceinfo.InstanceInfo) *Offer {
 		o.byType[offer.InstanceType] = offer
 	}
 	return offer
+}
+
+// keepDefaultTypes keeps the types that `plan` would offer these pods, unless there are none, and says whether it did.
+func (g *Group) keepDefaultTypes(w nodesize.Workload, architecture instanceinfo.Architecture) bool {
+	isOffered := func(n nodesize.Node) bool {
+		info := &n.Instance
+		if info.Architecture != architecture || info.USDPerHour == 0 || w.Pod.GPUs == 0 && platform.IsAccelerated(info) {
+			return false
+		}
+		fit, err := n.Fit(w)
+		return err == nil && fit.Pods > 0 && platform.IsDefaultType(info)
+	}
+	if !slices.ContainsFunc(g.Nodes, isOffered) {
+		return false
+	}
+	g.leaveOut(func(n *nodesize.Node) bool { return !isOffered(*n) })
+	return true
 }
 
 // takeRemarks takes from the group, by type, the findings that do not fail the run.

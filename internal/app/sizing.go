@@ -154,13 +154,19 @@ func withoutNothingChecked(findings []finding.Finding) []finding.Finding {
 
 func (s *Sizing) typesFor(i int) []string {
 	g := &s.config.Groups[i]
-	switch ofProject := s.request.rules[g.Location.File].Types; {
+	switch {
+	case s.leavesTypesOpen(i):
+		return s.lastResort
 	case len(s.request.Types) > 0 || !g.AnyType:
 		return s.request.Types
-	case len(ofProject) > 0:
-		return ofProject
 	}
-	return s.lastResort
+	return s.request.rules[g.Location.File].Types
+}
+
+// leavesTypesOpen is true of a group for which neither its file, its project nor the request names a type.
+func (s *Sizing) leavesTypesOpen(i int) bool {
+	g := &s.config.Groups[i]
+	return g.AnyType && len(s.request.Types)+len(s.request.rules[g.Location.File].Types) == 0
 }
 
 func (s *Sizing) untyped(i int) bool { return s.config.Groups[i].AnyType && len(s.typesFor(i)) == 0 }

@@ -16,6 +16,11 @@ func IsDefaultType(info *instanceinfo.InstanceInfo) bool {
 	return !special && info.Hypervisor != instanceinfo.Xen && !isSuperseded(family)
 }
 
+// IsAccelerated is true of a type with GPUs or other accelerators, or a share of one.
+func IsAccelerated(info *instanceinfo.InstanceInfo) bool {
+	return info.AcceleratorName != "" || info.GPUs+info.NeuronDevices+info.OtherAccelerators > 0
+}
+
 // isSuperseded is true of the first Graviton, and of C, M and R before the sixth generation, which costs about the same.
 func isSuperseded(family string) bool {
 	var category rune
