@@ -58,7 +58,7 @@ type environment struct {
 }
 
 func (s *sourceReader) indexVariableFiles() {
-	s.byHome, s.baseNames = map[string][]*variableFile{}, map[string]bool{}
+	s.byHome, s.baseNames, s.strays = map[string][]*variableFile{}, map[string]bool{}, map[strayKey][]*variableFile{}
 	for name, f := range s.folders {
 		s.baseNames[filepath.Base(name)] = s.baseNames[filepath.Base(name)] || f.makesAnything
 	}
@@ -73,9 +73,33 @@ func (s *sourceReader) indexVariableFiles() {
 	}
 }
 
-// isNamedAfter is true of a file that is called like a folder, or is in one that is.
-func (v *variableFile) isNamedAfter(isFolder func(base string) bool) bool {
-	return isFolder(v.stem()) || isFolder(filepath.Base(filepath.Dir(v.Name)))
+// namesakes returns the names of the folders that the file may be called after: its own name, and its folder's.
+func (v *variableFile) namesakes() []string {
+	return []string{v.stem(), filepath.Base(filepath.Dir(v.Name))}
+}
+
+// strayKey finds the files that are in no root's folder: by a folder that they are named after, or else by a variable.
+type strayKey struct{ folder, variable string }
+
+// strayFiles returns those that may be for a root. The index keeps the time linear where both are many.
+func (s *sourceReader) strayFiles(files tfeval.Files, base string, config *tfeval.Config) []*variableFile {
+	for _, v := range s.byHome[""] {
+		for _, name := range v.namesakes() {
+			s.strays[strayKey{folder: name}] = append(s.strays[strayKey{folder: name}], v)
+		}
+		if !slices.ContainsFunc(v.namesakes(), func(name string) bool { return s.baseNames[name] }) {
+			for _, name := range v.load(files).values.Names() {
+				s.strays[strayKey{variable: name}] = append(s.strays[strayKey{variable: name}], v)
+			}
+		}
+	}
+	delete(s.byHome, "")
+	found := slices.Clone(s.strays[strayKey{folder: base}])
+	for _, name := range config.Variables() {
+		found = append(found, s.strays[strayKey{variable: name}]...)
+	}
+	slices.SortFunc(found, func(a, b *variableFile) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.Compact(found)
 }
 
 // fitting returns the files that Terraform reads unasked, and the others that are for the root.
@@ -85,12 +109,8 @@ func (s *sourceReader) fitting(root *folder, config *tfeval.Config) (automatic, 
 	files := filesOf(root.first)
 	base := filepath.Base(files.Absolute(root.name))
 	var first []*variableFile
-	for i, v := range slices.Concat(s.byHome[root.name], s.byHome[""]) {
-		isOwn := i < len(s.byHome[root.name])
-		isNamed := v.isNamedAfter(func(name string) bool { return name == base })
-		if !isOwn && !isNamed && v.isNamedAfter(func(name string) bool { return s.baseNames[name] }) {
-			continue
-		}
+	for i, v := range slices.Concat(s.byHome[root.name], s.strayFiles(files, base, config)) {
+		isOwn, isNamed := i < len(s.byHome[root.name]), slices.Contains(v.namesakes(), base)
 		names := v.load(files).values.Names()
 		all := len(names)
 		declared := len(slices.DeleteFunc(names, func(name string) bool { return !config.Declares(name) }))
@@ -158,10 +178,10 @@ func (s *sourceReader) environments(root *folder, config *tfeval.Config, inputs 
 		return nil
 	}
 	all := environmentsOf(others[:min(len(others), maxEnvironments)], filepath.Base(filesOf(root.first).Absolute(root.name)))
-	if i := slices.IndexFunc(all, func(e environment) bool { return e.name == inputs.Workspace }); i >= 0 {
-		all = []environment{{files: all[i].files}}
-	}
-	if len(all) == 0 || len(inputs.Variables) > 0 && (inputs.Workspace == "" || len(all) > 1 || hasFile(inputs)) {
+	named := slices.IndexFunc(all, func(e environment) bool { return e.name == inputs.Workspace })
+	if named >= 0 && inputs.Workspace != "" && !hasFile(inputs) {
+		all = []environment{{files: all[named].files}}
+	} else if len(all) == 0 || len(inputs.Variables) > 0 {
 		all = []environment{{}}
 	}
 	for i := range all {

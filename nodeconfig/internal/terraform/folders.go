@@ -34,6 +34,7 @@ type sourceReader struct {
 	// byHome holds the .tfvars files by the closest folder with source at or above them, or under "".
 	byHome    map[string][]*variableFile
 	baseNames map[string]bool
+	strays    map[strayKey][]*variableFile
 	// named holds the files that were asked for.
 	named []source.File
 
@@ -206,15 +207,17 @@ func (s *sourceReader) markCalled(f, root *folder) {
 	if !slices.ContainsFunc(f.mayCall, func(name string) bool { return s.leadsToNodes(s.look(name, f.first)) }) {
 		return
 	}
-	config, err := f.load()
-	if err != nil {
-		return
-	}
-	for _, call := range config.Calls() {
-		if !call.IsLocal() {
-			continue
+	called := f.mayCall // which must do for a folder that does not parse
+	if config, err := f.load(); err == nil {
+		called = nil
+		for _, call := range config.Calls() {
+			if call.IsLocal() {
+				called = append(called, filepath.Join(f.name, call.Source))
+			}
 		}
-		if callee := s.look(filepath.Join(f.name, call.Source), f.first); callee != root && !callee.isCalled {
+	}
+	for _, name := range called {
+		if callee := s.look(name, f.first); callee != root && !callee.isCalled {
 			callee.isCalled = true
 			s.markCalled(callee, root)
 		}

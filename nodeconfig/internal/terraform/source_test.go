@@ -88,6 +88,9 @@ func TestEachFileOfVariablesAndEachWorkspaceIsAnEnvironment(t *testing.T) {
 	r := repository{"eks/main.tf": typeVariable + groupOf("var.type"), "env/dev.tfvars": `type = "t3.small"`, "env/prod.tfvars": `type = "m5.large"`, "env/dns.tfvars": `zone = "a"`}
 	assert.Equal(t, []string{"dev/g t3.small al2023 11", "prod/g m5.large al2023 29"}, r.nodes(t))
 	assert.Equal(t, []string{"g m5.large al2023 29"}, r.nodes(t, nodeconfig.Inputs{Variables: []nodeconfig.Variable{{File: "repo/env/prod.tfvars"}}}))
+	assert.Equal(t, []string{"g m5.large al2023 29"}, r.nodes(t, nodeconfig.Inputs{Workspace: "prod"}))
+	delete(r, "env/dev.tfvars")
+	assert.Equal(t, []string{"g t3.large al2023 35"}, r.nodes(t, nodeconfig.Inputs{Workspace: "dev", Variables: []nodeconfig.Variable{{Name: "type", Value: "t3.large"}}}))
 
 	r = repository{"main.tf": groupOf(`{ dev = "t3.small", prod = "m5.large" }[terraform.workspace]`)}
 	assert.Equal(t, []string{"dev/g t3.small al2023 11", "prod/g m5.large al2023 29"}, r.nodes(t))
@@ -100,6 +103,8 @@ func TestAModuleIsSizedOnlyWithItsCallersValues(t *testing.T) {
 		"live/main.tf": "module \"pool\" {\n source = \"../lib\"\n for_each = { a = \"m5.large\", b = \"m5.xlarge\" }\n type = each.value\n}\n",
 	}
 	assert.Equal(t, []string{"pool/a/g m5.large al2023 29", "pool/b/g m5.xlarge al2023 58"}, r.nodes(t))
+	r["live/broken.tf"] = "{"
+	assert.Empty(t, r.nodes(t))
 }
 
 func TestAnInstalledModuleIsReadWhileItsCallAgrees(t *testing.T) {
