@@ -58,7 +58,7 @@ func (s *sourceReader) noteAssignments(src document.Source) {
 }
 
 func (r *root) noteSetElsewhere(config *tfeval.Config) {
-	for _, name := range config.Variables() {
+	for name := range config.Variables() {
 		if a := r.assigned[name]; a != nil && r.lacksValues {
 			a.root = r.name
 		}

@@ -95,7 +95,7 @@ func (s *sourceReader) strayFiles(files tfeval.Files, base string, config *tfeva
 	}
 	delete(s.byHome, "")
 	found := slices.Clone(s.strays[strayKey{folder: base}])
-	for _, name := range config.Variables() {
+	for name := range config.Variables() {
 		found = append(found, s.strays[strayKey{variable: name}]...)
 	}
 	slices.SortFunc(found, func(a, b *variableFile) int { return cmp.Compare(a.Name, b.Name) })
@@ -104,7 +104,7 @@ func (s *sourceReader) strayFiles(files tfeval.Files, base string, config *tfeva
 
 // fitting returns the files that Terraform reads unasked, and the others that are for the root.
 // One in or beneath its folder must set a variable of the root's. One that is in no root's folder must be named after this root,
-// or else after no other, and then the root must declare most of what it sets.
+// or else after no other, and then the root must take most of what it sets, or use one of those without declaring it.
 func (s *sourceReader) fitting(root *folder, config *tfeval.Config) (automatic, others []*variableFile) {
 	files := filesOf(root.first)
 	base := filepath.Base(files.Absolute(root.name))
@@ -113,14 +113,15 @@ func (s *sourceReader) fitting(root *folder, config *tfeval.Config) (automatic, 
 		isOwn, isNamed := i < len(s.byHome[root.name]), slices.Contains(v.namesakes(), base)
 		names := v.load(files).values.Names()
 		all := len(names)
-		declared := len(slices.DeleteFunc(names, func(name string) bool { return !config.Declares(name) }))
+		names = slices.DeleteFunc(names, func(name string) bool { return !config.Takes(name) })
+		setsUndeclared := slices.ContainsFunc(names, func(name string) bool { return !config.Variables()[name] })
 		switch {
 		case filepath.Dir(v.Name) == root.name && v.stem() == "terraform":
 			first = append(first, v)
 		case filepath.Dir(v.Name) == root.name && v.isAutomatic():
 			automatic = append(automatic, v)
 		case strings.Contains(v.stem(), "backend"):
-		case 2*declared > all, (isOwn || isNamed) && (declared > 0 || v.err != nil):
+		case 2*len(names) > all, setsUndeclared, (isOwn || isNamed) && (len(names) > 0 || v.err != nil):
 			others = append(others, v)
 		}
 	}
@@ -198,7 +199,7 @@ func hasFile(inputs model.Inputs) bool {
 func (s *sourceReader) flags(root *folder, config *tfeval.Config, inputs model.Inputs) (all []tfeval.Variables, files []document.Source, err error) {
 	for _, given := range inputs.Variables {
 		if given.File == "" {
-			s.declared[given.Name] = s.declared[given.Name] || config.Declares(given.Name)
+			s.declared[given.Name] = s.declared[given.Name] || config.Takes(given.Name)
 			all = append(all, tfeval.Flag(given.Name, given.Value))
 			continue
 		}

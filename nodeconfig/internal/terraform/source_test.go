@@ -92,6 +92,9 @@ func TestEachFileOfVariablesAndEachWorkspaceIsAnEnvironment(t *testing.T) {
 	delete(r, "env/dev.tfvars")
 	assert.Equal(t, []string{"g t3.large al2023 35"}, r.nodes(t, nodeconfig.Inputs{Workspace: "dev", Variables: []nodeconfig.Variable{{Name: "type", Value: "t3.large"}}}))
 
+	r = repository{"eks/main.tf": groupOf("var.type"), "env/variables.tf": typeVariable, "env/dev.tfvars": "type = \"t3.small\"\nzone = 1\nbucket = 2"}
+	assert.Equal(t, []string{"dev/g t3.small al2023 11"}, r.nodes(t), "Terragrunt adds the declarations")
+
 	r = repository{"main.tf": groupOf(`{ dev = "t3.small", prod = "m5.large" }[terraform.workspace]`)}
 	assert.Equal(t, []string{"dev/g t3.small al2023 11", "prod/g m5.large al2023 29"}, r.nodes(t))
 	assert.Equal(t, []string{"g t3.small al2023 11"}, r.nodes(t, nodeconfig.Inputs{Workspace: "dev"}))

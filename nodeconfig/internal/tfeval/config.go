@@ -21,8 +21,9 @@ type Config struct {
 	Folder  string
 	Sources []document.Source
 	// blocks holds each under the words that refer to it: var.size, module.eks, data.aws_ami.node, output.id.
-	blocks map[string]*hclsyntax.Block
-	locals hclsyntax.Attributes
+	blocks    map[string]*hclsyntax.Block
+	locals    hclsyntax.Attributes
+	variables map[string]bool
 }
 
 // FileError is a file that cannot be read. It quotes nothing, since source can hold secrets.
@@ -152,16 +153,32 @@ func (c *Config) all(blockTypes ...string) []*hclsyntax.Block {
 	return found
 }
 
-// Declares is true of the name of one of the module's variables.
-func (c *Config) Declares(variable string) bool { return c.blocks["var."+variable] != nil }
+// Takes is true of the name of one of the module's variables.
+func (c *Config) Takes(variable string) bool {
+	_, takes := c.Variables()[variable]
+	return takes
+}
 
-// Variables returns the names of the module's variables.
-func (c *Config) Variables() []string {
-	var names []string
-	for _, b := range c.all("variable") {
-		names = append(names, b.Labels[0])
+var variableUse = document.Pattern(`var\.([\w-]+)`)
+
+// Variables says of each of the module's variables whether it is declared. One that is only used is declared
+// in a file that a tool such as Terragrunt adds.
+func (c *Config) Variables() (isDeclared map[string]bool) {
+	if c.variables == nil {
+		c.variables = map[string]bool{}
+		for _, src := range c.Sources {
+			for line := range strings.Lines(src.Text) {
+				code, _, _ := strings.Cut(line, "#")
+				for _, use := range variableUse().FindAllStringSubmatch(code, -1) {
+					c.variables[use[1]] = false
+				}
+			}
+		}
+		for _, b := range c.all("variable") {
+			c.variables[b.Labels[0]] = true
+		}
 	}
-	return names
+	return c.variables
 }
 
 // Call is a module block.
