@@ -6,12 +6,12 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/plan/internal/pack"
 )
 
@@ -32,6 +32,11 @@ type candidate struct {
 	uses      []pack.Use
 	// usual says that a shortlist has it, if its architecture is allowed.
 	usual bool
+	// choice is set if its group does not choose among its types by the pods. Its alternatives may be launched in its place.
+	choice       string
+	alternatives []*candidate
+	// expected is the allocatable that Karpenter reckons with, if that launches it.
+	expected *nodesize.Resources
 }
 
 func (p *planner) addCandidates() error {
@@ -44,13 +49,14 @@ func (p *planner) addCandidates() error {
 		return err
 	}
 	// Groups mostly agree on a type, so each candidate is compared with the latest of its type.
-	latest := map[string]*candidate{}
+	latest, crowd := map[string]*candidate{}, p.newCrowd()
 	for index := range p.groups {
-		g, first := &p.groups[index], len(p.candidates)
+		g := &p.groups[index]
 		if err := checkList(g.Limits); err != nil {
 			return fmt.Errorf("the limits of %.300s: %w", g.Name, err)
 		}
 		ownLabels := map[nodesize.Launcher]map[string]string{}
+		var candidates []*candidate
 		for i := range g.Nodes {
 			n := &g.Nodes[i]
 			if n.Err() != nil {
@@ -60,19 +66,28 @@ func (p *planner) addCandidates() error {
 				ownLabels[n.Launcher()] = g.ownLabels(n.Launcher())
 			}
 			c := &candidate{
-				index: len(p.candidates), group: index, node: n, offered: offeredBy(n), taken: amounts{},
+				group: index, node: n, offered: g.offeredBy(n, crowd), taken: amounts{},
 				typeLabels: g.typeLabels(n, underKarpenter), groupLabels: ownLabels[n.Launcher()],
 			}
 			c.shareWith(latest[n.Instance.InstanceType])
-			latest[n.Instance.InstanceType], p.candidates = c, append(p.candidates, c)
+			latest[n.Instance.InstanceType], candidates = c, append(candidates, c)
 		}
-		p.addLimits(g, p.candidates[first:])
+		candidates = g.choose(candidates)
+		for _, c := range candidates {
+			c.index, p.candidates = len(p.candidates), append(p.candidates, c)
+		}
+		p.byGroup = append(p.byGroup, candidates)
+		g.addEstimates(candidates)
+		p.addLimits(g, candidates)
 		for _, r := range p.rules {
-			r.selectFrom(g, p.candidates[first:])
+			r.selectFrom(g, candidates)
 		}
-		p.addDaemons(g, p.candidates[first:])
+		p.addDaemons(g, candidates)
 	}
 	p.measure()
+	for index, candidates := range p.byGroup {
+		p.groups[index].keepVariety(candidates)
+	}
 	return nil
 }
 
@@ -110,21 +125,6 @@ func (c *candidate) label(key string) (value string, has bool) {
 		value, has = c.typeLabels[key]
 	}
 	return value, has
-}
-
-func offeredBy(n *nodesize.Node) amounts {
-	offered := amountsOf(n.AllocatableFloorList())
-	offered[resourceAddresses] = offered[corev1.ResourcePods]
-	if n.OS() == nodesize.Windows {
-		offered[resourceAddresses] = int64(n.Devices.WindowsAddresses)
-	} else if pool, err := n.Addresses(); err == nil {
-		offered[resourceAddresses] = min(offered[resourceAddresses], int64(pool.Addresses))
-		// The CNI's targets can keep its pool below what the ENIs carry.
-		if full, err := n.Pool(n.MaxPods); err == nil && full.PodsWithoutAddress > 0 {
-			offered[resourceAddresses] = min(offered[resourceAddresses], int64(full.Pods-full.PodsWithoutAddress))
-		}
-	}
-	return offered
 }
 
 func (p *planner) addLimits(g *Group, candidates []*candidate) {
@@ -252,12 +252,8 @@ func isAccelerated(info *instanceinfo.InstanceInfo) bool {
 
 func isUsual(c *candidate, requested map[corev1.ResourceName]bool) bool {
 	info := &c.node.Instance
-	// A flex type throttles as a burstable one does, and the hpc types are in few zones.
-	special := info.Burstable || strings.HasSuffix(info.Family(), "-flex") || strings.HasPrefix(info.Family(), "hpc")
-	// EC2 still calls some types on Xen current.
-	old := info.PreviousGeneration || info.Hypervisor == instanceinfo.Xen
 	asked := slices.ContainsFunc(accelerators, func(name corev1.ResourceName) bool {
 		return requested[name] && c.offered[name] > 0
 	})
-	return !special && !old && !info.BareMetal && (asked || !isAccelerated(info))
+	return platform.IsDefaultType(info) && (asked || !isAccelerated(info))
 }

@@ -29,6 +29,9 @@ func (p *planner) describe(m *model, s *solution) *Plan {
 
 	reasons := map[string]string{}
 	for _, s := range m.misfits {
+		if s.assumed {
+			continue
+		}
 		key := s.likeness()
 		if reasons[key] == "" {
 			reasons[key] = p.whyNoFit(s)
@@ -37,15 +40,32 @@ func (p *planner) describe(m *model, s *solution) *Plan {
 			plan.leaveOut(w.Workload, w.Replicas, "No allowed type holds a pod", reasons[key])
 		}
 	}
+	for _, s := range p.shapes {
+		if c := m.squeezed[s]; c != nil {
+			plan.Findings = append(plan.Findings, p.mayNotFit(s, c))
+		}
+	}
 	p.addLeftOver(plan, m, s)
 	plan.Findings = slices.Concat(plan.Findings, p.shortfalls(s), p.unapplied(), p.uncertainDaemons(used))
 	return plan
 }
 
 func (plan *Plan) leaveOut(w *Workload, count int, problem, reason string) {
-	plan.Unplaced = append(plan.Unplaced, Unplaced{w.fullName(), count, reason})
-	plan.Findings = append(plan.Findings,
-		finding.PodDoesNotFit.At(w.Location, "%s of %.300s. In the way: %s", problem, w.fullName(), reason))
+	f := finding.PodDoesNotFit.At(w.Location, "%s of %.300s. In the way: %s", problem, w.fullName(), reason)
+	if w.Assumed {
+		f = f.As(finding.Warning).Advise("The cluster is taken to run these pods, as it does by default")
+	} else {
+		plan.Unplaced = append(plan.Unplaced, Unplaced{w.fullName(), count, reason})
+	}
+	plan.Findings = append(plan.Findings, f)
+}
+
+func (p *planner) mayNotFit(s *shape, c *candidate) finding.Finding {
+	name := measured[max(0, slices.IndexFunc(measured, func(name corev1.ResourceName) bool { return s.requests[name] > p.free(c, name) }))]
+	return finding.PodMayNotFit.At(s.workloads[0].Location,
+		"The pods of %s fit %s by its estimated %s, but need %s more than its floor, so they may stay Pending on some such nodes",
+		namesOf([]*shape{s}), c.node.Instance.InstanceType, name, printed(name, s.requests[name]-p.free(c, name))).
+		Advise("Request less, or allow a larger type")
 }
 
 func (s *Spend) add(c *candidate, requested amounts, nodes int) {

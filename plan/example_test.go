@@ -78,6 +78,6 @@ spec: {scaleTargetRef: {kind: Deployment, name: shop}, maxReplicas: 12}
 func ExampleReadCluster() {
 	const node = "{apiVersion: v1, kind: Node, metadata: {name: a, labels: {node.kubernetes.io/instance-type: m6i.large}}}"
 	cluster, err := plan.ReadCluster(slices.Values([]plan.File{{Name: "nodes.yaml", Content: strings.NewReader(node)}}), "")
-	fmt.Println(cluster.NodesByType, err)
-	// Output: map[m6i.large:1] <nil>
+	fmt.Println(cluster.Nodes[0].InstanceType, err)
+	// Output: m6i.large <nil>
 }

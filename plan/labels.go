@@ -13,6 +13,8 @@ import (
 
 const (
 	karpenterInstance = "karpenter.k8s.aws/instance-"
+	// tenancy is the one such label that does not follow from the type. Unless the pool or the pod asks, it is sharedTenancy.
+	tenancy, sharedTenancy = karpenterInstance + "tenancy", "default"
 	// gpuPresent is set by NVIDIA's feature discovery and by the accelerated images.
 	gpuPresent = "nvidia.com/gpu.present"
 )
@@ -36,6 +38,9 @@ func (g *Group) typeLabels(n *nodesize.Node, underKarpenter *nodesize.Sizer) map
 	}
 	if nodelabels.MakesPools(n.Launcher()) {
 		labels["karpenter.sh/registered"], labels[nodelabels.KarpenterInitialized] = "true", "true"
+	}
+	if _, byKarpenter := labels[karpenterInstance+"family"]; byKarpenter {
+		labels[tenancy] = sharedTenancy
 	}
 	if n.Launcher() == nodesize.AutoMode {
 		labels[nodelabels.ComputeType] = nodelabels.AutoCompute
@@ -67,7 +72,7 @@ func (g *Group) ownLabels(launcher nodesize.Launcher) map[string]string {
 
 func followsFromType(key string) bool {
 	wellKnown := []string{corev1.LabelInstanceTypeStable, corev1.LabelArchStable, corev1.LabelOSStable, gpuPresent}
-	return slices.Contains(wellKnown, key) || olderLabels[key] != "" || strings.HasPrefix(key, karpenterInstance)
+	return slices.Contains(wellKnown, key) || olderLabels[key] != "" || strings.HasPrefix(key, karpenterInstance) && key != tenancy
 }
 
 // getsAtLaunch reports whether each of the group's nodes gets a label, with a value that its type and group do not decide.
@@ -96,6 +101,10 @@ func (g *Group) assumes(q corev1.NodeSelectorRequirement) bool {
 	}
 	if values := g.LabelValues[q.Key]; len(values) > 0 {
 		return tellsApart(q, values)
+	}
+	if q.Key == tenancy {
+		isShared := matcher([]corev1.NodeSelectorRequirement{q})(&candidate{groupLabels: map[string]string{tenancy: sharedTenancy}})
+		return !isShared && (g.Name == "" || g.provisions()) && tellsApart(q, []string{sharedTenancy, "dedicated"})
 	}
 	needsLabel := q.Operator != corev1.NodeSelectorOpNotIn && q.Operator != corev1.NodeSelectorOpDoesNotExist
 	isOpen := g.Name == "" || g.OpenLabel != nil && g.OpenLabel(q.Key)

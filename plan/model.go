@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,8 @@ type model struct {
 	candidates []*candidate
 	// misfits fit no candidate.
 	misfits []*shape
+	// squeezed fit only between the floor and the estimate of that candidate.
+	squeezed map[*shape]*candidate
 	// armWithheld says that some pod is kept off a shortlist's Arm types only because it does not name Arm.
 	armWithheld bool
 }
@@ -25,10 +28,12 @@ type reach struct {
 	unusual, arm, windows bool
 	// weight is that of the lightest pool that launches nodes for it.
 	weight int
+	// barred is a candidateSet.
+	barred string
 }
 
 func (r reach) covers(c *candidate, g *Group) bool {
-	if c.isWindows() && !r.windows || g.Weight < r.weight && g.provisions() {
+	if c.isWindows() && !r.windows || g.Weight < r.weight && g.provisions() || r.barred != "" && r.barred[c.index] != 0 {
 		return false
 	}
 	return !g.Shortlist || (c.usual || r.unusual) && (c.node.Instance.Architecture != instanceinfo.Arm || r.arm)
@@ -43,7 +48,7 @@ type class struct {
 }
 
 func (p *planner) model(allOnArm bool) (*model, error) {
-	m := &model{Problem: pack.Problem{Limits: p.limits, MinBins: p.MinNodes, MaxKinds: p.MaxTypes}}
+	m := &model{Problem: pack.Problem{Limits: p.limits, MinBins: p.MinNodes, MaxKinds: p.MaxTypes}, squeezed: map[*shape]*candidate{}}
 	for i := range p.groups {
 		m.Minimums = append(m.Minimums, max(p.groups[i].MinNodes, 0))
 	}
@@ -64,15 +69,28 @@ func (p *planner) model(allOnArm bool) (*model, error) {
 	}
 	weighted := slices.ContainsFunc(p.groups, func(g Group) bool { return g.Weight > 0 })
 	classes, items := map[class]int{}, map[string]int{}
-	for _, s := range p.shapes {
+	var widest reach
+	// The pods of add-ons come last, since they go wherever the others do.
+	own := p.shapesThatAre(false)
+	for _, s := range slices.Concat(own, p.shapesThatAre(true)) {
 		item := pack.Item{Size: s.size, Count: 1, Class: -1, Marks: s.marks, Shuns: s.shuns, Alone: s.conflictsWith(s)}
-		for _, r := range p.reaches(s, allOnArm) {
+		reaches, barred := p.reaches(s, allOnArm || s.assumed && widest.arm), string(p.unlaunched(s))
+		if s.assumed && len(m.Items) == 0 && len(own) > 0 { // no node is bought for them alone
+			reaches = nil
+		}
+		for i, r := range reaches {
+			r.barred, r.unusual = barred, r.unusual || s.assumed && widest.unusual
 			item.Class = p.classOf(m, s, r, classes)
-			if slices.ContainsFunc(m.Bins, func(b pack.Bin) bool { return b.Fits(&item) > 0 }) {
+			fits := slices.ContainsFunc(m.Bins, func(b pack.Bin) bool { return b.Fits(&item) > 0 })
+			if !fits && i == len(reaches)-1 && s.preferences == noPreferences && p.squeeze(m, s, &item, &r) {
+				fits, item.Class = true, p.classOf(m, s, r, classes)
+			}
+			if fits {
 				if weighted {
 					r.weight = p.leastWeight(m, s, &item)
 					item.Class = p.classOf(m, s, r, classes)
 				}
+				widest.arm, widest.unusual = widest.arm || r.arm, widest.unusual || r.unusual
 				break
 			}
 			item.Class = -1
@@ -97,11 +115,44 @@ func (p *planner) model(allOnArm bool) (*model, error) {
 		}
 		at := items[key]
 		m.shapes[at] = append(m.shapes[at], s)
-		for _, w := range s.workloads {
-			m.Items[at].Count += w.Replicas
-		}
+		m.Items[at].Count += s.replicas()
 	}
 	return m, nil
+}
+
+func (p *planner) shapesThatAre(assumed bool) []*shape {
+	return slices.DeleteFunc(slices.Clone(p.shapes), func(s *shape) bool { return s.assumed != assumed })
+}
+
+// squeeze is for a pod that no type's floor holds. If some type's estimate does, it keeps the item to the cheapest
+// such type, and lets it take all that the floor has.
+func (p *planner) squeeze(m *model, s *shape, item *pack.Item, r *reach) bool {
+	var hosts []*candidate
+	for b, c := range m.candidates {
+		room := slices.Clone(c.room)
+		for d, name := range p.resources {
+			room[d] += amountIn(&c.node.Allocatable, name) - amountIn(&c.node.AllocatableFloor, name)
+		}
+		if m.Bins[b].Admits[item.Class] && holds(room, s.size) && c.beyondEstimate(s) == "" {
+			hosts = append(hosts, c)
+		}
+	}
+	if len(hosts) == 0 {
+		return false
+	}
+	host := slices.MinFunc(hosts, func(a, b *candidate) int { return cmp.Compare(a.node.Instance.USDPerHour, b.node.Instance.USDPerHour) })
+	item.Size, m.squeezed[s] = slices.Clone(s.size), host
+	for d, room := range host.room {
+		item.Size[d] = min(item.Size[d], max(room, 0))
+	}
+	barred := slices.Repeat(candidateSet{1}, len(p.candidates))
+	for _, c := range hosts {
+		if slices.Equal(c.room, host.room) {
+			barred[c.index] = 0
+		}
+	}
+	r.barred = string(barred)
+	return true
 }
 
 // reaches returns, in order, those to try: a pod leaves a shortlist only if nothing on it will do.
@@ -139,12 +190,14 @@ func (p *planner) classOf(m *model, s *shape, r reach, known map[class]int) int 
 	for i := range p.groups {
 		tolerated[i] = len(s.rule.untolerated(p.groups[i].Taints)) == 0
 	}
+	onArm := r
+	onArm.arm = true
 	for b, c := range m.candidates {
 		g := &p.groups[c.group]
 		hasRival := rivals != nil && slices.ContainsFunc(c.daemons, s.conflictsWith)
 		suits := s.rule.selected[c.index] && tolerated[c.group] && !hasRival
 		m.Bins[b].Admits = append(m.Bins[b].Admits, suits && r.covers(c, g))
-		m.armWithheld = m.armWithheld || suits && !r.covers(c, g) && reach{r.unusual, true, r.windows, r.weight}.covers(c, g)
+		m.armWithheld = m.armWithheld || suits && !r.covers(c, g) && onArm.covers(c, g)
 	}
 	known[key] = len(known)
 	return known[key]

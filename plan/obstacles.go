@@ -65,6 +65,7 @@ func someOf(names []string, most int) string {
 type explainer struct {
 	*planner
 	shape        *shape
+	barred       candidateSet
 	shortages    []shortage
 	requirements []requirement
 }
@@ -81,7 +82,7 @@ type requirement struct {
 }
 
 func (p *planner) newExplainer(s *shape) *explainer {
-	e := &explainer{planner: p, shape: s}
+	e := &explainer{planner: p, shape: s, barred: p.unlaunched(s)}
 	for _, name := range slices.Sorted(maps.Keys(s.requests)) {
 		roomiest := slices.MaxFunc(p.candidates, func(a, b *candidate) int {
 			return cmp.Compare(p.free(a, name), p.free(b, name))
@@ -124,6 +125,9 @@ func (e *explainer) obstacles(c *candidate) []string {
 			found = append(found, q.words)
 		}
 	}
+	if len(found) > 0 && c.choice != "" {
+		found = append(found, c.choice)
+	}
 	for _, taint := range s.rule.untolerated(g.Taints) {
 		found = append(found, fmt.Sprintf("the taint %.200s", taint.ToString()))
 	}
@@ -134,6 +138,9 @@ func (e *explainer) obstacles(c *candidate) []string {
 	}
 	if c.node.Instance.USDPerHour == 0 {
 		found = append(found, "no known price (give one with a catalog file)")
+	}
+	if len(found) == 0 && (e.barred != nil && e.barred[c.index] != 0 || !holds(c.room, s.size)) {
+		found = append(found, e.whyUnlaunched(s, c))
 	}
 	if len(found) == 0 && c.isWindows() {
 		found = append(found, "the OS (a Windows node would hold it, if it selected only those)")
@@ -184,7 +191,7 @@ func (p *planner) whyLeftOver(m *model, item int) string {
 		limits := amountsOf(g.Limits)
 		for _, name := range slices.Sorted(maps.Keys(limits)) {
 			if name == ResourceNodes {
-				reasons = append(reasons, fmt.Sprintf("the maximum size of %s, %d", g.Name, limits[name]))
+				reasons = append(reasons, fmt.Sprintf("the maximum size of %s, %d%s", g.Name, limits[name], p.scarcest(c, m.Items[item].Size)))
 			} else {
 				reasons = append(reasons, fmt.Sprintf("the %s limit of %s, %s", name, g.Name, printed(name, limits[name])))
 			}
@@ -197,4 +204,21 @@ func (p *planner) whyLeftOver(m *model, item int) string {
 		reasons = append(reasons, fmt.Sprintf("the limit of %d on instance types", p.MaxTypes))
 	}
 	return strings.Join(reasons, "; ")
+}
+
+// scarcest says what a group of one type runs out of first.
+func (p *planner) scarcest(c *candidate, size []int64) string {
+	if len(p.byGroup[c.group]) > 1 {
+		return ""
+	}
+	scarce, most := corev1.ResourcePods, int64(maxPods)
+	for d, name := range p.resources {
+		if size[d] > 0 && c.room[d]/size[d] < most {
+			scarce, most = name, c.room[d]/size[d]
+		}
+	}
+	if scarce == corev1.ResourcePods {
+		scarce = "pod slots"
+	}
+	return fmt.Sprintf(" (a node has the %.100s for %d of them)", scarce, most)
 }

@@ -33,10 +33,26 @@ type Group struct {
 	MinNodes int
 	// Weight is a NodePool's. A pod gets a node of a lighter pool only if the heavier ones cannot hold it, or are at their limits.
 	Weight int
+	// MinValues is a NodePool's: for each label, how many values the types that hold a node's pods must have.
+	MinValues map[string]int
+	// Choice is "" if the plan may choose each node's type.
+	Choice Choice
+	// Devices, if set, returns the extended resources that a node is declared to have, beyond or in place of its own.
+	Devices func(*nodesize.Node) corev1.ResourceList
 	// Shortlist says that nobody chose the types, so that the plan keeps to those that an engineer would:
-	// current, not burstable or metal, with accelerators only if a pod asks for them, and Arm only for pods that name it.
+	// recent, not burstable or metal, with accelerators only if a pod asks for them, and Arm only for pods that name it.
 	Shortlist bool
 }
+
+// Choice is how a group picks the type of a new node without looking at the pods.
+type Choice string
+
+const (
+	// AnyType is that of a node group or an autoscaling group. Each node is planned as the smallest, and its pods fit all.
+	AnyType Choice = "any"
+	// CheapestType is that of a static pool.
+	CheapestType Choice = "cheapest"
+)
 
 // ResourceNodes is the key of [Group.Limits] for a group's maximum size.
 const ResourceNodes corev1.ResourceName = "nodes"
@@ -204,7 +220,9 @@ type planner struct {
 	shapes, daemons []*shape
 	rules           []*rule
 	candidates      []*candidate
-	spreads         []spread
+	// byGroup has the candidates of each group.
+	byGroup [][]*candidate
+	spreads []spread
 	// zones holds their names.
 	zones []string
 	// resources are the dimensions of every size and room.

@@ -45,12 +45,14 @@ const (
 	MaxReplicas Replicas = "max"
 )
 
+// Node is a Node object: its InstanceType, which is "" if no label names it, and whether it is Spot.
+type Node = manifest.Node
+
 // Cluster is what manifests say of a cluster.
 type Cluster struct {
 	Workloads []Workload
-	// NodesByType counts the Node objects of each instance type. Those that name none are under "".
-	NodesByType map[string]int
-	Findings    []finding.Finding
+	Nodes     []Node
+	Findings  []finding.Finding
 }
 
 // Read is [ReadCluster] for a caller who has no use for the nodes.
@@ -85,5 +87,5 @@ func ReadCluster(files iter.Seq[File], replicas Replicas) (Cluster, error) {
 	for _, w := range counted {
 		workloads = append(workloads, Workload(w))
 	}
-	return Cluster{workloads, reader.NodesByType(), reader.Findings()}, nil
+	return Cluster{workloads, reader.Nodes(), reader.Findings()}, nil
 }

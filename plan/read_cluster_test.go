@@ -100,15 +100,16 @@ func TestOnlyAHookThatIsNothingButATestIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestNodesAreCountedOnceByType(t *testing.T) {
+func TestNodesAreCountedOnce(t *testing.T) {
 	var text strings.Builder
 	for _, metadata := range []string{
 		"name: a, labels: {node.kubernetes.io/instance-type: m5.large}", "name: a, labels: {node.kubernetes.io/instance-type: m5.large}",
-		"name: b, labels: {beta.kubernetes.io/instance-type: m5.large}", "name: c", "name: d, labels: {eks.amazonaws.com/compute-type: fargate}",
+		"name: b, labels: {beta.kubernetes.io/instance-type: m5.large}", "name: c, labels: {eks.amazonaws.com/capacityType: SPOT}",
+		"name: d, labels: {eks.amazonaws.com/compute-type: fargate}",
 	} {
 		fmt.Fprintf(&text, "---\n{apiVersion: v1, kind: Node, metadata: {%s}}\n", metadata)
 	}
 	cluster, err := plan.ReadCluster(slices.Values([]plan.File{{Name: "in.yaml", Content: strings.NewReader(text.String())}}), "")
 	require.NoError(t, err)
-	assert.Equal(t, map[string]int{"m5.large": 2, "": 1}, cluster.NodesByType)
+	assert.Equal(t, []plan.Node{{InstanceType: "m5.large"}, {InstanceType: "m5.large"}, {Spot: true}}, cluster.Nodes)
 }

@@ -89,7 +89,7 @@ func matcher(term []corev1.NodeSelectorRequirement) func(*candidate) bool {
 	selector := nodeaffinity.NewLazyErrorNodeSelector(selectorOf(term))
 	var node corev1.Node
 	node.Labels = map[string]string{}
-	return func(c *candidate) bool {
+	meets := func(c *candidate) bool {
 		clear(node.Labels)
 		for _, q := range term {
 			if value, has := c.label(q.Key); has {
@@ -98,6 +98,9 @@ func matcher(term []corev1.NodeSelectorRequirement) func(*candidate) bool {
 		}
 		matches, _ := selector.Match(&node) // the term was validated
 		return matches || len(term) == 0
+	}
+	return func(c *candidate) bool {
+		return meets(c) && !slices.ContainsFunc(c.alternatives, func(other *candidate) bool { return !meets(other) })
 	}
 }
 

@@ -20,7 +20,8 @@ import (
 const (
 	// resourceAddresses is the addresses of the CNI's pool, which the scheduler does not know of.
 	resourceAddresses corev1.ResourceName = "pod addresses"
-	resourcePodENI    corev1.ResourceName = "vpc.amazonaws.com/pod-eni"
+	// resourceVolumes is the EBS volumes that a node attaches.
+	resourceVolumes corev1.ResourceName = "EBS volumes"
 )
 
 // amounts holds millicores of CPU, and whole units of anything else.
@@ -62,8 +63,15 @@ type shape struct {
 	labelMarks []int
 	// beyondNode is nil unless its zone matters, or a spread counts it.
 	beyondNode *trial.Topology
-	// assumed says that it is one of the default DaemonSets.
+	// assumed says that the cluster is only taken to run it.
 	assumed bool
+}
+
+func (s *shape) replicas() (count int) {
+	for _, w := range s.workloads {
+		count += w.Replicas
+	}
+	return count
 }
 
 // workload is one of those that were given, and its place among them.
@@ -80,7 +88,7 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 		template  *corev1.PodTemplateSpec
 	}
 	known, rules, pods := map[likeness]*shape{}, map[string]*rule{}, 0
-	given, all := len(workloads), make([]workload, 0, len(workloads)+4)
+	all := make([]workload, 0, len(workloads)+4)
 	for i := range workloads {
 		all = append(all, workload{&workloads[i], i})
 	}
@@ -93,7 +101,7 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 			all = append(all, workload{&d, len(all)})
 		}
 	}
-	for i, w := range all {
+	for _, w := range all {
 		if w.Template == nil || w.Replicas < 1 && !w.DaemonSet {
 			return fmt.Errorf("%.300s: a workload needs a template, and 1 or more replicas", w.fullName())
 		}
@@ -104,7 +112,7 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 			if s, err = p.newShape(like.namespace, w.Template, rules); err != nil {
 				return fmt.Errorf("%.300s: %w", w.fullName(), err)
 			}
-			if s.assumed = i >= given; w.DaemonSet {
+			if s.assumed = w.Assumed; w.DaemonSet {
 				p.daemons = append(p.daemons, s)
 			} else {
 				known[like], p.shapes = s, append(p.shapes, s)
@@ -132,8 +140,13 @@ func (p *planner) newShape(namespace string, template *corev1.PodTemplateSpec, r
 	}
 	s := &shape{namespace: namespace, labels: template.Labels, spec: &template.Spec, ports: hostPorts(spec), requests: amountsOf(requests)}
 	s.requests[corev1.ResourcePods] = 1
-	if !spec.HostNetwork && s.requests[resourcePodENI] == 0 {
+	if !spec.HostNetwork && s.requests[manifest.PodENI] == 0 {
 		s.requests[resourceAddresses] = 1
+	}
+	for _, v := range spec.Volumes {
+		if v.PersistentVolumeClaim != nil || v.Ephemeral != nil || v.AWSElasticBlockStore != nil {
+			s.requests[resourceVolumes]++
+		}
 	}
 	// EKS runs the admission plugin ExtendedResourceToleration, so a GPU's taint needs no toleration in the manifest.
 	for _, name := range slices.Sorted(maps.Keys(requests)) {
@@ -186,7 +199,7 @@ func defaultDaemons(workloads []Workload) []Workload {
 			continue
 		}
 		requests := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(d.cpu)}
-		daemons = append(daemons, Workload{Namespace: "kube-system", Name: d.name, DaemonSet: true, Template: &corev1.PodTemplateSpec{
+		daemons = append(daemons, Workload{Namespace: "kube-system", Name: d.name, DaemonSet: true, Assumed: true, Template: &corev1.PodTemplateSpec{
 			Spec: corev1.PodSpec{
 				HostNetwork:  true,
 				NodeSelector: map[string]string{corev1.LabelOSStable: "linux"},

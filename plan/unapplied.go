@@ -26,7 +26,7 @@ func (p *planner) unapplied() []finding.Finding {
 		for _, constraint := range slices.Compact(slices.Sorted(slices.Values(append(s.unapplied(), assumed[s.rule]...)))) {
 			having.add(constraint, s)
 		}
-		if s.requests[corev1.ResourceCPU] == 0 && s.requests[corev1.ResourceMemory] == 0 {
+		if s.requests[corev1.ResourceCPU] == 0 && s.requests[corev1.ResourceMemory] == 0 && !s.assumed {
 			weightless = append(weightless, s)
 		}
 	}
@@ -38,7 +38,8 @@ func (p *planner) unapplied() []finding.Finding {
 	}
 	if len(weightless) > 0 {
 		findings = append(findings, finding.UnusualSetting.At(weightless[0].workloads[0].Location,
-			"The pods of %s request no CPU or memory, so they take only a slot", namesOf(weightless)).As(finding.Info))
+			"The pods of %s request no CPU or memory, so the price leaves out what they use", namesOf(weightless)).
+			As(finding.Warning).Advise("Give them requests"))
 	}
 	return findings
 }
@@ -120,8 +121,6 @@ func (s *shape) unapplied() []string {
 	}
 	note(spec.NodeName != "" || s.rule.namesNode, "the choice of a node by nodeName or matchFields")
 	note(len(spec.ResourceClaims) > 0, "resourceClaims")
-	isClaim := func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil || v.Ephemeral != nil }
-	note(slices.ContainsFunc(spec.Volumes, isClaim), "the zones and attachment limits of persistent volumes")
 	scheduler := cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName)
 	note(scheduler != corev1.DefaultSchedulerName, "the rules of the scheduler %.100s", scheduler)
 	if class := spec.RuntimeClassName; class != nil && len(spec.Overhead) == 0 {

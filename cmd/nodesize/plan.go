@@ -32,11 +32,11 @@ func (p *program) planCommand() *cobra.Command {
 	addChoice(cmd, &wish.Survive, "survive", "", "the pods still fit after this loss", plan.AnyNode, plan.AnyZone)
 	flags.IntVar(&wish.Zones, "zones", 0, "how many zones there are (default the groups' own, or 3)")
 	flags.IntVar(&wish.MinNodes, "min-nodes", 1, "the least number of nodes")
-	flags.IntVar(&wish.MaxTypes, "max-types", 0, "the most instance types in the mix (default any number)")
+	flags.IntVar(&wish.MaxTypes, "max-types", 0, "the most instance types in the fleet (default any number)")
 	addChoice(cmd, &wish.Replicas, "replicas", "",
 		"which end of each autoscaler's range to plan for (default the manifest's own count)",
 		plan.MinReplicas, plan.MaxReplicas)
-	flags.BoolVar(&wish.NoDefaultDaemons, "no-default-daemons", false, "do not assume aws-node and kube-proxy")
+	flags.BoolVar(&wish.NoDefaultDaemons, "no-default-daemons", false, "do not assume aws-node, kube-proxy, CoreDNS or the add-ons of -f")
 	requestFlags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForPlans())
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -61,10 +61,10 @@ func (p *program) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := report.WritePlan(p.stdout, *output, fleet); err != nil {
+		if err := report.WritePlan(p.stdout, *output, fleet, report.ScreenLines); err != nil {
 			return err
 		}
-		if *output == report.Table {
+		if output.IsText() {
 			p.writeBeside(app.Fold(fleet.Findings))
 		}
 		return verdict(request.Policy, app.Count(fleet.Findings))

@@ -32,6 +32,7 @@ var all = []*Check{
 	&NotVerified,
 	&NothingChecked,
 	&PodDoesNotFit,
+	&PodMayNotFit,
 	&PodsExceedAddresses,
 	&PrefixUnsupported,
 	&RequirementNotApplied,

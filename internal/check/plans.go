@@ -15,3 +15,9 @@ var ConstraintNotApplied = Check{
 	Title: "A constraint was not applied",
 	Help:  "The plan leaves out a scheduling constraint that could need more nodes.",
 }
+
+var PodMayNotFit = Check{
+	ID: "pod-may-not-fit", Severity: finding.Warning,
+	Title: "A pod fits only a node's estimate",
+	Help:  "It needs more than any allowed type's floor, and no more than one's estimate. The plan places it.",
+}

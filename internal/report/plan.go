@@ -10,14 +10,17 @@ import (
 
 // PlanRecord is the object of `plan -o json`. Scripts depend on its keys.
 type PlanRecord struct {
-	// Incomplete says that some manifests were not read.
-	Incomplete           bool    `json:"incomplete,omitempty"`
-	USDPerHour           float64 `json:"usdPerHour"`
-	TightUSDPerHour      float64 `json:"tightUsdPerHour"`
-	LowerBoundUSDPerHour float64 `json:"lowerBoundUsdPerHour"`
-	ArmUSDPerHour        float64 `json:"armUsdPerHour,omitempty"`
+	// Incomplete says that some files were not read. Caveats has that and every other reason why the fleet may be too small.
+	Incomplete           bool       `json:"incomplete,omitempty"`
+	Caveats              []string   `json:"caveats,omitempty"`
+	Today                *app.Today `json:"today,omitempty"`
+	USDPerHour           float64    `json:"usdPerHour"`
+	TightUSDPerHour      float64    `json:"tightUsdPerHour"`
+	LowerBoundUSDPerHour float64    `json:"lowerBoundUsdPerHour"`
+	ArmUSDPerHour        float64    `json:"armUsdPerHour,omitempty"`
 	// PendingPods is absent for a tight fleet, which is not tried.
-	PendingPods *float64 `json:"pendingPods,omitempty"`
+	PendingPods   *float64 `json:"pendingPods,omitempty"`
+	PodsOnFargate int      `json:"podsOnFargate,omitempty"`
 	// Prices says where the prices are from.
 	Prices          []string          `json:"prices"`
 	SubnetAddresses int               `json:"subnetAddresses,omitempty"`
@@ -44,15 +47,15 @@ type PlanNodes struct {
 }
 
 // ForPlans returns the formats of `plan`.
-func ForPlans() []Format { return []Format{Table, JSON, YAML, Markdown} }
+func ForPlans() []Format { return []Format{Table, Wide, JSON, YAML, Markdown} }
 
-// WritePlan writes a fleet. Only a table leaves out the findings.
-func WritePlan(w io.Writer, format Format, f *app.Fleet) error {
+// WritePlan writes a fleet. The formats for a terminal leave out the findings, and [Table] tries to keep to that many lines.
+func WritePlan(w io.Writer, format Format, f *app.Fleet, lines int) error {
 	if format.ForPeople() {
-		return writePlanPage(w, format, f)
+		return writePlanPage(w, format, f, lines)
 	}
 	record := PlanRecord{
-		Incomplete: f.Incomplete,
+		Incomplete: f.Incomplete, Caveats: f.Caveats, Today: f.Today, PodsOnFargate: f.PodsOnFargate,
 		USDPerHour: f.USDPerHour, TightUSDPerHour: f.TightUSDPerHour, LowerBoundUSDPerHour: f.LowerBoundUSDPerHour,
 		ArmUSDPerHour: f.ArmUSDPerHour, Prices: priceSources(f.Prices), SubnetAddresses: f.SubnetAddresses, Spend: f.Spend,
 		Nodes: []PlanNodes{}, SingleType: []PlanType{},

@@ -23,34 +23,58 @@ type planPage struct {
 	*app.Fleet
 	strings.Builder
 	format Format
+	detail
+	// isCut says that the detail left something out.
+	isCut bool
 }
 
-func writePlanPage(w io.Writer, format Format, f *app.Fleet) error {
-	p := &planPage{Fleet: f, format: format}
-	placed := f.Pods
-	for _, u := range f.Unplaced {
-		placed -= u.Count
+// detail is how much of each part a page shows.
+type detail struct {
+	types, singleTypes int
+	spend              bool
+}
+
+func writePlanPage(w io.Writer, format Format, f *app.Fleet, lines int) error {
+	details := []detail{{math.MaxInt, math.MaxInt, true}}
+	if format == Table {
+		details = []detail{{10, 3, true}, {6, 3, true}, {6, 3, false}, {6, 1, false}, {4, 0, false}}
 	}
-	if f.Incomplete {
-		p.WriteString("Not all manifests were read, so the plan may be too small. Of those that were, it holds ")
-	} else {
-		p.WriteString("The plan holds ")
+	var page string
+	for _, d := range details {
+		if page = (&planPage{Fleet: f, format: format, detail: d}).text(); strings.Count(page, "\n") <= lines {
+			break
+		}
 	}
-	if placed < f.Pods {
-		fmt.Fprintf(p, "%d of ", placed)
+	_, err := io.WriteString(w, page)
+	return err
+}
+
+func (p *planPage) text() string {
+	for _, sentence := range opening(p.Fleet) {
+		p.say("%s", sentence)
 	}
-	fmt.Fprintf(p, "the %s of %s, beside their DaemonSets.\n", Plural(f.Pods, "pod"), Plural(f.Workloads, "workload"))
-	if len(f.Nodes) > 0 {
-		p.writeMix()
+	if len(p.Nodes) > 0 {
+		p.writeFleet()
 		p.writeSingleTypes()
 		p.writeSpend()
 		p.writeRemarks()
 	}
-	if format == Markdown {
+	if p.format == Markdown {
 		p.writeFindings()
 	}
-	_, err := io.WriteString(w, p.String())
-	return err
+	return p.String()
+}
+
+// say writes one line. In Markdown a dollar sign could start a formula.
+func (p *planPage) say(format string, operands ...any) {
+	switch text := fmt.Sprintf(format, operands...); p.format {
+	case Markdown:
+		fmt.Fprintln(p, strings.ReplaceAll(text, "$", `\$`))
+	case Table:
+		fmt.Fprintln(p, Wrap(text, ScreenColumns, "  "))
+	default:
+		fmt.Fprintln(p, text)
+	}
 }
 
 // usd prints about four digits, and at least the cents.
@@ -62,13 +86,13 @@ func monthly(dollarsPerHour float64) string {
 	return fmt.Sprintf("$%.0f", dollarsPerHour*hoursPerMonth)
 }
 
-// heading starts a part. In Markdown a dollar sign could start a formula.
+// heading starts a part.
 func (p *planPage) heading(title, format string, operands ...any) {
-	text := fmt.Sprintf(format, operands...)
-	if p.format == Markdown {
-		fmt.Fprintf(p, "\n**%s:** %s\n\n", title, strings.ReplaceAll(text, "$", `\$`))
+	p.WriteString("\n")
+	if text := fmt.Sprintf(format, operands...); p.format == Markdown {
+		p.say("**%s:** %s\n", title, text)
 	} else {
-		fmt.Fprintf(p, "\n%s: %s\n", title, text)
+		p.say("%s: %s", title, text)
 	}
 }
 
@@ -97,16 +121,16 @@ func (r *typeRow) mostly() string {
 
 func (p *planPage) writeRows(rows []typeRow, more ...Column[typeRow]) {
 	columns := []Column[typeRow]{
-		{Title: "GROUP", Optional: true, Cell: func(r *typeRow) string { return r.group }},
+		{Title: "GROUP", Optional: true, Elides: true, Cell: func(r *typeRow) string { return r.group }},
 		{Title: "TYPE", Cell: func(r *typeRow) string { return r.node.Instance.InstanceType }},
 		{Title: "NODES", Cell: func(r *typeRow) string { return strconv.Itoa(r.count) }},
-		{Title: "USD/HOUR", Cell: func(r *typeRow) string { return usd(r.price())[1:] }},
+		{Title: "USD/HOUR", Spare: 1, Cell: func(r *typeRow) string { return usd(r.price())[1:] }},
 		{Title: "USD/MONTH", Cell: func(r *typeRow) string { return monthly(r.price())[1:] }},
 	}
 	_ = List[typeRow]{Rows: slices.Values(rows), Table: append(columns, more...)}.Write(p, p.format) // a Builder cannot fail
 }
 
-func (p *planPage) writeMix() {
+func (p *planPage) writeFleet() {
 	var rows []typeRow
 	nodes := 0
 	for _, n := range p.Nodes {
@@ -116,55 +140,65 @@ func (p *planPage) writeMix() {
 		}
 		rows[at].count, nodes = rows[at].count+n.Count, nodes+n.Count
 		for name, each := range n.Pods {
-			rows[at].pods += each * n.Count
-			rows[at].workloads[name] += each * n.Count
+			if !slices.Contains(p.AddOns, name) {
+				rows[at].pods += each * n.Count
+				rows[at].workloads[name] += each * n.Count
+			}
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b typeRow) int { return cmp.Compare(b.price(), a.price()) })
-	bound := "No fleet is cheaper."
-	if gain := math.Ceil(1000*(1-p.LowerBoundUSDPerHour/p.USDPerHour)-0.1) / 10; gain > 0 {
-		bound = fmt.Sprintf("No fleet is below %s (%.1f%% less).", usd(p.LowerBoundUSDPerHour), gain)
-	}
-	if p.TightUSDPerHour < p.USDPerHour {
-		bound = fmt.Sprintf("Packed tightly, %s. %s", usd(p.TightUSDPerHour), bound)
-	}
-	p.heading("Cheapest mix", "%s for %s an hour, %s a month. %s",
-		Plural(nodes, "node"), usd(p.USDPerHour), monthly(p.USDPerHour), bound)
-
-	const screenRows = 10
+	p.heading("Fleet", "%s for %s an hour, %s a month.", Plural(nodes, "node"), usd(p.USDPerHour), monthly(p.USDPerHour))
 	shown := rows
-	if p.format == Table && len(rows) > screenRows {
-		shown = rows[:screenRows-1]
+	if len(rows) > p.types {
+		shown, p.isCut = rows[:p.types-1], true
 	}
 	p.writeRows(shown,
 		Column[typeRow]{Title: "PODS", Cell: func(r *typeRow) string { return strconv.Itoa(r.pods) }},
-		Column[typeRow]{Title: "WORKLOADS", Cell: (*typeRow).mostly})
+		Column[typeRow]{Title: "WORKLOADS", Elides: true, Cell: (*typeRow).mostly})
 	if rest := rows[len(shown):]; len(rest) > 0 {
 		price := 0.0
 		for _, r := range rest {
 			price += r.price()
 		}
-		fmt.Fprintf(p, "... and %d more types for %s an hour: -o markdown lists them, and --max-types allows fewer.\n",
-			len(rest), usd(price))
+		p.say("... and %d more types for %s a month. --max-types allows fewer.", len(rest), monthly(price))
 	}
+	if p.format == Markdown {
+		p.WriteString("\n")
+	}
+	bound := fmt.Sprintf("No fleet of %s is cheaper.", p.Among)
+	if gain := math.Ceil(1000*(1-p.LowerBoundUSDPerHour/p.USDPerHour)-0.1) / 10; gain > 0 {
+		bound = fmt.Sprintf("No fleet of %s is below %s (%.1f%% less).", p.Among, monthly(p.LowerBoundUSDPerHour), gain)
+	}
+	if monthly(p.TightUSDPerHour) != monthly(p.USDPerHour) {
+		bound = fmt.Sprintf("Packed tightly, it would cost %s. %s", monthly(p.TightUSDPerHour), bound)
+	}
+	p.say("%s", bound)
 }
 
 func (p *planPage) writeSingleTypes() {
-	if len(p.SingleType) == 0 {
-		p.heading("Cheapest single types", "none was found that makes a whole fleet by itself.")
+	// The only one that is the fleet itself says nothing new.
+	if len(p.SingleType) == 0 || len(p.SingleType) == 1 && p.SingleType[0].USDPerHour == p.USDPerHour {
+		return
+	}
+	if p.singleTypes == 0 {
+		p.isCut = true
 		return
 	}
 	p.heading("Cheapest single types", "for one node group.")
 	var rows []typeRow
-	for _, s := range p.SingleType[:min(len(p.SingleType), 3)] {
+	for _, s := range p.SingleType[:min(len(p.SingleType), p.singleTypes)] {
 		rows = append(rows, typeRow{group: p.Groups[s.Group].Label, node: s.Node, count: s.Count})
 	}
-	p.writeRows(rows, Column[typeRow]{Title: "OVER-MIX", Cell: func(r *typeRow) string {
+	p.writeRows(rows, Column[typeRow]{Title: "OVER-FLEET", Cell: func(r *typeRow) string {
 		return fmt.Sprintf("%+.1f%%", max(0, 100*(r.price()/p.USDPerHour-1)))
 	}})
 }
 
 func (p *planPage) writeSpend() {
+	if !p.spend {
+		p.isCut = true
+		return
+	}
 	const width = 50
 	var bar string
 	var legend []string
@@ -175,7 +209,7 @@ func (p *planPage) writeSpend() {
 		bar, drawn = bar+strings.Repeat(part.block, end-drawn), end
 		legend = append(legend, fmt.Sprintf("%s %s %.0f%%", part.block, part.name, 100*part.dollars/p.USDPerHour))
 	}
-	p.heading("Where the mix's money goes", "%s", bar)
+	p.heading("Where the money goes", "%s", bar)
 	fmt.Fprintln(p, strings.Join(legend, "   "))
 }
 
@@ -193,30 +227,32 @@ func spendParts(s plan.Spend) []spendPart {
 func (p *planPage) writeRemarks() {
 	p.WriteString("\n")
 	remark := func(format string, operands ...any) {
-		text := fmt.Sprintf(format, operands...)
 		if p.format == Markdown {
-			text = "- " + strings.ReplaceAll(text, "$", `\$`)
+			format = "- " + format
 		}
-		fmt.Fprintln(p, text)
+		p.say(format, operands...)
 	}
 	if saving := 1 - p.ArmUSDPerHour/p.USDPerHour; p.ArmUSDPerHour > 0 && saving >= 0.005 {
 		remark("Arm would save %.0f%%, %s a month. To allow it, name arm64 in the pods' node affinity.",
 			100*saving, monthly(p.USDPerHour-p.ArmUSDPerHour))
 	}
 	if p.ArmUnasked {
-		remark("The mix has Arm nodes, so the images of their pods must be built for arm64.")
+		remark("The fleet has Arm nodes, so the images of their pods must be built for arm64.")
 	}
 	if slices.ContainsFunc(p.Nodes, func(n plan.Nodes) bool { return platform.LauncherOf(n.Node.Launcher()).Sealed }) {
 		remark("The prices leave out Auto Mode's fee, which is said to be about 12%%.")
 	}
 	if p.SubnetAddresses > 0 {
-		remark("The mix holds %d subnet addresses, with those that the CNI keeps ready.", p.SubnetAddresses)
+		remark("The fleet holds %d subnet addresses, with those that the CNI keeps ready.", p.SubnetAddresses)
 	}
 	if p.Options.Headroom > 0 {
 		remark("%.4g%% of each node is kept free.", 100*p.Options.Headroom)
 	}
 	p.remarkOnTrials(remark)
-	remark("%s", describePrices(p.Prices, false, p.format))
+	remark("%s", describePrices(p.Prices, p.Spot, p.format))
+	if p.isCut {
+		remark("-o wide shows the whole page.")
+	}
 }
 
 // remarkOnTrials says what the fleet was held to.
@@ -229,11 +265,11 @@ func (p *planPage) remarkOnTrials(remark func(format string, operands ...any)) {
 		remark("The nodes are in %s: -o json says which is where.", Plural(len(zones), "zone"))
 	}
 	if p.Options.Survive != "" {
-		remark("The mix is sized for the loss of any one %s.", p.Options.Survive)
+		remark("The fleet is sized for the loss of any one %s.", p.Options.Survive)
 	}
 	switch {
 	case p.Trials == 0:
-		remark("The pods fit if each one's node is chosen. The mix was not tried against the default scheduler.")
+		remark("The pods fit if each one's node is chosen. The fleet was not tried against the default scheduler.")
 	case p.PendingPods == 0:
 		remark("A model of the default scheduler placed every pod in %d shuffled orders.", p.Trials)
 	default:

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/quantity"
 )
 
@@ -16,7 +17,13 @@ func (r *Reader) attachAll() {
 		volumes  int
 	}
 	attached := map[likeness]*corev1.PodTemplateSpec{}
+	reported := false
 	for _, w := range r.owners {
+		if !reported && w.replicas > 0 && r.storage.hasBoundEBS(w) {
+			reported = true
+			r.report(finding.ConstraintNotApplied.At(w.at,
+				"The plan leaves out the zones of EBS volumes that exist already, so %s and its like could need more nodes", w.id))
+		}
 		like := likeness{w.template, r.storage.countEBS(w)}
 		if like.volumes == 0 && len(r.policies[w.namespace]) == 0 {
 			continue

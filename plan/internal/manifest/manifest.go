@@ -49,8 +49,7 @@ type Reader struct {
 	storage        storage
 	policies       map[string][]*securityGroupPolicy
 	accounts       map[id]labels.Set
-	// nodes holds each one's instance type.
-	nodes map[string]string
+	nodes          map[string]Node
 }
 
 // Read reads each file in turn.
@@ -60,7 +59,7 @@ func Read(files iter.Seq[source.File]) (r *Reader, err error) {
 		byID:   map[id]*owner{}, defaults: map[string][]corev1.ResourceList{},
 		runtimeClasses: map[string]runtimeClass{}, namespaces: map[string]injection{},
 		storage: newStorage(), policies: map[string][]*securityGroupPolicy{}, accounts: map[id]labels.Set{},
-		nodes: map[string]string{},
+		nodes: map[string]Node{},
 	}
 	r.record, err = source.Visit(files, r.readFile)
 	return r, err

@@ -2,24 +2,36 @@ package manifest
 
 import (
 	"cmp"
+	"maps"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize/internal/nodelabels"
 )
 
-// addNode passes over Fargate's, each of which is one pod and no instance.
-func (r *Reader) addNode(o *object) {
-	if labels := o.Metadata.Labels; labels[nodelabels.ComputeType] != nodelabels.FargateCompute {
-		r.nodes[string(o.Metadata.Name)] = string(cmp.Or(labels[corev1.LabelInstanceTypeStable], labels[corev1.LabelInstanceType]))
-	}
+// Node is what decides the price of a running node. Its type is "" if no label names it.
+type Node struct {
+	InstanceType string
+	Spot         bool
 }
 
-// NodesByType counts the Node objects of each instance type. Those that name none are under "".
-func (r *Reader) NodesByType() map[string]int {
-	counts := map[string]int{}
-	for _, instanceType := range r.nodes {
-		counts[instanceType]++
+// addNode passes over Fargate's, each of which is one pod and no instance.
+func (r *Reader) addNode(o *object) {
+	labels := o.Metadata.Labels
+	if labels[nodelabels.ComputeType] == nodelabels.FargateCompute {
+		return
 	}
-	return counts
+	instanceType := cmp.Or(labels[corev1.LabelInstanceTypeStable], labels[corev1.LabelInstanceType])
+	capacityType := cmp.Or(labels["karpenter.sh/capacity-type"], labels["eks.amazonaws.com/capacityType"])
+	r.nodes[string(o.Metadata.Name)] = Node{string(instanceType), strings.EqualFold(string(capacityType), "spot")}
+}
+
+// Nodes returns the Node objects in the order of their names.
+func (r *Reader) Nodes() (nodes []Node) {
+	for _, name := range slices.Sorted(maps.Keys(r.nodes)) {
+		nodes = append(nodes, r.nodes[name])
+	}
+	return nodes
 }

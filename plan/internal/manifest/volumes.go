@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +16,10 @@ type volume struct {
 }
 
 // claimObject is a PersistentVolumeClaim, or the template of one.
-type claimObject struct{ Spec claimSpec }
+type claimObject struct {
+	Metadata struct{ Name document.Scalar }
+	Spec     claimSpec
+}
 
 type claimSpec struct {
 	// StorageClassName is nil for the default class.
@@ -26,9 +30,9 @@ type claimSpec struct {
 
 // claim is a volume that a pod may have to attach. A claim that is an object of its own has only its name.
 type claim struct {
-	name     string
-	spec     claimSpec
-	isInline bool
+	name, template string
+	spec           claimSpec
+	isInline       bool
 }
 
 // storage is what the input says of claims, and whether each class and volume is of EBS.
@@ -86,7 +90,7 @@ func claimsOf(volumes []volume, templates []claimObject) (claims []claim) {
 		}
 	}
 	for _, t := range templates {
-		claims = append(claims, claim{spec: t.Spec})
+		claims = append(claims, claim{template: string(t.Metadata.Name), spec: t.Spec})
 	}
 	return claims
 }
@@ -101,6 +105,14 @@ func (s *storage) countEBS(w *owner) (count int) {
 		}
 	}
 	return count
+}
+
+// hasBoundEBS looks at a StatefulSet's first pod, after which its claims are named.
+func (s *storage) hasBoundEBS(w *owner) bool {
+	return slices.ContainsFunc(w.claims, func(c claim) bool {
+		bound := s.claims[id{claimKind, w.namespace, cmp.Or(c.name, c.template+"-"+w.name+"-0")}]
+		return bound.VolumeName != "" && s.isEBS(bound)
+	})
 }
 
 // isEBS goes by the claim's volume or class. Without either in the input, a claim is of EBS unless nodes share it.

@@ -1,0 +1,192 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
+	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/maxpods"
+	"github.com/nodesize/nodesize/nodeconfig"
+	"github.com/nodesize/nodesize/plan"
+	"github.com/nodesize/nodesize/warmpool"
+)
+
+// offer is the nodes that a plan may use. Its slices are by group.
+type offer struct {
+	config *nodeconfig.Config
+	groups []plan.Group
+	// indexes are those in the config.
+	indexes []int
+	names   []GroupName
+	// findings are kept only for the types that the plan uses, and always are kept whatever it uses.
+	findings [][]finding.Finding
+	always   []finding.Finding
+	// choices counts the nodes of all groups.
+	choices int
+	// knowsCNI says that some group was given settings of the CNI.
+	knowsCNI bool
+}
+
+// loadOffer takes the pods' word for it that the CNI gives branch ENIs, if nothing else describes the nodes.
+func loadOffer(r Request, branchENIs bool) (*offer, error) {
+	given := r.Types
+	if len(given) == 0 {
+		r.Types = []string{"*"}
+	}
+	s, err := Load(r)
+	if err == nil {
+		err = s.RequireTypes()
+	}
+	if err != nil {
+		return nil, err
+	}
+	listed := 0
+	for i := range s.config.Groups {
+		listed += len(s.config.Groups[i].InstanceTypes)
+	}
+	if listed > plan.MaxChoices && len(given) == 0 {
+		return nil, plan.ErrTooManyChoices
+	}
+	o := &offer{config: s.config, always: s.config.Findings}
+	if r.Files == nil && branchENIs && !setsCNI(&s.config.Groups[0].Settings) {
+		s.config.Groups[0].Settings.CNI.PodENI = true
+		r.note("Some pods have security groups of their own, so the plan takes ENABLE_POD_ENI to be on.")
+	}
+	hasTypes := slices.ContainsFunc(s.config.Groups, func(g nodeconfig.Group) bool { return !g.AnyType && !g.SizedElsewhere })
+	for i := range s.config.Groups {
+		if config := &s.config.Groups[i]; config.AnyType && hasTypes && len(given) == 0 {
+			r.note("%s names no instance type, so the plan uses only the groups that do.", config.Location.Where())
+		} else {
+			o.add(config, s.size(i), given)
+			o.indexes = append(o.indexes, i)
+		}
+		if o.choices > plan.MaxChoices { // what a glob gives shows only once a group is sized
+			return nil, plan.ErrTooManyChoices
+		}
+	}
+	return o, nil
+}
+
+func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
+	g := plan.Group{
+		Nodes: sized.offeredNodes(), Labels: config.Labels, Taints: slices.DeleteFunc(slices.Clone(config.Taints), clearsItself),
+		Limits: corev1.ResourceList{}, MinValues: config.MinValues, Devices: config.DeclaredDevices,
+	}
+	switch {
+	case config.Replicas != nil:
+		g.Choice = plan.CheapestType
+	case !config.AnyType && !platform.LauncherOf(config.Settings.Launcher).HasPools:
+		g.Choice = plan.AnyType
+	}
+	if g.Shortlist = config.AnyType && len(patterns) == 0; !config.AnyType {
+		g.Name = cmp.Or(config.NameOnNodes, config.Name)
+	}
+	// A file that is not read for labels, such as an autoscaling group's, may give the nodes any.
+	g.OpenLabel = func(key string) bool {
+		_, isOpen := config.OpenLabels[key]
+		return isOpen || config.MoreLabels || config.Labels == nil
+	}
+	if g.LabelValues = config.OpenLabels; config.CapacityType != "" && config.Settings.Launcher == nodesize.Managed {
+		g.Labels = map[string]string{"eks.amazonaws.com/capacityType": config.CapacityType}
+		maps.Copy(g.Labels, config.Labels)
+	}
+	maps.Copy(g.Limits, config.Limits)
+	if config.MaxSize != nil {
+		g.Limits[plan.ResourceNodes] = quantity.OfCount(max(*config.MaxSize, 0))
+	}
+	g.MinNodes, g.Weight = *cmp.Or(config.Replicas, config.MinSize, new(int)), config.Weight
+	o.choices += len(g.Nodes)
+	o.knowsCNI = o.knowsCNI || setsCNI(&config.Settings)
+	o.groups, o.names = append(o.groups, g), append(o.names, GroupName{sized.Name, sized.Label})
+	o.findings = append(o.findings, sized.Findings)
+
+	// A search is not at fault for the types that it cannot use, but a list is.
+	const longestList = 40
+	isListed := func(name string) bool {
+		return !config.AnyType && len(sized.Nodes) <= longestList ||
+			slices.ContainsFunc(patterns, func(p string) bool { return strings.EqualFold(strings.TrimSpace(p), name) })
+	}
+	usable := map[string]bool{}
+	var unpriced []string
+	severity := finding.Info
+	for i := range g.Nodes {
+		n := &g.Nodes[i]
+		name := n.Instance.InstanceType
+		if usable[name] = n.Err() == nil; usable[name] && n.Instance.USDPerHour == 0 && !g.Shortlist {
+			if unpriced = append(unpriced, name); isListed(name) {
+				severity = finding.Warning
+			}
+		}
+	}
+	noneUsable := !slices.Contains(slices.Collect(maps.Values(usable)), true)
+	for _, f := range sized.Findings {
+		if f.InstanceType == "" || !usable[f.InstanceType] && (noneUsable || isListed(f.InstanceType)) {
+			o.always = append(o.always, f)
+		}
+	}
+	if len(unpriced) > 0 {
+		names := unpriced[0]
+		if len(unpriced) > 1 {
+			names += fmt.Sprintf(" and %d more", len(unpriced)-1)
+		}
+		f := finding.IncompleteInstanceData.At(config.Location, "The plan leaves out %s, for want of a price", names)
+		f.Group = sized.Name
+		o.always = append(o.always, f.As(severity).Advise("Give usdPerHour in a catalog file"))
+	}
+}
+
+func (o *offer) findingsFor(p *plan.Plan) []finding.Finding {
+	used := make([][]string, len(o.groups))
+	for _, n := range p.Nodes {
+		if name := n.Node.Instance.InstanceType; !slices.Contains(used[n.Group], name) {
+			used[n.Group] = append(used[n.Group], name)
+		}
+	}
+	findings := slices.Clone(o.always)
+	for group, all := range o.findings {
+		if config := &o.config.Groups[o.indexes[group]]; config.MoreTaints && used[group] != nil {
+			f := finding.ConstraintNotApplied.At(config.Location, "The user data sets taints that are not known here, which the plan leaves out")
+			f.Group = config.Name
+			findings = append(findings, f.Advise("Write them out"))
+		}
+		for _, f := range all {
+			if slices.Contains(used[group], f.InstanceType) {
+				findings = append(findings, f)
+			}
+		}
+	}
+	return findings
+}
+
+// clearsItself is true of the taints that keep pods off a node only until an agent has started there.
+func clearsItself(t corev1.Taint) bool {
+	return strings.HasSuffix(t.Key, "/agent-not-ready") || strings.HasSuffix(t.Key, "/unregistered") ||
+		strings.HasSuffix(t.Key, "/uninitialized") || strings.Contains(t.Key, "-taint.cluster-autoscaler.kubernetes.io/")
+}
+
+func setsCNI(s *nodesize.Settings) bool {
+	return s.CNIKind != "" || s.CNI != maxpods.CNI{} || s.WarmTargets != warmpool.Targets{}
+}
+
+// subnets returns what all the nodes take from their subnets, or 0 if that is not known, and the subnets that hold less.
+func (o *offer) subnets(p *plan.Plan) (addresses int, findings []finding.Finding) {
+	var fleet []nodeconfig.Launched
+	for _, n := range p.Nodes {
+		if held, err := n.Node.Pool(n.PodAddresses); err == nil {
+			fleet = append(fleet, nodeconfig.Launched{Group: o.indexes[n.Group], Count: n.Count, Pool: held})
+			addresses += held.SubnetAddresses * n.Count
+		}
+	}
+	if len(fleet) < len(p.Nodes) {
+		addresses = 0
+	}
+	return addresses, o.config.CheckFleet(fleet)
+}

@@ -1,0 +1,204 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/internal/platform"
+)
+
+// choose returns those of the group's candidates that the plan may buy.
+func (g *Group) choose(all []*candidate) []*candidate {
+	priced := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.node.Instance.USDPerHour == 0 })
+	if g.Choice == "" || len(priced) == 0 || len(all) == 1 {
+		return all
+	}
+	if g.Choice == CheapestType {
+		c := slices.MinFunc(priced, func(a, b *candidate) int { return cmp.Compare(a.node.Instance.USDPerHour, b.node.Instance.USDPerHour) })
+		c.choice = fmt.Sprintf("a static pool's choice of its cheapest type, %s", c.node.Instance.InstanceType)
+		return []*candidate{c}
+	}
+	// Among types of one size it is the first, which EC2 tries first on demand.
+	c := slices.MinFunc(priced, func(a, b *candidate) int {
+		return cmp.Or(a.node.Instance.VCPUs-b.node.Instance.VCPUs, cmp.Compare(a.node.Instance.MemoryMiB, b.node.Instance.MemoryMiB))
+	})
+	c.choice = fmt.Sprintf("the group's choice of any of its %d types, whatever the pod needs", len(all))
+	c.alternatives, c.offered = all, maps.Clone(c.offered)
+	for _, other := range all {
+		for name, amount := range c.offered {
+			c.offered[name] = min(amount, other.offered[name])
+		}
+	}
+	return []*candidate{c}
+}
+
+// addEstimates tells a pool's candidates what Karpenter expects of them, until it has seen such a node.
+func (g *Group) addEstimates(candidates []*candidate) {
+	if len(candidates) == 0 || !g.provisions() || !platform.LauncherOf(candidates[0].node.Launcher()).HasKubeletSpec {
+		return
+	}
+	settings := candidates[0].node.Settings()
+	settings.Estimate = nodesize.EstimateKarpenter
+	estimator, err := nodesize.New(settings)
+	if err != nil { // the settings' own findings say why
+		return
+	}
+	for _, c := range candidates {
+		if expected, err := estimator.Size(c.node.Instance); err == nil {
+			c.expected = new(expected.Allocatable)
+		}
+	}
+}
+
+// measured are the resources of which a node has a floor, an estimate, and another estimate of Karpenter's.
+var measured = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
+
+func amountIn(r *nodesize.Resources, name corev1.ResourceName) int64 {
+	switch name {
+	case corev1.ResourceCPU:
+		return r.CPUMilli
+	case corev1.ResourceMemory:
+		return r.MemoryBytes
+	case corev1.ResourceEphemeralStorage:
+		return r.EphemeralStorageBytes
+	default:
+		return 0
+	}
+}
+
+// beyondEstimate returns a resource of which Karpenter expects too little for the pod, or "".
+func (c *candidate) beyondEstimate(s *shape) corev1.ResourceName {
+	for _, name := range measured {
+		if need := s.requests[name]; c.expected != nil && need > 0 && need > amountIn(c.expected, name)-c.taken[name] {
+			return name
+		}
+	}
+	return ""
+}
+
+// variety counts the values of labels among some types.
+type variety map[string]map[string]bool
+
+// add counts only the labels that have fewer values than they need, and reports whether any got another.
+func (v variety) add(c *candidate, minValues map[string]int) (grew bool) {
+	for key, least := range minValues {
+		if value, has := c.label(key); has && len(v[key]) < least && !v[key][value] {
+			if v[key] == nil {
+				v[key] = map[string]bool{}
+			}
+			v[key][value], grew = true, true
+		}
+	}
+	return grew
+}
+
+func (v variety) meets(minValues map[string]int) bool {
+	for key, least := range minValues {
+		if len(v[key]) < least {
+			return false
+		}
+	}
+	return true
+}
+
+// keepVariety lowers the room of a pool's largest types, since Karpenter fills a node only while enough other types would hold its pods.
+func (g *Group) keepVariety(candidates []*candidate) {
+	if len(g.MinValues) == 0 || !g.provisions() {
+		return
+	}
+	rooms := make([][]int64, len(candidates))
+	for i, c := range candidates {
+		rooms[i] = slices.Clone(c.room)
+		values, shares := variety{}, make([]float64, len(candidates))
+		for j, other := range candidates {
+			if shares[j] = shareHeld(c.room, other.room); shares[j] >= float64(len(c.room)) && values.add(other, g.MinValues) && values.meets(g.MinValues) {
+				break
+			}
+		}
+		for !values.meets(g.MinValues) && slices.Max(shares) >= 0 {
+			next := slices.Index(shares, slices.Max(shares))
+			if shares[next] = -1; values.add(candidates[next], g.MinValues) {
+				for d, room := range candidates[next].room {
+					rooms[i][d] = min(rooms[i][d], room)
+				}
+			}
+		}
+	}
+	for i, c := range candidates {
+		c.room = rooms[i]
+	}
+}
+
+// shareHeld sums, over the resources, the share of one room that another holds.
+func shareHeld(room, other []int64) (sum float64) {
+	for d, amount := range room {
+		if other[d] >= amount {
+			sum++
+		} else {
+			sum += max(0, float64(other[d])/float64(max(amount, 1)))
+		}
+	}
+	return sum
+}
+
+// unlaunched returns the candidates that hold the pod, and that Karpenter does not launch for it:
+// by its estimate they are too small, or the pool has too few such types for its minValues.
+func (p *planner) unlaunched(s *shape) (barred candidateSet) {
+	for index, candidates := range p.byGroup {
+		g, values := &p.groups[index], variety{}
+		if !g.provisions() {
+			continue
+		}
+		var launchable []*candidate
+		for _, c := range candidates {
+			switch {
+			case !s.rule.selected[c.index] || !holds(c.room, s.size):
+			case c.beyondEstimate(s) != "":
+				barred.add(c, len(p.candidates))
+			case len(g.MinValues) > 0:
+				launchable = append(launchable, c)
+				values.add(c, g.MinValues)
+			}
+		}
+		for _, c := range launchable {
+			if !values.meets(g.MinValues) {
+				barred.add(c, len(p.candidates))
+			}
+		}
+	}
+	return barred
+}
+
+func holds(room, size []int64) bool {
+	for d, amount := range size {
+		if amount > 0 && amount > room[d] {
+			return false
+		}
+	}
+	return true
+}
+
+// candidateSet has a byte for each candidate, so that as a string it can be a key. It is empty if it has no member.
+type candidateSet []byte
+
+func (set *candidateSet) add(c *candidate, all int) {
+	if *set == nil {
+		*set = make(candidateSet, all)
+	}
+	(*set)[c.index] = 1
+}
+
+// whyUnlaunched explains a candidate that the pod fits, and that Karpenter does not launch for it.
+func (p *planner) whyUnlaunched(s *shape, c *candidate) string {
+	if name := c.beyondEstimate(s); name != "" {
+		return fmt.Sprintf("Karpenter's own estimate of %s, by which it launches nothing (it expects %s for pods on %s)",
+			name, printed(name, amountIn(c.expected, name)-c.taken[name]), c.node.Instance.InstanceType)
+	}
+	keys := slices.Sorted(maps.Keys(p.groups[c.group].MinValues))
+	return "the pool's minValues for " + someOf(keys, 2) + " (too few of its types hold the pod)"
+}
