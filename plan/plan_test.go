@@ -99,7 +99,7 @@ func TestGroupsKeepTheirLabelsTaintsAndLimits(t *testing.T) {
 	assert.Equal(t, map[string]int{"m5.large": 1, "m5.4xlarge": 1, "c5.large": 2}, nodesByType(p))
 	assert.Equal(t, []plan.Unplaced{
 		{Workload: "default/lost", Count: 1, Reason: "the node selector or affinity team=data in small, large; the taint batch:NoSchedule in batch"},
-		{Workload: "default/web", Count: 4, Reason: "the maximum size of small, 1; the cpu limit of large, 31"},
+		{Workload: "default/web", Count: 4, Reason: "the maximum size of small, 1 (a node has the cpu for 1 of them); the cpu limit of large, 31"},
 	}, p.Unplaced)
 	assert.Equal(t, 2, strings.Count(messages(p.Findings), "error pod-does-not-fit"))
 }
@@ -182,7 +182,7 @@ func TestConstraintsThatAreNotApplied(t *testing.T) {
 		"resourceClaims: [{name: gpu}]": "resourceClaims",
 		"schedulerName: gang":           "scheduler gang",
 		"runtimeClassName: vm":          "RuntimeClass vm",
-		"volumes: [{persistentVolumeClaim: {claimName: a}}]": "persistent volumes",
+		"volumes: [{persistentVolumeClaim: {claimName: a}}]": "",
 		"volumes: [{emptyDir: {}}]":                          "",
 	} {
 		p := fleet(t, read(t, deployment("a", 1, tiny, spec)), plan.Options{}, group(t, "", "m5.large"))

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/testkit"
 	"github.com/nodesize/nodesize/plan"
 )
@@ -34,7 +35,11 @@ func requireFeasible(t require.TestingT, p *plan.Plan, workloads []plan.Workload
 			pods = append(pods, slices.Repeat([]nodesize.Request{one}, count)...)
 			left[name] -= count * n.Count
 		}
-		require.True(t, n.Node.Holds(pods...), "%s: %v", n.Node.Instance.InstanceType, n.Pods)
+		node := *n.Node
+		if slices.ContainsFunc(p.Findings, func(f finding.Finding) bool { return f.ID == finding.PodMayNotFit }) {
+			node.AllocatableFloor = node.Allocatable
+		}
+		require.True(t, node.Holds(pods...), "%s: %v", n.Node.Instance.InstanceType, n.Pods)
 		price += n.Node.Instance.USDPerHour * float64(n.Count)
 	}
 	for _, u := range p.Unplaced {

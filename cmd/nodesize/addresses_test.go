@@ -37,7 +37,7 @@ func TestAPlanKeepsToACappedPool(t *testing.T) {
 	const pods = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n" +
 		"spec: {replicas: 20, template: {spec: {containers: [{name: web, resources: {requests: {cpu: 1m, memory: 1Mi}}}]}}}"
 	held := func(flags ...string) int {
-		o := piped(pods, append([]string{"plan", "-w", "-", "m5.large", "-o", "json"}, flags...)...)
+		o := piped(pods, append([]string{"plan", "-w", "-", "m5.large", "--no-default-daemons", "-o", "json"}, flags...)...)
 		return decoded[struct{ SubnetAddresses int }](t, o).SubnetAddresses
 	}
 	assert.Equal(t, 24, held("--cni-warm-ip-target=1"), "one node: 21 addresses on 3 ENIs")

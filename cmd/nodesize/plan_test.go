@@ -19,12 +19,12 @@ const webManifest = `{"apiVersion": "apps/v1", "kind": "Deployment", "metadata":
 
 func planned(t *testing.T, args ...string) (report.PlanRecord, int) {
 	t.Helper()
-	o := piped(webManifest, append([]string{"plan", "-w", "-", "-o", "json"}, args...)...)
+	o := piped(webManifest, append([]string{"plan", "-w", "-", "--no-default-daemons", "-o", "json"}, args...)...)
 	return decoded[report.PlanRecord](t, o), o.status
 }
 
 func TestThePlansJSON(t *testing.T) {
-	record := decoded[map[string]any](t, piped(webManifest, "plan", "-w", "-", "m5.large", "-o", "json"))
+	record := decoded[map[string]any](t, piped(webManifest, "plan", "-w", "-", "m5.large", "--no-default-daemons", "-o", "json"))
 	assert.InDelta(t, 0.288, record["lowerBoundUsdPerHour"], 1e-5)
 	delete(record, "lowerBoundUsdPerHour")
 	delete(record, "spend")
@@ -55,7 +55,7 @@ managedNodeGroups:
 	assert.Empty(t, record.Nodes[1].Pods, "eksctl's default minimum")
 	assert.Equal(t, report.PlanType{InstanceType: "m5.large", Group: "web", Count: 2, USDPerHour: 0.096}, record.Nodes[0].PlanType)
 	require.Len(t, record.Unplaced, 1)
-	assert.Equal(t, "the maximum size of web, 2", record.Unplaced[0].Reason)
+	assert.Equal(t, "the maximum size of web, 2 (a node has the cpu for 2 of them)", record.Unplaced[0].Reason)
 	assert.Equal(t, []string{"pod-does-not-fit"}, idsOf(record.Findings))
 }
 
@@ -124,7 +124,7 @@ func planSelecting(t *testing.T, selector, groups string) report.PlanRecord {
 	file := filepath.Join(t.TempDir(), "groups.yaml")
 	require.NoError(t, os.WriteFile(file, []byte(groups), 0o600))
 	manifest := strings.Replace(webManifest, `"containers"`, `"nodeSelector": {`+selector+`}, "containers"`, 1)
-	return decoded[report.PlanRecord](t, piped(manifest, "plan", "-w", "-", "-o", "json", "-f", file))
+	return decoded[report.PlanRecord](t, piped(manifest, "plan", "-w", "-", "--no-default-daemons", "-o", "json", "-f", file))
 }
 
 func TestAPlanKnowsAManagedGroupsCapacityType(t *testing.T) {
@@ -184,6 +184,7 @@ func TestAStaticPoolKeepsItsSize(t *testing.T) {
 		template: {spec: {nodeClassRef: {kind: NodeClass, name: default},
 		requirements: [{key: node.kubernetes.io/instance-type, operator: In, values: [m5.large]}]}}}}`})
 	record, _ := planned(t, "-f", "pool.yaml")
-	assert.Equal(t, []plan.Unplaced{{Workload: "default/web", Count: 2, Reason: "the maximum size of static, 2"}}, record.Unplaced)
+	const reason = "the maximum size of static, 2 (a node has the cpu for 2 of them)"
+	assert.Equal(t, []plan.Unplaced{{Workload: "default/web", Count: 2, Reason: reason}}, record.Unplaced)
 	assert.Contains(t, piped(webManifest, "plan", "-w", "-", "-f", "pool.yaml").stdout, "leave out Auto Mode's fee")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/app"
@@ -36,7 +37,7 @@ type SettingRow struct {
 }
 
 // ForChanges returns the formats of `diff`.
-func ForChanges() []Format { return []Format{Table, JSON, YAML, Markdown} }
+func ForChanges() []Format { return []Format{Table, Wide, JSON, YAML, Markdown} }
 
 // WriteChanges writes the answer of `diff` in one of the formats of [ForChanges].
 func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange]) error {
@@ -44,20 +45,28 @@ func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange]) erro
 	if write == nil {
 		return List[ChangeRow]{Rows: changeRows(changes)}.Write(w, f)
 	}
-	gap, total := "", bill{}
+	var forScreen []section
+	groups, total := 0, bill{}
 	for change := range changes {
 		total.add(&change)
-		if _, err := io.WriteString(w, gap); err != nil {
+		s := sectionOf(&change, f)
+		if groups++; f == Table {
+			forScreen = append(forScreen, s)
+			continue
+		}
+		if _, err := io.WriteString(w, strings.Repeat("\n", min(groups-1, 1))); err != nil {
 			return err
 		}
-		if err := write(w, sectionOf(&change)); err != nil {
+		if err := write(w, s); err != nil {
 			return err
 		}
-		gap = "\n"
 	}
 	last := total.text(f)
-	if gap == "" {
+	switch {
+	case groups == 0:
 		last = "No node changes.\n"
+	case f == Table:
+		last = onScreen(forScreen, wrapped(last))
 	}
 	_, err := io.WriteString(w, last)
 	return err

@@ -109,9 +109,9 @@ func describePrices(prices []instanceinfo.PriceSource, hasSpot bool, f Format) s
 	isOnDemand := func(s instanceinfo.PriceSource) bool { return strings.Contains(s.Kind, "on-demand") }
 	switch {
 	case hasSpot && slices.ContainsFunc(prices, isOnDemand):
-		text += " Spot is priced as on-demand."
+		text += "\nSpot is priced as on-demand."
 	case hasSpot:
-		text += " Spot and on-demand are priced alike."
+		text += "\nSpot and on-demand are priced alike."
 	}
 	return text
 }

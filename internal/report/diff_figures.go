@@ -91,7 +91,7 @@ func unknownLike(known *offer) *offer {
 	return o
 }
 
-func changeCells(before, after *offer, c *app.GroupChange) []string {
+func changeCells(before, after *offer, c *app.GroupChange, percentages bool) []string {
 	if c.UnknownBefore {
 		before = unknownLike(after)
 	} else if c.UnknownAfter {
@@ -109,7 +109,7 @@ func changeCells(before, after *offer, c *app.GroupChange) []string {
 			amount, basis := m.of(o)
 			return ifKnown(basis, m.format(amount))
 		})
-		if growth := m.growth(before, after); math.Abs(growth) >= 0.0005 {
+		if growth := m.growth(before, after); percentages && math.Abs(growth) >= 0.0005 {
 			cell += " (" + signedPercent(growth) + ")"
 		}
 		cells = append(cells, cell)
@@ -117,18 +117,18 @@ func changeCells(before, after *offer, c *app.GroupChange) []string {
 	return append(cells, arrow(before, after, func(o *offer) string { return o.devices }))
 }
 
-func changeTable(nodes []app.NodeChange, c *app.GroupChange) [][]string {
+func changeTable(nodes []app.NodeChange, c *app.GroupChange, percentages bool) [][]string {
 	if len(nodes) == 0 {
 		return nil
 	}
 	var rows [][]string
 	for _, n := range nodes {
-		rows = append(rows, changeCells(offerOf(n.Before), offerOf(n.After), c))
+		rows = append(rows, changeCells(offerOf(n.Before), offerOf(n.After), c, percentages))
 	}
 	old, current := totalOffers(c.TotalsBefore), totalOffers(c.TotalsAfter)
 	for i, at := range []string{"min", "desired", "max"} {
 		if old[i] != nil || current[i] != nil {
-			cells := changeCells(old[i], current[i], c)
+			cells := changeCells(old[i], current[i], c, percentages)
 			cells[0] = "total at " + at + " of " + arrow(old[i], current[i], func(o *offer) string { return o.name })
 			rows = append(rows, cells)
 		}
@@ -186,7 +186,7 @@ func describeRest(nodes []app.NodeChange) string {
 		}
 	}
 	if ranges == nil {
-		return fmt.Sprintf("These are the cheapest and the largest of %d types, then other families; -o json has all.", len(nodes))
+		return fmt.Sprintf("These are the cheapest and the largest of %d types, then other families; -o wide has all.", len(nodes))
 	}
-	return fmt.Sprintf("These are the extremes of %d types: %s. -o json has all.", len(nodes), strings.Join(ranges, ", "))
+	return fmt.Sprintf("These are the extremes of %d types: %s. -o wide has all.", len(nodes), strings.Join(ranges, ", "))
 }

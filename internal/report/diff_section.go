@@ -15,8 +15,13 @@ type section struct {
 	title, state string
 	causes       []cause
 	// table starts with its titles, and is nil if no node changes. remark says what it leaves out.
-	table        [][]string
-	remark       string
+	table  [][]string
+	remark string
+	// plainTable is the same without percentages, and totals counts the rows at its end that are the whole group's.
+	plainTable [][]string
+	totals     int
+	// cost is the change a month, or "". The last of the causes then has it at length.
+	cost         string
 	appear, gone []app.Folded
 }
 
@@ -25,7 +30,7 @@ type cause struct{ name, change, where string }
 // maxShownTypes lets a pool of hundreds fit on one screen. It is two for each of the measures.
 const maxShownTypes = 8
 
-func sectionOf(c *app.GroupChange) section {
+func sectionOf(c *app.GroupChange, f Format) section {
 	s := section{title: cmp.Or(c.Label, "Findings on no group"), appear: app.Fold(c.Appear), gone: app.Fold(c.Go)}
 	nodes := c.Nodes
 	switch {
@@ -53,15 +58,18 @@ func sectionOf(c *app.GroupChange) section {
 	}
 	if cost := describeCost(c); cost != "" {
 		s.causes = append(s.causes, cause{name: "cost a month", change: cost})
+		s.cost = signedMonthly(c.CostAfter.USDPerHour*float64(c.CostAfter.Desired)-c.CostBefore.USDPerHour*float64(c.CostBefore.Desired)) + " a month"
 	}
-	if len(nodes) > maxShownTypes {
+	if len(nodes) > maxShownTypes && f != Wide {
 		s.remark = describeRest(nodes)
 		nodes = mostImportant(nodes)
 	}
 	if len(nodes) > 0 && c.Unchanged > 0 {
 		s.remark = strings.TrimSpace(s.remark + " Types that do not change: " + strconv.Itoa(c.Unchanged) + ".")
 	}
-	s.table = changeTable(nodes, c)
+	if s.table = changeTable(nodes, c, true); f == Table && s.table != nil {
+		s.plainTable, s.totals = changeTable(nodes, c, false), len(s.table)-1-len(nodes)
+	}
 	return s
 }
 

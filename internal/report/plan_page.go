@@ -249,7 +249,9 @@ func (p *planPage) writeRemarks() {
 		remark("%.4g%% of each node is kept free.", 100*p.Options.Headroom)
 	}
 	p.remarkOnTrials(remark)
-	remark("%s", describePrices(p.Prices, p.Spot, p.format))
+	for sentence := range strings.SplitSeq(describePrices(p.Prices, p.Spot, p.format), "\n") {
+		remark("%s", sentence)
+	}
 	if p.isCut {
 		remark("-o wide shows the whole page.")
 	}

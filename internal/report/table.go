@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -93,29 +92,6 @@ func WriteAligned(w io.Writer, lines [][]string) error {
 		}
 	}
 	return aligned.Flush()
-}
-
-func writeTextSection(w io.Writer, s section) error {
-	var body strings.Builder
-	for _, c := range s.causes {
-		fmt.Fprintln(&body, Printable(c.name+": "+c.change+inBrackets(c.where)))
-	}
-	_ = WriteAligned(&body, s.table) // a Builder never fails
-	if s.remark != "" {
-		fmt.Fprintln(&body, s.remark)
-	}
-	for _, f := range s.appear {
-		fmt.Fprintf(&body, "+ %s %s: %s\n", f.Severity, f.ID, Printable(f.Summary+also(f)))
-		for _, line := range remedyLines(f.Finding) {
-			fmt.Fprintln(&body, "    "+line)
-		}
-	}
-	for _, f := range s.gone {
-		fmt.Fprintf(&body, "- %s %s: %s\n", f.Severity, f.ID, Printable(f.Summary+also(f)))
-	}
-	indented := strings.TrimSuffix(strings.ReplaceAll("\n"+body.String(), "\n", "\n  "), "  ")
-	_, err := io.WriteString(w, Printable(s.title)+inBrackets(s.state)+indented)
-	return err
 }
 
 // inBrackets returns nothing for no text.
