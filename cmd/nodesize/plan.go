@@ -61,11 +61,12 @@ func (p *program) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := report.WritePlan(p.stdout, *output, fleet, report.ScreenLines); err != nil {
+		findings := app.Fold(fleet.Findings)
+		if err := report.WritePlan(p.stdout, *output, fleet, p.roomAbove(findings)); err != nil {
 			return err
 		}
 		if output.IsText() {
-			p.writeBeside(app.Fold(fleet.Findings))
+			p.writeBeside(findings)
 		}
 		return verdict(request.Policy, app.Count(fleet.Findings))
 	}

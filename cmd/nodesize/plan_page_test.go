@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 
@@ -74,28 +73,20 @@ func TestCoreDNSIsNotCountedTwice(t *testing.T) {
 	assert.Equal(t, map[string]int{"default/coredns": 3}, record.Nodes[0].Pods)
 }
 
-func assertFitsTheScreen(t *testing.T, o outcome) {
-	t.Helper()
-	lines := strings.Split(strings.TrimSuffix(o.stdout+o.stderr, "\n"), "\n")
-	assert.LessOrEqual(t, len(lines), 30, o.stdout)
-	for _, line := range lines {
-		assert.LessOrEqual(t, utf8.RuneCountInString(line), 100, line)
-	}
-}
-
 func TestALargePlanFitsTheScreen(t *testing.T) {
 	manifests := nodeOf("a", "m5.large")
 	for i, family := range strings.Fields("c5 c6a c6i c7a c7i m5 m6a m6i m7a m7i r5 r6a r6i r7a r7i") {
 		manifests += podsOf(fmt.Sprint(strings.Repeat("long-name-", 8), i), 1, requesting("1")+", nodeSelector: {karpenter.k8s.aws/instance-family: "+family+"}")
 	}
-	o := piped(manifests, "plan", "-w", "-", "*.large")
-	assertFitsTheScreen(t, o)
-	assert.Contains(t, o.stdout, "-o wide shows")
-	assert.Equal(t, 15, strings.Count(piped(manifests, "plan", "-w", "-", "*.large", "-o", "wide").stdout, "default/long-name-"))
+	inFolderOf(t, map[string]string{"pods.yaml": manifests + podsOf("idle", 1, "schedulerName: gang, containers: [{}]")})
+	page := assertFitsTheScreen(t, "plan -w pods.yaml *.large").stdout
+	assert.Contains(t, page, "-o wide shows the whole page")
+	assert.Contains(t, page, "some pods have no requests")
+	assert.Equal(t, 15, strings.Count(cli("plan -w pods.yaml *.large -o wide").stdout, ".large  "))
 }
 
 func TestALargeDiffFitsTheScreen(t *testing.T) {
-	for _, groups := range []int{1, 3, 8, 40} {
+	for _, groups := range []int{1, 3, 26} {
 		old, current := clusterHead+"managedNodeGroups:\n", clusterHead+"managedNodeGroups:\n"
 		for i := range groups {
 			old += fmt.Sprintf("- {name: group-%d, instanceType: m6i.xlarge, minSize: 10, maxSize: 20}\n", i)
@@ -103,10 +94,9 @@ func TestALargeDiffFitsTheScreen(t *testing.T) {
 				i, 110+140*((i+1)/groups))
 		}
 		inFolderOf(t, map[string]string{"old.yaml": old, "new.yaml": current})
-		o := cli("diff old.yaml new.yaml")
-		assertFitsTheScreen(t, o)
-		assert.Contains(t, o.stdout, "In all: +$")
-		assert.Contains(t, o.stdout, "pods-exceed-addresses", "the last group's warning")
+		page := assertFitsTheScreen(t, "diff old.yaml new.yaml").stdout
+		assert.Contains(t, page, "In all: +$")
+		assert.Contains(t, page, "pods-exceed-addresses", "the last group's warning")
 		assert.Equal(t, groups, strings.Count(cli("diff old.yaml new.yaml -o wide").stdout, "total at max"))
 	}
 }

@@ -66,7 +66,7 @@ func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange]) erro
 	case groups == 0:
 		last = "No node changes.\n"
 	case f == Table:
-		last = onScreen(forScreen, wrapped(last))
+		last = onScreen(forScreen, last)
 	}
 	_, err := io.WriteString(w, last)
 	return err

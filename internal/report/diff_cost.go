@@ -91,7 +91,7 @@ func (b *bill) text(f Format) string {
 	}
 	total := signedMonthly(b.usdPerMonth/hoursPerMonth) + " a month at the desired sizes"
 	if b.unpriced > 0 {
-		total += ", without " + Plural(b.unpriced, "change") + " whose size or price is not known"
+		total += ", without " + Plural(b.unpriced, "change") + " of unknown size or price"
 	}
 	if f == Markdown {
 		total = strings.ReplaceAll(total, "$", `\$`)

@@ -15,27 +15,33 @@ import (
 const sectionIndent = "  "
 
 func writeTextSection(w io.Writer, s section) error {
-	_, err := io.WriteString(w, s.text())
+	_, err := io.WriteString(w, s.text(0))
 	return err
 }
 
-func (s section) text() string {
+// text wraps its lines at that many columns, or not at all for 0.
+func (s section) text(columns int) string {
 	var body strings.Builder
+	layout := Layout{Columns: max(columns-len(sectionIndent), 0)}
+	say := func(line string) { fmt.Fprintln(&body, Wrap(Printable(line), layout.Columns, sectionIndent)) }
 	for _, c := range s.causes {
-		fmt.Fprintln(&body, Printable(c.name+": "+c.change+inBrackets(c.where)))
+		say(c.name + ": " + c.change + inBrackets(c.where))
 	}
 	body.WriteString(aligned(s.table))
 	if s.remark != "" {
-		fmt.Fprintln(&body, s.remark)
+		say(s.remark)
 	}
 	for _, f := range s.appear {
-		fmt.Fprintf(&body, "+ %s %s: %s\n", f.Severity, f.ID, Printable(f.Summary+also(f)))
-		for _, line := range remedyLines(f.Finding) {
-			fmt.Fprintln(&body, "    "+line)
+		say(fmt.Sprintf("+ %s %s: %s", f.Severity, f.ID, f.Summary+also(f)))
+		if f.Advice != "" {
+			fmt.Fprintln(&body, strings.ReplaceAll(layout.advice(&f.Finding, sectionIndent), glue, " "))
+		}
+		for _, line := range settingLines(f.Finding) {
+			fmt.Fprintln(&body, sectionIndent+line)
 		}
 	}
 	for _, f := range s.gone {
-		fmt.Fprintf(&body, "- %s %s: %s\n", f.Severity, f.ID, Printable(f.Summary+also(f)))
+		say(fmt.Sprintf("- %s %s: %s", f.Severity, f.ID, f.Summary+also(f)))
 	}
 	indented := strings.TrimSuffix(strings.ReplaceAll("\n"+body.String(), "\n", "\n"+sectionIndent), sectionIndent)
 	return Printable(s.title) + inBrackets(s.state) + indented
@@ -47,16 +53,6 @@ func aligned(table [][]string) string {
 	return out.String()
 }
 
-// wrapped breaks each long line, and indents its rest further.
-func wrapped(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
-		lines[i] = Wrap(line, ScreenColumns, indent+sectionIndent)
-	}
-	return strings.Join(lines, "\n")
-}
-
 // onScreen gives as much of the sections as fits above the ending and the command's own last line.
 func onScreen(sections []section, ending string) string {
 	const hint = "\n-o wide shows the whole change.\n"
@@ -66,7 +62,7 @@ func onScreen(sections []section, ending string) string {
 		texts, isCut := make([]string, min(len(sections), room)), false
 		for i := range sections {
 			if isCut = shorten(&sections[i]) || isCut; i < room {
-				texts[i] = wrapped(sections[i].text())
+				texts[i] = sections[i].text(ScreenColumns)
 			}
 		}
 		page := strings.Join(texts, "\n")
