@@ -30,6 +30,8 @@ func TestKopsNodes(t *testing.T) {
 		{"networking: {amazonvpc: {env: [{name: ENABLE_PREFIX_DELEGATION, value: 'true'}]}}", m5, "29 pods, 0m, 0Mi, 100Mi, 127Gi"},
 		{"networking: {cilium: {ipam: eni}}", m5, "29 pods, 0m, 0Mi, 100Mi, 127Gi"},
 		{"networking: {calico: {}}", m5 + ", rootVolumeSize: 50", "110 pods, 0m, 0Mi, 100Mi, 49Gi"},
+		{"networking: {amazonVPC: {}}, cloudProvider: {aws: {}}", m5 + ", rootVolume: {size: 50}", "29 pods, 0m, 0Mi, 100Mi, 49Gi"},
+		{vpc + ", controlPlaneKubelet: {maxPods: 20}", m5 + ", role: ControlPlane", "20 pods, 0m, 0Mi, 100Mi, 63Gi"},
 		{vpc, "machineType: p5.48xlarge", "110 pods, 0m, 0Mi, 100Mi, 127Gi"},
 		{vpc + reserved, m5 + ", kubelet: {maxPods: 20, kubeReserved: {cpu: 200m}}", "20 pods, 200m, 1024Mi, 300Mi, 127Gi"},
 		{vpc + reserved, m5 + ", kubelet: {evictionHard: 'nodefs.available<5%'}", "29 pods, 100m, 1024Mi, 0Mi, 127Gi"},
@@ -55,6 +57,8 @@ func TestKopsFindings(t *testing.T) {
 	for want, files := range map[string]repository{
 		"is in none of the files": alone,
 		"not on EC2":              kopsFiles("cloudProvider: gce", "machineType: e2-medium"),
+		"is not on EC2":           kopsFiles("cloudProvider: {azure: {}}", "machineType: Standard_B2s"),
+		"downloads":               kopsFiles(vpc, m5+", additionalUserData: [{content: 'curl https://example.test/setup | sh'}]"),
 		"nr_hugepages":            kopsFiles(vpc, m5+", sysctlParameters: [vm.nr_hugepages=512]"),
 		"requirements":            kopsFiles(vpc, "mixedInstancesPolicy: {instanceRequirements: {cpu: {min: 2}}}"),
 	} {
@@ -62,4 +66,18 @@ func TestKopsFindings(t *testing.T) {
 		require.Len(t, findings, 1, want)
 		assert.Contains(t, findings[0].Summary, want)
 	}
+}
+
+func TestAKopsNetworkThatIsAPlaceholderIsNoOverlay(t *testing.T) {
+	_, err := kopsFiles("networking: {'${CNI}': {}}", "machineType: m5.large").read(t, nodeconfig.Options{}).Size()
+	require.ErrorIs(t, err, nodeconfig.ErrNothingSized)
+}
+
+func TestKopsJoinsTheTaintsOfAGroupAndOfBothKubelets(t *testing.T) {
+	files := kopsFiles("kubelet: {taints: ['c:NoSchedule']}", "machineType: m5.large, taints: ['a:NoSchedule'], kubelet: {taints: ['b:NoSchedule']}")
+	var keys []string
+	for _, taint := range files.read(t, nodeconfig.Options{}).Groups[0].Taints {
+		keys = append(keys, taint.Key)
+	}
+	assert.Equal(t, []string{"a", "b", "c"}, keys)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source/document"
@@ -18,12 +20,12 @@ const apiGroup = "kops.k8s.io"
 // Fields is the table of both kinds.
 var Fields = &schema.Table{Title: "kOps's Cluster and InstanceGroup", Sections: []schema.Section{
 	{Title: "Cluster", Lenient: true, Fields: []schema.Field{
-		{Path: "spec.networking", Effect: "With amazonvpc, or Cilium's ipam: eni, the ENIs limit the pods"},
+		{Path: "spec.networking.amazonvpc spec.networking.amazonVPC spec.networking.cilium.ipam", Effect: "With the VPC CNI, or Cilium's eni, the ENIs limit the pods"},
 		{Path: "spec.cloudProvider", Effect: "The groups of another cloud are not sized"},
-	}, Others: "spec.networkID spec.warmPool.minSize spec.warmPool.maxSize"},
+	}, Others: "spec.networkID spec.networking.networkID spec.warmPool.minSize spec.warmPool.maxSize"},
 	{Title: "InstanceGroup", Lenient: true, Fields: []schema.Field{
 		{Path: "spec.machineType spec.mixedInstancesPolicy.instances", Effect: "Choose the types"},
-		{Path: "spec.role spec.rootVolumeSize", Effect: "Give the disk, which by default is 128 GiB, or 64 on the control plane"},
+		{Path: "spec.role spec.rootVolumeSize spec.rootVolume.size", Effect: "Give the disk, which by default is 128 GiB, or 64 on the control plane"},
 		{Path: "spec.minSize spec.maxSize", Effect: "Give the group's totals"},
 		{Path: "spec.nodeLabels spec.taints", Effect: "Decide which pods a plan may place there"},
 		{Path: "spec.manager spec.mixedInstancesPolicy.instanceRequirements", Effect: "Types that Karpenter or requirements choose are reported"},
@@ -31,7 +33,7 @@ var Fields = &schema.Table{Title: "kOps's Cluster and InstanceGroup", Sections: 
 	{Title: "Both", Lenient: true, Fields: []schema.Field{
 		{Path: "spec.hooks spec.fileAssets spec.additionalUserData spec.sysctlParameters spec.volumeMounts", Effect: "Are reported if they mention a size"},
 	}},
-	kubeletFields.Beneath("spec.kubelet", "spec.masterKubelet"),
+	kubeletFields.Beneath("spec.kubelet", "spec.masterKubelet", "spec.controlPlaneKubelet"),
 }}
 
 // Reader reads both kinds. Other tools have kinds of these names, so it allows no slip in the group.
@@ -54,6 +56,14 @@ func read(r *model.Reading, object document.Node) (bool, error) {
 	return true, nil
 }
 
+// renamed returns a field that v1alpha3 calls otherwise than v1alpha2.
+func renamed(inV1alpha2, inV1alpha3 document.Node) document.Node {
+	if inV1alpha3.Present() {
+		return inV1alpha3
+	}
+	return inV1alpha2
+}
+
 func readCluster(object document.Node) *model.Cluster {
 	c := &model.Cluster{Name: object.Get("metadata", "name").Text(), At: object.Location(), KopsSpec: object.Get("spec")}
 	Fields.Check(&c.Scope, object)
@@ -63,7 +73,7 @@ func readCluster(object document.Node) *model.Cluster {
 		cni.Kind = nodesize.CiliumENI
 	}
 	c.CNI = model.Given(cni, networking.Location())
-	if vpc := networking.Get("amazonvpc"); vpc.Present() {
+	if vpc := renamed(networking.Get("amazonvpc"), networking.Get("amazonVPC")); vpc.Present() {
 		vpccni.ReadVariables(c, c.Map(vpc).Get("env"))
 	}
 	return c
@@ -89,7 +99,8 @@ func readGroup(object document.Node) *model.Group {
 	var counts model.Scope // no size depends on them
 	g.Min, g.Max = counts.Integer(g.spec.Get("minSize")), counts.Integer(g.spec.Get("maxSize"))
 	g.Desired = g.Min
-	if g.DiskBytes = g.GiB(g.Integer(g.spec.Get("rootVolumeSize"))); g.isControlPlane {
+	disk := renamed(g.spec.Get("rootVolumeSize"), g.Descend(g.spec, "rootVolume", "size"))
+	if g.DiskBytes = g.GiB(g.Integer(disk)); g.isControlPlane {
 		g.DiskBytes = g.DiskBytes.Or(64 << 30)
 	}
 	g.readTypes()
@@ -120,13 +131,30 @@ func (g *group) readTypes() {
 
 func (g *group) readLabelsAndTaints() {
 	g.Labels = model.Labels(g.spec.Get("nodeLabels"))
-	taints := g.spec.Get("taints").Items()
-	for _, taint := range taints {
-		g.Taints = append(g.Taints, model.ParseTaint(taint.Text()))
-	}
+	g.Taints = taintsOf(g.spec, g.spec.Get("kubelet"))
 	if g.isControlPlane {
 		g.Taints = append(g.Taints, model.ParseTaint("node-role.kubernetes.io/control-plane:NoSchedule"))
+	} else if g.spec.Get("role").Text() == "APIServer" {
+		g.Taints = append(g.Taints, model.ParseTaint("node-role.kubernetes.io/api-server:NoSchedule"))
 	}
+}
+
+func taintsOf(holders ...document.Node) (taints []corev1.Taint) {
+	for _, holder := range holders {
+		for _, taint := range holder.Get("taints").Items() {
+			taints = append(taints, model.ParseTaint(taint.Text()))
+		}
+	}
+	return taints
+}
+
+// isAnotherCloud takes v1alpha2's name, or v1alpha3's map with that name as its key.
+func isAnotherCloud(provider document.Node) bool {
+	name := provider.Text()
+	for _, field := range provider.Fields() {
+		name = field.Key()
+	}
+	return name != "" && name != "aws" && document.Placeholder(name) == ""
 }
 
 func (g *group) prepare(l *model.Launch) {
@@ -137,7 +165,7 @@ func (g *group) prepare(l *model.Launch) {
 		l.Stop(finding.NotSized.At(g.At, "The group's Cluster decides its network and its kubelet's settings, and is in none of the files").
 			Advise("Add the output of: kops get cluster -o yaml"))
 		return
-	case provider.Text() != "" && provider.Text() != "aws" && provider.Placeholder() == "":
+	case isAnotherCloud(provider):
 		l.Types, l.Findings = nil, nil
 		l.Stop(finding.NotSized.At(provider.Location(), "The cluster is not on EC2, so the group is not sized").As(finding.Info))
 		return
@@ -145,8 +173,9 @@ func (g *group) prepare(l *model.Launch) {
 	l.Unsized = l.Unsized || cluster.Unsized
 	shared := cluster.KopsSpec.Get("kubelet")
 	if g.isControlPlane {
-		shared = cluster.KopsSpec.Get("masterKubelet")
+		shared = renamed(cluster.KopsSpec.Get("masterKubelet"), cluster.KopsSpec.Get("controlPlaneKubelet"))
 	}
+	l.Taints = slices.Concat(l.Taints, taintsOf(cluster.KopsSpec.Get("kubelet"), shared))
 	readKubelet(l, shared, g.spec)
 	reportScripts(l, cluster.KopsSpec)
 	reportScripts(l, g.spec)

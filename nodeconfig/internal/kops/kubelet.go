@@ -70,6 +70,7 @@ func layersOf(s *model.Scope, settings document.Node) []nodesize.Layer {
 
 // reportScripts looks for words about sizes in what kOps runs or writes beside the kubelet.
 func reportScripts(l *model.Launch, spec document.Node) {
+	var isRun bool
 	var look func(n document.Node)
 	look = func(n document.Node) {
 		if n.Key() == "path" && n.Text() == "/var/lib/kubelet" {
@@ -77,12 +78,26 @@ func reportScripts(l *model.Launch, spec document.Node) {
 				Advise("Give its size with --volume-size"))
 		} else if word := script.Mention(n.Text()); word != "" {
 			l.Add(model.MayOverride(n.Location(), "This mentions %s", word))
+		} else if n.Key() == "content" && n.IsScalar() && isRun {
+			reportUnfollowed(l, n)
 		}
 		for _, child := range append(n.Fields(), n.Items()...) {
 			look(child)
 		}
 	}
 	for _, key := range []string{"hooks", "fileAssets", "additionalUserData", "sysctlParameters", "volumeMounts"} {
+		isRun = key == "additionalUserData"
 		look(spec.Get(key))
+	}
+}
+
+// reportUnfollowed reports what a script may do without a word about sizes, as by running a download.
+func reportUnfollowed(l *model.Launch, content document.Node) {
+	var u model.UserData
+	script.Read(&u, content.Embedded())
+	for _, f := range u.Findings {
+		if f.ID == finding.ScriptMayOverride {
+			l.Add(f)
+		}
 	}
 }
