@@ -234,3 +234,9 @@ func TestIndirectChangesInScriptsAreReported(t *testing.T) {
 	)
 	assertOutcome(t, "29", "mem=$(free -m); echo $mem", "find /etc/kubernetes -type f")
 }
+
+func TestAScriptsComputedNameIsReportedIfItMayMatter(t *testing.T) {
+	const name = "NAME=$(cat /opt/name)\n"
+	assertOutcome(t, "reported", name+"/opt/steps/$NAME", name+"cp /opt/a /etc/kubernetes/$NAME", name+"sed -i s/1/2/ /etc/eks/$NAME", "run-parts /opt/steps")
+	assertOutcome(t, "29", name+"/opt/agent-$NAME/bin/agent", name+"cp /opt/a /etc/kubernetes/pki/$NAME")
+}

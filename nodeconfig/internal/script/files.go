@@ -24,6 +24,12 @@ var (
 	placeholderOnItsLine = document.Pattern(`(?m)^\s*\$\{[\w.]*\}|(ARGS=|ExecStart=.* )["']?\$\{\w*\.\w*\}`)
 )
 
+// mayBeKubelets is true of a computed name whose known part leads to the kubelet's files.
+func mayBeKubelets(name string) bool {
+	start, _, _ := strings.Cut(name, "$")
+	return hasPlaceholder(name) && (strings.Contains(strings.ToLower(name), "kubelet") || start == "/etc/kubernetes/" || start == "/etc/eks/")
+}
+
 // path makes a name absolute. Scripts start in the root.
 func (sh *shell) path(name string) string {
 	if strings.HasPrefix(name, "/") || strings.HasPrefix(name, "$") {
@@ -118,7 +124,7 @@ func (sh *shell) writeSetting(name, text string) bool {
 		sh.mayOverride("A script mentions %s", word)
 	case name == kubeletConfigPath, name == bootstrapPath, kubeletFiles().MatchString(name) && placeholderOnItsLine().MatchString(text):
 		sh.mayOverride("The script replaces a file that the kubelet starts from")
-	case hasPlaceholder(name) && strings.Contains(strings.ToLower(name), "kubelet"):
+	case mayBeKubelets(name):
 		sh.mayOverride("The script writes a file that may be the kubelet's")
 	case Mention(name) != "" && (kubeletFiles().MatchString(name) || !strings.HasSuffix(name, ".sh") && !logFiles().MatchString(name) && word == ""):
 		sh.mayOverride("A script mentions %s", Mention(name))

@@ -31,7 +31,8 @@ var (
 
 // Is reports whether a text starts as a script does.
 func Is(src document.Source) bool {
-	return start().MatchString(src.Text) || powerShellTag().MatchString(src.Text) && !mimeHeader().MatchString(src.Text)
+	hasTag := strings.HasPrefix(src.Text, "<") || strings.Contains(src.Text, "\n<") // far quicker than the pattern
+	return start().MatchString(src.Text) || hasTag && powerShellTag().MatchString(src.Text) && !mimeHeader().MatchString(src.Text)
 }
 
 // Mentions is true of a text that may boot a node.

@@ -59,7 +59,7 @@ func (sh *shell) sed(arguments []string, in stream) stream {
 			sh.mayOverride("The script edits a file about the kubelet with a value that is computed")
 		case file != nil:
 			file.Uncertain, sh.wroteFiles = true, true
-		case kubeletFiles().MatchString(name) && (!namesKey().MatchString(all) || namesOptions().MatchString(all)):
+		case (kubeletFiles().MatchString(name) || mayBeKubelets(name)) && (!namesKey().MatchString(all) || namesOptions().MatchString(all)):
 			sh.mayOverride("The script edits a file that the kubelet starts from")
 		}
 	}

@@ -10,7 +10,7 @@ import (
 var (
 	bootsNode    = document.Pattern(`(?i)bootstrap|kubelet|kubeadm|user-?data`)
 	partitions   = document.Pattern(`^(\S*/)?nvidia-smi .*\bmig\b`)
-	runsUnseen   = document.Pattern(`\.(sh|bash)$|(^|/)(ansible(-\w+)?|chef-\w+|puppet|salt-call|cfn-init)$`)
+	runsUnseen   = document.Pattern(`\.(sh|bash)$|(^|/)(ansible(-\w+)?|chef-\w+|puppet|salt-call|cfn-init|run-parts)$`)
 	imagesScript = document.Pattern(`^/etc/eks/|/(setup-local-disks|max-pods-calculator\.sh)$`)
 	// editsByFolder matches a search that changes what it finds among the kubelet's files.
 	editsByFolder = document.Pattern(`^(\S*/)?find /etc(/kubernetes(/kubelet)?|/eks)?/? .*-(delete|exec(dir)? (sed|perl|rm|mv|cp|sh|bash))\b`)
@@ -33,7 +33,7 @@ func (sh *shell) otherCommand(words []string, in stream) {
 		sh.mayOverride("A script mentions %s", word)
 	case strings.TrimSpace(code) == downloaded:
 		sh.runText(code)
-	case onlyPlaceholders().MatchString(words[0]):
+	case onlyPlaceholders().MatchString(path.Base(words[0])):
 		sh.mayOverride("A command is given by %s", placeholderName(words[0]))
 	case sh.mayBeOwnFile(words[0]):
 		sh.mayOverride("The script runs one of its own files by a name that is computed")
