@@ -104,6 +104,8 @@ func TestContentDecidesWhatAFolderHolds(t *testing.T) {
 			files: map[string]string{"prod/kustomization.yaml": "resources: [a.yaml]", "prod/a.yaml": web}, workloads: 1,
 			want: "`kustomize build prod`",
 		},
+		"an empty render": {files: map[string]string{"out.yaml": "\n", ".gitkeep": "", "off.yaml": "# kind: Pod\n"}, want: "a render that failed"},
+		"kubectl's error": {files: map[string]string{"pods.json": "Error from server (Forbidden): pods is forbidden\n"}, want: "a render that failed"},
 		"a failed render": {files: map[string]string{"out": "Error: chart not found\n"}, want: "a render that failed"},
 	} {
 		folder := fstest.MapFS{}

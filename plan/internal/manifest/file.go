@@ -60,13 +60,18 @@ func (f *fileReading) fate() source.Outcome {
 	case f.outcome.Fate != "":
 	case f.hasObjects:
 		f.outcome.Fate = source.Read
-	case !f.Found || helmError().MatchString(f.start):
+	case !f.Found || toolError().MatchString(f.start) || f.isEmptyManifest():
 		f.notRead(finding.NotRead.At(f.at(), "This holds no Kubernetes object, so it may be a render that failed").
 			Advise("Check the command that wrote it"))
 	default:
 		f.outcome.Fate = source.Unrelated
 	}
 	return f.outcome
+}
+
+// isEmptyManifest is true of what the shell leaves where it has sent a failed command's output.
+func (f *fileReading) isEmptyManifest() bool {
+	return !source.IsRendered(f.File) && strings.TrimSpace(f.start) == "" && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(f.Name))
 }
 
 func (f *fileReading) at() finding.Location { return finding.Location{File: f.Name} }
@@ -151,7 +156,7 @@ func (f *fileReading) isNamedAsTemplate() bool {
 }
 
 var (
-	helmError      = document.Pattern(`^Error: `)
+	toolError      = document.Pattern(`^(Error: |error: .*: |Error from server|(The connection|Unable to connect) to the server)`)
 	templateAction = document.Pattern(`(?m)^\s*(\{\{|\{%|%\{|<%)`)
 	kindField      = document.Pattern(`kind["']?\s*:\s*["']?[A-Z{$]`)
 	objectStart    = document.Pattern(`^(apiVersion|kind):`)
