@@ -347,3 +347,17 @@ func BenchmarkRemediesOfManyPools(b *testing.B) {
 		trial{text: text}.troubles(b)
 	}
 }
+
+func TestAManagedGroupOnAL2023IsNotAdvisedToMoveToIt(t *testing.T) {
+	for _, text := range []string{
+		`{"nodegroup": {"nodegroupName": "a", "amiType": "AL2023_x86_64_STANDARD", "instanceTypes": ["m5.large"]}}`,
+		"Resources: {A: {Type: 'AWS::EKS::Nodegroup', Properties: {AmiType: AL2023_x86_64_STANDARD, InstanceTypes: [m5.large]}}}",
+		cluster + "managedNodeGroups: [{name: a, amiFamily: AmazonLinux2023}]",
+	} {
+		found := trial{text: text, cni: maxpods.CNI{PrefixDelegation: true}}.troubles(t)
+		require.Len(t, found, 1, text)
+		assert.Equal(t, finding.ReservedMemoryLags, found[0].ID, text)
+		assert.NotContains(t, found[0].Advice, "AL2023", text)
+		assert.Contains(t, found[0].Remedy, "1465Mi", text) // 11 × 110 + 255
+	}
+}
