@@ -3,6 +3,7 @@ package lint_test
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -89,14 +90,20 @@ func TestNodesInAFormThatIsNotReadAreReportedOnce(t *testing.T) {
 			"a.jsonnet": "{ apiVersion: 'karpenter.sh/v1', kind: 'NodePool', spec: { weight: 1 + 1 } }",
 			"b.jsonnet": "{ apiVersion: 'karpenter.sh/v1', kind: 'NodePool', spec: { weight: 2 } }",
 		},
-		"cue export":       {"pool.cue": "pool: {\n apiVersion: \"karpenter.sh/v1\"\n kind: \"NodePool\"\n}"},
-		"a Pulumi program": {"Pulumi.yaml": "name: x", "src/index.ts": "import * as eks from \"@pulumi/eks\";\nnew eks.ManagedNodeGroup(\"web\", {});"},
-		"cdk synth":        {"app.py": "from aws_cdk import aws_eks as eks\ncluster.add_nodegroup_capacity(\"web\")"},
-		"Cluster API":      {"a.yaml": "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: AWSMachinePool\nspec: {{ .spec }}\n  x: y"},
-		"Crossplane":       {"a.yaml": "kind: Composition\nbase:\n  apiVersion: eks.aws.upbound.io/v1beta1\n  kind: NodeGroup"},
-		"a script":         {"up": "#!/bin/sh\neksctl create nodegroup --cluster shop --node-type m5.large\n"},
-		"-f VALUES":        {"prod.yaml": "karpenter:\n  nodePools:\n    general: {types: [m5.large]}\n"},
-		"another document": {"release.yaml": unrelated + "---\nkind: Application\nspec:\n  values: |\n" + indented(pool)},
+		"cue export":         {"pool.cue": "pool: {\n apiVersion: \"karpenter.sh/v1\"\n kind: \"NodePool\"\n}"},
+		"a Pulumi program":   {"Pulumi.yaml": "name: x", "src/index.ts": "import * as eks from \"@pulumi/eks\";\nnew eks.ManagedNodeGroup(\"web\", {});"},
+		"cdk synth":          {"app.py": "from aws_cdk import aws_eks as eks\ncluster.add_nodegroup_capacity(\"web\")"},
+		"Cluster API":        {"a.yaml": "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: AWSMachinePool\nspec: {{ .spec }}\n  x: y"},
+		"Crossplane":         {"a.yaml": "kind: Composition\nbase:\n  apiVersion: eks.aws.upbound.io/v1beta1\n  kind: NodeGroup"},
+		"a script":           {"up": "#!/bin/sh\neksctl create nodegroup --cluster shop --node-type m5.large\n"},
+		"a Makefile":         {"Makefile": "up: keys\n\teksctl create nodegroup --cluster shop --node-type m5.large\n"},
+		"a CI job":           {"ci.yml": "steps:\n  - run: aws eks create-nodegroup --instance-types m5.large\n"},
+		"ytt -f":             {"a.yaml": "#@ load('@ytt:data', 'data')\n---\n" + cluster + "nodeGroups: #@ data.values.groups\n"},
+		"OpenShift":          {"a.yaml": "apiVersion: machine.openshift.io/v1beta1\nkind: MachineSet\nspec: {value: {kind: AWSMachineProviderConfig}}"},
+		"what it renders to": {"flux.yaml": "kind: Kustomization\nspec: {patches: [{target: {kind: EC2NodeClass}, patch: x}]}"},
+		"a chart's values":   {"argo.yaml": "kind: Application\nhelm:\n  values: |\n    nodePools:\n      general: {types: [m5.large]}\n"},
+		"-f VALUES":          {"prod.yaml": "karpenter:\n  nodePools:\n    general: {types: [m5.large]}\n"},
+		"another document":   {"release.yaml": unrelated + "---\nkind: Application\nspec:\n  values: |\n" + indented(pool)},
 	} {
 		all := maps.Clone(form)
 		all["good.yaml"] = sound
@@ -209,4 +216,10 @@ func TestOptionsActAsTheFlagsDo(t *testing.T) {
 	cancel()
 	_, err = lint.Run(ctx, fsys, lint.Options{})
 	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestAFoldedFindingKeepsItsOtherTypesInJSON(t *testing.T) {
+	text, err := json.Marshal(lint.Finding{Finding: finding.ZeroPods.At(finding.Location{}, "None"), More: 7, Others: []string{"m5.large"}})
+	require.NoError(t, err)
+	assert.Contains(t, string(text), `"message":"None.","more":7,"others":["m5.large"]}`)
 }

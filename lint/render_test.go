@@ -3,6 +3,7 @@ package lint_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,6 +69,32 @@ func TestValuesThatAreNotChosenAreReported(t *testing.T) {
 	assert.Equal(t, []string{"nodes/values-prod.yaml"}, helm.requests[1].Values)
 }
 
+func TestValuesAreKnownByTheirKeysWhereverTheyLie(t *testing.T) {
+	all, helm := chart(), rendering{output: "---\n# Source: nodes/templates/nodes.yaml\n" + sound}
+	all["envs/prod.yaml"], all["envs/other.yaml"], all["app/values.yaml"] = "on: true\nnodeGroups: {}", "on: push\njobs: {}", "on: true"
+	assert.Equal(t, []string{"envs/prod.yaml not-read"}, problems(t, all.fs(), helm.options()))
+}
+
+func TestAChartIsRenderedIfOnlyItsChosenValuesOrItsKindsShowNodes(t *testing.T) {
+	for template, values := range map[string]string{"{{ toYaml .Values }}": pool, "apiVersion: {{ .Values.api }}\nkind: NodePool": "api: x"} {
+		helm := rendering{output: "---\n# Source: c/templates/a.yaml\n" + refused}
+		options := helm.options()
+		options.Settings = []lint.Setting{{Name: "values", Value: "prod.yaml"}}
+		fsys := files{"c/Chart.yaml": "name: c", "c/templates/a.yaml": template, "prod.yaml": values}.fs()
+		assert.Equal(t, []string{"c/templates/a.yaml kubelet-refuses"}, problems(t, fsys, options), template)
+	}
+}
+
+func TestAPatchOfTheCNIIsBuilt(t *testing.T) {
+	const cni = "apiVersion: apps/v1\nkind: DaemonSet\nmetadata:\n  name: aws-node\n"
+	kustomize := rendering{output: cni}
+	problems(t, files{
+		"good.yaml": sound, "cni/cni.yaml": cni,
+		"cni/kustomization.yaml": "resources: [cni.yaml]\npatches: [{target: {kind: DaemonSet}, patch: x}]",
+	}.fs(), kustomize.options())
+	assert.Equal(t, []lint.RenderRequest{{Tool: "kustomize", Folder: "cni"}}, kustomize.requests)
+}
+
 func overlays(production string) files {
 	return files{
 		"base/kustomization.yaml": "resources: [nodes.yaml]", "base/nodes.yaml": refused,
@@ -79,6 +106,8 @@ func TestAnOverlayIsBuiltInPlaceOfItsBase(t *testing.T) {
 	for _, overlay := range []string{
 		"resources: [../base]\npatches: [{target: {kind: ClusterConfig}, patch: x}]",
 		"resources: [../base]\npatches: [{target: {name: shop}, patch: x}]",
+		"resources: [../base]\npatches: [{target: {kind: '.*Config'}, patch: x}]",
+		"resources: [../base]\nreplacements: [{targets: [{select: {name: shop}}]}]",
 		"bases: [../base]\nnamePrefix: prod-",
 	} {
 		kustomize := rendering{output: sound}
@@ -119,6 +148,7 @@ func TestOnlyAPlaceholderThatDecidesASizeStopsTheSizing(t *testing.T) {
 	}
 	for fields, want := range map[string]string{
 		"maxPodsPerNode: {{ .pods }}":                       "{{ .pods }}",
+		"<<: ${MORE}":                                       "${MORE}",
 		"kubeletExtraConfig: {{ .kubelet }}":                "{{ .kubelet }}",
 		"{{- if .big }}\n  maxPodsPerNode: 9\n  {{- end }}": "unresolved-value",
 		"{{ include \"more\" . }}":                          "unresolved-value",
@@ -128,4 +158,11 @@ func TestOnlyAPlaceholderThatDecidesASizeStopsTheSizing(t *testing.T) {
 		assert.ErrorContains(t, result.Err(), want, fields)
 		assert.Zero(t, result.GroupsSized, fields)
 	}
+}
+
+func TestAPlaceholderForAWholeRequirementStopsTheSizing(t *testing.T) {
+	const requirements = "requirements: [{key: node.kubernetes.io/instance-type, operator: In, values: [m5.large]}, '${MORE}'], nodeClassRef"
+	result, err := lint.Run(t.Context(), files{"a.yaml": strings.Replace(pool, "nodeClassRef", requirements, 1)}.fs(), lint.Options{})
+	require.NoError(t, err)
+	assert.ErrorContains(t, result.Err(), "${MORE}")
 }

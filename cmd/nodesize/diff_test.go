@@ -149,6 +149,9 @@ func TestAChangeThatCouldNotBeSeenIsNeverNoChange(t *testing.T) {
 		"one that feeds it": {map[string]string{
 			"old/a.jsonnet": jsonnet, "new/a.jsonnet": jsonnet, "old/lib/sizes.libsonnet": "[]", "new/lib/sizes.libsonnet": "[{}]",
 		}, "the change to lib/sizes.libsonnet"},
+		"data that it imports": {map[string]string{
+			"old/a.jsonnet": jsonnet + " + import 'prod.json'", "new/a.jsonnet": jsonnet + " + import 'prod.json'", "old/prod.json": "{}", "new/prod.json": `{"a": 1}`,
+		}, "the change to prod.json"},
 		"user data with no type":           {map[string]string{"old/a": nodeConfig, "new/a": strings.Replace(nodeConfig, "20", "30", 1)}, "20 → 30"},
 		"what a script is not known to do": {map[string]string{"old/a.sh": fmt.Sprintf(script, 1), "new/a.sh": fmt.Sprintf(script, 2)}, "a.sh has changed"},
 	} {
@@ -162,4 +165,12 @@ func TestAChangeThatCouldNotBeSeenIsNeverNoChange(t *testing.T) {
 			assert.Equal(t, "No node changes.\n", cli("diff new new").stdout)
 		})
 	}
+}
+
+func TestDiffSeesAVolumeThatTakesAnAttachment(t *testing.T) {
+	inFolderOf(t, map[string]string{
+		"old.yaml": clusterOf(plainGroup),
+		"new.yaml": clusterOf(plainGroup + ", additionalVolumes: [{volumeName: /dev/sdf, volumeSize: 10}]"),
+	})
+	assert.Contains(t, cli("diff old.yaml new.yaml").stdout, "extra volumes")
 }

@@ -37,17 +37,17 @@ func compareNodeLists(before, after *Group) (changes []NodeChange, unchanged int
 
 func sameNode(a, b *Node) bool {
 	type figures struct {
-		os        nodesize.OS
-		launcher  nodesize.Launcher
-		pods      int
-		resources [6]nodesize.Resources
-		totals    nodegroup.Totals
+		os            nodesize.OS
+		launcher      nodesize.Launcher
+		pods, volumes int
+		resources     [6]nodesize.Resources
+		totals        nodegroup.Totals
 	}
 	of := func(n *Node) figures {
 		f := figures{os: n.OS(), launcher: n.Launcher(), pods: n.MaxPods, resources: [...]nodesize.Resources{
 			n.Capacity, n.KubeReserved, n.SystemReserved, n.EvictionThreshold, n.Allocatable, n.AllocatableFloor,
 		}}
-		if n.Totals != nil {
+		if f.volumes, _ = n.MaxVolumesFloor(); n.Totals != nil {
 			f.totals = *n.Totals
 		}
 		return f

@@ -1,7 +1,10 @@
 package app
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/nodesize/nodesize/finding"
@@ -85,6 +88,16 @@ type Folded struct {
 	// More counts the others, and Others names the first few.
 	More   int
 	Others []string
+}
+
+// MarshalJSON adds the keys "more" and "others", which the finding's own method would drop.
+func (f Folded) MarshalJSON() ([]byte, error) {
+	object, err := f.Finding.MarshalJSON()
+	if err != nil || f.More == 0 {
+		return object, err
+	}
+	others, err := json.Marshal(f.Others)
+	return fmt.Appendf(bytes.TrimSuffix(object, []byte("}\n")), `,"more":%d,"others":%s}`, f.More, others), err
 }
 
 // Fold keeps the first of each set of findings that differ only in their type or node, and so in their figures.

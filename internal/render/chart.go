@@ -18,7 +18,7 @@ const chartFile = "Chart.yaml"
 // chart is the files that helm would read.
 type chart struct {
 	folder string
-	// values are those that the user chose, and otherValues those in the chart's folder that helm does not read unasked.
+	// values are those that the user chose, and otherValues those that helm does not read unasked.
 	values, otherValues []string
 	// files leaves out what only lies beside the chart. Those in showing define the subject.
 	files, showing []string
@@ -61,10 +61,13 @@ func (e *expansion) listChart(c *chart) error {
 			c.otherValues = append(c.otherValues, entry.Name)
 		}
 	}
-	for _, name := range c.files {
+	for _, name := range slices.Concat(c.files, c.values) {
 		if filepath.Base(name) != "NOTES.txt" && filepath.Ext(name) != ".md" && e.shows(name) {
 			c.showing = append(c.showing, name)
 		}
+	}
+	if len(c.showing) > 0 && e.Subject.names != nil {
+		c.otherValues = append(c.otherValues, e.valuesByContent(c)...)
 	}
 	return nil
 }

@@ -19,6 +19,8 @@ var (
 		"patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "vars", "transformers", "generators", "validators",
 		"crds", "configurations", "openapi", "configMapGenerator", "secretGenerator", "helmCharts",
 	}
+	// broadKeys can change an object without naming its kind.
+	broadKeys = []string{"namePrefix", "nameSuffix", "replacements", "transformers"}
 )
 
 // kustomization is what one refers to by itself, without what its bases do.
@@ -131,8 +133,8 @@ func (e *expansion) readKustomization(name string) *kustomization {
 	for _, key := range changeKeys {
 		e.addChanges(k, folder, d.Get(key))
 	}
-	renames := d.Get("namePrefix").Present() || d.Get("nameSuffix").Present()
-	k.alters = k.alters || k.names || renames || e.Subject.names == nil
+	isBroad := slices.ContainsFunc(broadKeys, func(key string) bool { return d.Get(key).Present() })
+	k.alters = k.alters || k.names || isBroad || e.Subject.names == nil
 	return k
 }
 
@@ -150,12 +152,21 @@ func (e *expansion) addResource(k *kustomization, name string) {
 	k.isRemote = true
 }
 
-var address = document.Pattern(`^(https?://|git@|ssh://|git::|github\.com/)\S+$`)
+var (
+	address   = document.Pattern(`^(https?://|git@|ssh://|git::|github\.com/)\S+$`)
+	plainKind = document.Pattern(`^\w+$`)
+)
+
+// selectsUnnamed is true of a patch's target that may take in nodes or their CNI without a word about them.
+func selectsUnnamed(target document.Node) bool {
+	kind := target.Get("kind").Text()
+	return !plainKind().MatchString(kind) || (kind == "DaemonSet" || kind == "ConfigMap") && !target.Get("name").Present()
+}
 
 // addChanges goes through all that stands under a key. Any text there may be the name of a file.
 func (e *expansion) addChanges(k *kustomization, folder string, n document.Node) {
-	if target := n.Get("target"); target.Present() && !target.Get("kind").Present() {
-		k.alters = true // it selects objects of any kind
+	if target := n.Get("target"); target.Present() && selectsUnnamed(target) {
+		k.alters = true
 	}
 	for _, child := range append(n.Fields(), n.Items()...) {
 		e.addChanges(k, folder, child)

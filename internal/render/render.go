@@ -45,18 +45,25 @@ type Subject struct {
 }
 
 var (
-	nodeKind  = document.Pattern(`\bkind"?: *["']?(NodePool|(EC2)?NodeClass|NodeOverlay|Provisioner|ClusterConfig|NodeConfig|InstanceGroup)\b`)
+	nodeKind  = document.Pattern(`\bkind"?: *["']?(NodePool|(EC2)?NodeClass|NodeOverlay|Provisioner|ClusterConfig|NodeConfig|InstanceGroup|Cluster)\b`)
 	nodeGroup = document.Pattern(`karpenter\.(sh|k8s\.aws)/v|eksctl\.io/|eks\.(aws|amazonaws\.com)/v|kops\.k8s\.io/`)
-	nodeWord  = document.Pattern(`Node(Pool|Class|Overlay|Config)|ClusterConfig|InstanceGroup|karpenter\.|aws-node|amazon-vpc-cni`)
-	podKind   = document.Pattern(`\bkind"?: *["']?(Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|Pod|Rollout|HelmRelease|Application)\b` +
+	// ownKind is one that shows nodes even where a template leaves its group open.
+	ownKind  = document.Pattern(`apiVersion: *["']?\{\{.*\s+kind: *["']?(NodePool|EC2NodeClass)\b`)
+	cniKind  = document.Pattern(`kind: *["']?(DaemonSet|ConfigMap)\b`)
+	cniName  = document.Pattern(`(?m)^(  |metadata: *\{.*)name: *["']?(aws-node|amazon-vpc-cni)["']?\s*($|[,}])`)
+	nodeWord = document.Pattern(`Node(Pool|Class|Overlay|Config)|ClusterConfig|InstanceGroup|karpenter\.|aws-node|amazon-vpc-cni`)
+	podKind  = document.Pattern(`\bkind"?: *["']?(Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|Pod|Rollout|HelmRelease|Application)\b` +
 		`|\bcontainers"?:|(?m)^dependencies:`)
 )
 
 // Nodes is the subject of all commands that size nodes.
 func Nodes() Subject {
 	return Subject{
-		name:  "nodes",
-		shows: func(text string) bool { return nodeGroup().MatchString(text) && nodeKind().MatchString(text) },
+		name: "nodes",
+		shows: func(text string) bool {
+			return nodeGroup().MatchString(text) && nodeKind().MatchString(text) || ownKind().MatchString(text) ||
+				cniKind().MatchString(text) && cniName().MatchString(text)
+		},
 		names: nodeWord().MatchString,
 	}
 }
@@ -103,6 +110,8 @@ type expansion struct {
 	// position holds the index in the listing of each path.
 	position    map[string]int
 	outputBytes int
+	// looseValues holds the top keys of each file that may be any chart's values. It is filled on first use.
+	looseValues map[string][]string
 }
 
 func (e *expansion) render(r Request) ([]byte, error) {

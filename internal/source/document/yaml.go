@@ -74,8 +74,11 @@ func (b *budget) yamlEntries(n *yaml.Node, depth int) ([]Value, error) {
 		case err != nil:
 		case merges && value.Kind == List:
 			bases = append(bases, value.Children...)
-		case merges:
+		case merges && value.Kind == Map:
 			bases = append(bases, value)
+		case merges: // a placeholder for further keys
+			value.Key = value.Text
+			fallthrough
 		default:
 			err = own.set(value)
 		}

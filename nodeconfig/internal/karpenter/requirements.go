@@ -49,7 +49,7 @@ func (p *pool) readRequirements(list, templateLabels document.Node) {
 		return
 	}
 	for _, item := range items {
-		key, operator, values := p.Text(item.Get("key")), item.Get("operator"), item.Get("values")
+		key, operator, values := p.Text(p.Descend(item, "key")), item.Get("operator"), item.Get("values")
 		p.Requirements = append(p.Requirements, corev1.NodeSelectorRequirement{
 			Key: key.Value, Operator: corev1.NodeSelectorOperator(operator.Text()), Values: textsOf(values),
 		})

@@ -16,8 +16,25 @@ func matches(pattern string, words ...string) sign {
 	return func(text string) bool { return containsAny(text, words) && compiled().MatchString(text) }
 }
 
+// onALine is [matches] for a pattern that stays within a line, and tries only the lines that have one of the words, in any case.
+func onALine(pattern string, words ...string) sign {
+	compiled := document.Pattern(pattern)
+	return func(text string) bool {
+		for line := range strings.Lines(text) {
+			if containsAny(strings.ToLower(line), words) && compiled().MatchString(line) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
 func containsAny(text string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func allOf(signs ...sign) sign {
+	return func(text string) bool { return !slices.ContainsFunc(signs, func(s sign) bool { return !s(text) }) }
 }
 
 func anyOf(signs ...sign) sign {
@@ -27,8 +44,7 @@ func anyOf(signs ...sign) sign {
 // object is true of a text that has an apiVersion in one of the groups, and one of the kinds, in any language's syntax.
 func object(groups, kinds string, words ...string) sign {
 	const is = `\\?["']?\s*[:=]\s*\\?["']?`
-	group, kind := matches(`apiVersion`+is+`(`+groups+`)\\?/`, words...), matches(`\bkind`+is+`(`+kinds+`)\b`, words...)
-	return func(text string) bool { return group(text) && kind(text) }
+	return allOf(matches(`apiVersion`+is+`(`+groups+`)\\?/`, words...), matches(`\bkind`+is+`(`+kinds+`)\b`, words...))
 }
 
 var (
@@ -45,9 +61,12 @@ var (
 			"aws_autoscaling_group", "aws_launch_template"),
 	)
 
-	programNodes = anyOf(ownObjects, matches(`(?i)\b(new\s+|eks\w*\.(new)?)(\w+\.)?(cfn|managed)?node_?group\w*[(.]`+
+	programNodes = anyOf(ownObjects, allOf(matches(``, "eks", "Eks", "EKS"), onALine(`(?i)\b(new\s+|eks\w*\.(new)?)(\w+\.)?(cfn|managed)?node_?group\w*[(.]`+
 		`|add_?(nodegroup|auto_?scaling_?group)_?capacity\(|\beks\w*\.(new)?cluster[(.]|(mng|asg|generic)clusterprovider|karpenter\w*addon\(`,
-		"eks", "Eks", "EKS"))
+		"nodegroup", "node_group", "capacity(", "cluster(", "cluster.", "clusterprovider", "addon(")))
+
+	createsNodes = matches(`(?m)^[^#\n]*(eksctl create (nodegroup|cluster(?s:.*)--(node-type|instance-types))|aws eks create-nodegroup)`,
+		"eksctl create", "create-nodegroup")
 
 	programExtensions = []string{".ts", ".js", ".mjs", ".py", ".go", ".java", ".kt", ".cs"}
 )
@@ -56,8 +75,9 @@ var (
 const instanceType = `[a-z][a-z0-9-]*\d[a-z0-9-]*\.(nano|micro|small|medium|\d*x?large|metal)\b`
 
 const (
-	awsAdvice   = "Once the nodes exist, run: aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name GROUP | nodesize lint -"
-	groupAdvice = "Once the nodes exist, lint the output of aws eks describe-nodegroup, or of aws autoscaling describe-auto-scaling-groups " +
+	awsAdvice    = "Once the nodes exist, run: aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name GROUP | nodesize lint -"
+	scriptAdvice = "Lint what it would apply, such as the output of eksctl with --dry-run"
+	groupAdvice  = "Once the nodes exist, lint the output of aws eks describe-nodegroup, or of aws autoscaling describe-auto-scaling-groups " +
 		"and aws ec2 describe-launch-template-versions"
 )
 
@@ -73,10 +93,10 @@ var languages = []form{
 	{name: "a configuration language", advice: "Render it to YAML, and pipe that to: nodesize lint -",
 		extensions: []string{".pkl", ".k", ".dhall", ".nix", ".star", ".ncl"}, signs: []sign{ownObjects}},
 	{name: "a Pulumi program", advice: awsAdvice, extensions: programExtensions, project: "Pulumi.yaml",
-		signs: []sign{matches(`["']@pulumi/|\b(import|from|using) (com\.)?[Pp]ulumi|"github\.com/pulumi/`, "ulumi"), programNodes}},
+		signs: []sign{onALine(`["']@pulumi/|\b(import|from|using) (com\.)?[Pp]ulumi|"github\.com/pulumi/`, "pulumi"), programNodes}},
 	{name: "a CDK program", advice: "Run: cdk synth && nodesize lint cdk.out", extensions: programExtensions, project: "cdk.json",
-		signs: []sign{matches(`["']@?(aws-cdk|aws-quickstart/|cdk8s|cdktf)|\b(import|from|using) (aws_cdk|cdk8s|cdktf|Amazon\.CDK|software\.amazon\.awscdk)`+
-			`|"github\.com/aws/aws-cdk-go`, "cdk", "CDK", "aws-quickstart"), programNodes}},
+		signs: []sign{onALine(`["']@?(aws-cdk|aws-quickstart/|cdk8s|cdktf)|\b(import|from|using) (aws_cdk|cdk8s|cdktf|Amazon\.CDK|software\.amazon\.awscdk)`+
+			`|"github\.com/aws/aws-cdk-go`, "cdk", "aws-quickstart"), programNodes}},
 	{name: "a packaged chart", advice: "Run: helm template FILE | nodesize lint -", extensions: []string{".tgz"}, signs: []sign{ownObjects}},
 }
 
@@ -89,16 +109,19 @@ var tools = []form{
 	{name: "an object of AWS's controllers for Kubernetes", advice: awsAdvice, signs: []sign{
 		object(`eks\.services\.k8s\.aws`, `Nodegroup`, "eks.services.k8s.aws")}},
 	{name: "a Pulumi program", advice: awsAdvice, project: "Pulumi.yaml", signs: []sign{
-		matches(`(?m)^\s*type: *["']?(aws:)?eks[:/][\w:/]*(NodeGroup|Cluster)`, "eks:", "eks/")}},
+		onALine(`^\s*type: *["']?(aws:)?eks[:/][\w:/]*(NodeGroup|Cluster)`, "eks:", "eks/")}},
 	{name: "an Ansible task", advice: awsAdvice, signs: []sign{matches(`(?m)^[\s-]*(\w+\.aws\.)?eks_nodegroup:`, "eks_nodegroup:")}},
-	{name: "a script", advice: "Lint what it would apply, such as the output of eksctl with --dry-run", signs: []sign{
-		matches(`\A#!`, "#!"),
-		anyOf(matches(`(?m)^[^#\n]*(eksctl create (nodegroup|cluster(?s:.*)--(node-type|instance-types))|aws eks create-nodegroup)`, "eks"),
-			object(`karpenter\.sh|karpenter\.k8s\.aws|eksctl\.io`, `NodePool|EC2NodeClass|ClusterConfig|Provisioner`, "karpenter.", "eksctl.io"))}},
+	{name: "OpenShift's objects", advice: groupAdvice, signs: []sign{
+		object(`machine\.openshift\.io`, `AWSMachineProviderConfig`, "AWSMachineProviderConfig")}},
+	{name: "a template of ytt", advice: "Run: ytt -f FOLDER | nodesize lint -", signs: []sign{matches(`(?m)^#@ *load\(`, "#@"), ownObjects}},
+	{name: "a script", advice: scriptAdvice, signs: []sign{matches(`\A#!`, "#!"), anyOf(createsNodes,
+		object(`karpenter\.sh|karpenter\.k8s\.aws|eksctl\.io`, `NodePool|EC2NodeClass|ClusterConfig|Provisioner`, "karpenter.", "eksctl.io"))}},
+	{name: "the commands of a Makefile or a CI job", advice: scriptAdvice, signs: []sign{
+		createsNodes, matches(`(?m)^[\w./-]+:.*\n\t|^[ -]*(run|script|commands|cmds):`, "eks")}},
 }
 
 var (
-	chart = form{name: "a Helm chart", advice: "Name the chart's folder, or run: helm template CHART | nodesize lint -", project: "Chart.yaml"}
+	chart = form{name: "a Helm chart", advice: "Name the chart's folder and any --values, or run: helm template CHART | nodesize lint -", project: "Chart.yaml"}
 	// nested is a pool that a chart's values, a HelmRelease or any other document holds.
 	nested = form{name: "a part of another document", advice: "Lint what it renders to. For a chart's values, run: helm template CHART -f VALUES | nodesize lint -"}
 )

@@ -39,10 +39,29 @@ func NestedAt(d document.Node) (at finding.Location, found bool) {
 func definesNodes(n document.Node) bool {
 	switch {
 	case n.IsScalar():
-		return ownObjects(n.Text()) && embeddedSpec().MatchString(n.Text())
+		return ownObjects(n.Text()) && embeddedSpec().MatchString(n.Text()) || isValuesWithGroups(n)
 	case n.Get("spec").Present() && ownObjects("apiVersion: "+n.Get("apiVersion").Text()+"\nkind: "+n.Get("kind").Text()):
 		return true
-	case !groupsKey().MatchString(n.Key()):
+	case n.Get("patch").Present(): // as Flux and Argo CD apply it to what they build
+		return slices.Contains([]string{"NodePool", "EC2NodeClass", "NodeClass"}, n.Get("target", "kind").Text())
+	}
+	return holdsGroups(n)
+}
+
+// isValuesWithGroups looks into a chart's values that an Application or a ConfigMap holds as text.
+func isValuesWithGroups(n document.Node) bool {
+	if !strings.Contains(strings.ToLower(n.Key()), "values") || !containsAny(n.Text(), Words) {
+		return false
+	}
+	documents, _ := document.Parse(n.Embedded()) // what does not parse is not values
+	return slices.ContainsFunc(documents, func(d document.Node) bool {
+		_, found := find(d, holdsGroups)
+		return found
+	})
+}
+
+func holdsGroups(n document.Node) bool {
+	if n.IsScalar() || !groupsKey().MatchString(n.Key()) {
 		return false
 	}
 	_, onEC2 := find(n, func(n document.Node) bool {

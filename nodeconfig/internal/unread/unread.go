@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source"
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // form is one way of defining nodes that has to be rendered first.
@@ -21,10 +22,6 @@ type form struct {
 	project string
 	// signs must all be true of the text.
 	signs []sign
-}
-
-func (f *form) shows(text string) bool {
-	return !slices.ContainsFunc(f.signs, func(s sign) bool { return !s(text) })
 }
 
 func (f *form) owns(name string) bool {
@@ -58,11 +55,29 @@ func In(file source.File, text string) *source.Outcome {
 		forms = languages
 	}
 	for i := range forms {
-		if f := &forms[i]; (f.extensions == nil || f.owns(file.Name)) && f.shows(text) {
-			return new(f.outcome(file, finding.Location{}))
+		if f := &forms[i]; (f.extensions == nil || f.owns(file.Name)) && allOf(f.signs...)(text) {
+			outcome := f.outcome(file, finding.Location{})
+			uses, imported := outcome.Uses, importsOf(text)
+			outcome.Uses = func(name string) bool { return uses(name) || imported[filepath.Base(name)] }
+			return &outcome
 		}
 	}
 	return nil
+}
+
+var dataFile = document.Pattern(`[\w.-]+\.(ya?ml|json)["']`)
+
+// importsOf returns the names of the files of data that a program's text quotes, without their folders.
+func importsOf(text string) map[string]bool {
+	names := map[string]bool{}
+	for line := range strings.Lines(text) {
+		if containsAny(line, []string{".yaml", ".yml", ".json"}) {
+			for _, quoted := range dataFile().FindAllString(line, 10) {
+				names[strings.Clone(quoted[:len(quoted)-1])] = true
+			}
+		}
+	}
+	return names
 }
 
 // InChart is for a file about nodes that could not be read as it stands.
