@@ -111,7 +111,7 @@ func TestAPlanItsStateAndAChange(t *testing.T) {
 	w.keep("plan.json", plan)
 	assert.Equal(t, asWritten, w.nodes(plan, "-"))
 	findings, _ := w.run(1, plan, "nodesize lint --strict -f -")
-	assert.Regexp(t, `aws_launch_template\.web\.user_data.*pods-exceed-addresses`, findings)
+	assert.Regexp(t, `pods-exceed-addresses: group web,\s+aws_launch_template\.web\.user_data`, findings)
 
 	assert.Equal(t, w.sizes(plan, "-"), w.sizes("", "main.tf"), "the source gives the nodes of its plan")
 
