@@ -50,7 +50,7 @@ func TestSARIF(t *testing.T) {
 func TestGitHubAnnotations(t *testing.T) {
 	inFolderOf(t, map[string]string{"a,b%.yaml": clusterOf(crowdedPair)})
 	o := cli("lint . -o github")
-	assert.Regexp(t, `^::warning file=a%2Cb%25.yaml,line=5,title=pods-exceed-addresses::Group web, .*1 more: m5a.large\)%0A.+\n$`, o.stdout)
+	assert.Regexp(t, `^::warning file=a%2Cb%25.yaml,line=5,title=pods-exceed-addresses::group web, .*1 more: m5a.large\)%0A.+\n$`, o.stdout)
 	assert.Equal(t, "1 file read, 1 group sized, 1 finding (1 warning).\n", o.stderr)
 	assert.Equal(t, "1 file read, 1 group sized, 2 findings (2 warnings).\n", cli("lint . -o json").stderr)
 }

@@ -69,19 +69,9 @@ func remedyLines(f finding.Finding) []string {
 
 // annotation is a finding's text for a tool that shows it at its file and line.
 func annotation(f app.Folded) string {
-	var about []string
-	if f.Node != "" {
-		about = append(about, "Node "+f.Node)
-	}
-	if f.Group != "" {
-		about = append(about, "Group "+f.Group)
-	}
-	if f.Path != "" {
-		about = append(about, f.Path)
-	}
 	cause := f.Summary + also(f)
-	if about != nil {
-		cause = strings.Join(about, ", ") + ": " + cause
+	if about := subjectOf(f.Finding); about != "" {
+		cause = about + ": " + cause
 	}
 	return strings.Join(append([]string{Printable(cause)}, remedyLines(f.Finding)...), "\n")
 }

@@ -131,7 +131,7 @@ func (l Layout) text(e *entry) string {
 			about.Path = "" // the line leads to it
 		}
 	}
-	subject, cause := subjectOf(about), Printable(e.Summary+also(e.Folded))
+	subject, cause := breakable(subjectOf(about)), Printable(e.Summary+also(e.Folded))
 	lines := []string{l.heading(e, cmp.Or(subject, cause), indent)}
 	if subject != "" {
 		lines = append(lines, Wrap(indent+cause, l.Columns, indent))
@@ -163,9 +163,9 @@ func (l Layout) advice(f *finding.Finding, indent string) string {
 
 var quotedOrComma = regexp.MustCompile(`"(?:\\.|[^"\\])*"|,` + glue)
 
-// breakable lets a setting break only after a comma outside double quotes, where YAML, JSON and HCL all allow it.
-func breakable(setting string) string {
-	return quotedOrComma.ReplaceAllStringFunc(glued(setting), func(match string) string {
+// breakable lets a text break only after a comma outside double quotes, where YAML, JSON and HCL all allow it.
+func breakable(text string) string {
+	return quotedOrComma.ReplaceAllStringFunc(glued(text), func(match string) string {
 		if match == ","+glue {
 			return ", "
 		}
@@ -211,11 +211,11 @@ func placesOf(repeats []app.Folded) string {
 	const most = 3
 	var places []string
 	for _, f := range repeats[:min(most, len(repeats))] {
-		name := cmp.Or(f.Node, f.Group, f.Path, f.InstanceType)
+		name := glued(cmp.Or(f.Node, f.Group, f.Path, f.InstanceType))
 		if place := fileAndLine(&f.Finding); place != "" {
-			name = place + inBrackets(name)
+			name = glued(place) + inBrackets(name)
 		}
-		places = append(places, glued(name))
+		places = append(places, name)
 	}
 	if more := len(repeats) - most; more > 0 {
 		return strings.Join(places, ", ") + " " + glued(fmt.Sprintf("and %d more, which -o wide lists", more))

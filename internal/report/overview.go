@@ -104,7 +104,11 @@ func (o overview[T]) writeScreen(w io.Writer, v View, following func() []list) e
 		o.Rows, o.rowsBeyond = slices.Values(first), rows-len(first)
 		return writeTables(w, Table, lines, append([]list{o.List}, others...))
 	}
-	if err := writeTables(w, Table, lines-closingLines, append([]list{o.ranges(groups), o.standouts(groups)}, others...)); err != nil {
+	tables := []list{o.ranges(groups)}
+	if len(groups) <= lines/2 { // otherwise the groups need the room
+		tables = append(tables, o.standouts(groups))
+	}
+	if err := writeTables(w, Table, lines-closingLines, append(tables, others...)); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintf(w, "\n-o wide lists all %d rows. A glob, or a filter such as --vcpus 4, narrows them.\n", rows)
