@@ -61,7 +61,7 @@ const (
 	NothingChecked ID = "nothing-checked"
 	// PodDoesNotFit: A pod fits no node.
 	PodDoesNotFit ID = "pod-does-not-fit"
-	// PodMayNotFit: A pod fits only a node's estimate.
+	// PodMayNotFit: A pod fits a node, but not its floor.
 	PodMayNotFit ID = "pod-may-not-fit"
 	// PodsExceedAddresses: More pods than addresses.
 	PodsExceedAddresses ID = "pods-exceed-addresses"
@@ -166,8 +166,8 @@ var kinds = []Kind{
 		"Every node was skipped, or a group has no type to size."},
 	{PodDoesNotFit, Error, "A pod fits no node",
 		"No allowed type holds it. The message names every resource or constraint in the way."},
-	{PodMayNotFit, Warning, "A pod fits only a node's estimate",
-		"It needs more than any allowed type's floor, and no more than one's estimate. The plan places it."},
+	{PodMayNotFit, Warning, "A pod fits a node, but not its floor",
+		"It needs more than any allowed type's floor, and no more than one's allocatable. The plan places it."},
 	{PodsExceedAddresses, Warning, "More pods than addresses",
 		"Max pods is above what the CNI can address, so the last pods never start. An error if the CNI cannot start at all."},
 	{PrefixUnsupported, Warning, "No prefix delegation here",

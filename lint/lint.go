@@ -59,7 +59,7 @@ type Finding = app.Folded
 
 // Result is what a run found, and how much it saw.
 type Result struct {
-	// Findings are folded as the command's table folds them.
+	// Findings are those that the command's table counts: one stands for its like on a group's other types.
 	Findings []Finding
 	// FilesRead and FilesNotRead count the files about nodes. Findings has the reasons of the second.
 	FilesRead, FilesNotRead int

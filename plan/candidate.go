@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize"
-	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/plan/internal/pack"
 )
@@ -246,14 +245,10 @@ var accelerators = []corev1.ResourceName{
 	"aws.amazon.com/neuron", "aws.amazon.com/neuroncore",
 }
 
-func isAccelerated(info *instanceinfo.InstanceInfo) bool {
-	return info.AcceleratorName != "" || info.GPUs+info.NeuronDevices+info.OtherAccelerators > 0
-}
-
 func isUsual(c *candidate, requested map[corev1.ResourceName]bool) bool {
 	info := &c.node.Instance
 	asked := slices.ContainsFunc(accelerators, func(name corev1.ResourceName) bool {
 		return requested[name] && c.offered[name] > 0
 	})
-	return platform.IsDefaultType(info) && (asked || !isAccelerated(info))
+	return platform.IsDefaultType(info) && (asked || !platform.IsAccelerated(info))
 }

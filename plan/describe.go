@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 )
 
 // describe turns a solution back into nodes that hold workloads.
@@ -63,7 +64,7 @@ func (plan *Plan) leaveOut(w *Workload, count int, problem, reason string) {
 func (p *planner) mayNotFit(s *shape, c *candidate) finding.Finding {
 	name := measured[max(0, slices.IndexFunc(measured, func(name corev1.ResourceName) bool { return s.requests[name] > p.free(c, name) }))]
 	return finding.PodMayNotFit.At(s.workloads[0].Location,
-		"The pods of %s fit %s by its estimated %s, but need %s more than its floor, so they may stay Pending on some such nodes",
+		"The pods of %s fit %s by its allocatable %s, but need %s more than its floor, so they may stay Pending on some such nodes",
 		namesOf([]*shape{s}), c.node.Instance.InstanceType, name, printed(name, s.requests[name]-p.free(c, name))).
 		Advise("Request less, or allow a larger type")
 }
@@ -78,7 +79,7 @@ func (s *Spend) add(c *candidate, requested amounts, nodes int) {
 		{corev1.ResourceCPU, c.node.Capacity.CPUMilli},
 		{corev1.ResourceMemory, max(info.MemoryMiB<<20, c.node.Capacity.MemoryBytes)},
 	}
-	if isAccelerated(info) {
+	if platform.IsAccelerated(info) {
 		// A Neuron device is also offered as cores, so take the resource that is in use.
 		name := slices.MaxFunc(accelerators, func(a, b corev1.ResourceName) int {
 			return cmp.Compare(requested[a], requested[b])

@@ -196,7 +196,7 @@ func (set *candidateSet) add(c *candidate, all int) {
 // whyUnlaunched explains a candidate that the pod fits, and that Karpenter does not launch for it.
 func (p *planner) whyUnlaunched(s *shape, c *candidate) string {
 	if name := c.beyondEstimate(s); name != "" {
-		return fmt.Sprintf("Karpenter's own estimate of %s, by which it launches nothing (it expects %s for pods on %s)",
+		return fmt.Sprintf("Karpenter's own arithmetic for %s, by which it launches nothing (it expects %s for pods on %s)",
 			name, printed(name, amountIn(c.expected, name)-c.taken[name]), c.node.Instance.InstanceType)
 	}
 	keys := slices.Sorted(maps.Keys(p.groups[c.group].MinValues))

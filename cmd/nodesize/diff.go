@@ -20,8 +20,15 @@ func (p *program) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff (OLD NEW | PLAN.json) [TYPE or GLOB]...",
 		Short: "Show what a change does to nodes",
-		Long: "Show what a change does to nodes: between two files or folders, or across a Terraform plan.\n\n" +
-			"Flags, and the files of -f, hold for both sides. The exit status follows the findings that appear.",
+		Long: `Show what a change does to nodes: between two files or folders, or across a Terraform plan.
+
+Flags, and the files of -f, hold for both sides. A new finding has a + and one that goes has a -.
+The exit status follows the new ones.
+
+Columns, each as before → after:
+  PODS                              max pods
+  ALLOC-CPU, ALLOC-MEM, ALLOC-DISK  allocatable, which is what pods can request
+  DEVICES                           GPUs, hugepages and other extended resources`,
 		Example: "  git show main:cluster.yaml | nodesize diff - cluster.yaml\n" +
 			"  terraform show -json plan | nodesize diff - -o markdown",
 		ValidArgsFunction: p.completeArguments,

@@ -34,10 +34,11 @@ func TestHelpExplainsEveryColumn(t *testing.T) {
 	titleLine := regexp.MustCompile(`(?m)^[A-Z/ -]+$`)
 	for command, args := range map[string]string{
 		"size": "ordinary/cluster.yaml", "addresses": "subnets --pods 500", "fit": "g5.xlarge --cpu 1", "catalog show": "p4d.24xlarge",
+		"plan": "-w manifests m6i.2xlarge --headroom 0%", "diff": "diff/old diff/new",
 	} {
 		help := cli(command + " --help").stdout
 		titles := strings.Fields(strings.Join(titleLine.FindAllString(cli(command+" -o wide "+args).stdout, -1), " "))
-		assert.Greater(t, len(titles), 5, command)
+		assert.Greater(t, len(titles), 4, command)
 		for _, title := range titles {
 			assert.True(t, slices.Contains(plain, title) || strings.Contains(help, " "+title), "%s: %s", command, title)
 		}

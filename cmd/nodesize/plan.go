@@ -17,6 +17,12 @@ func (p *program) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan -w MANIFESTS... [TYPE or GLOB]...",
 		Short: "Find cheap nodes that run Kubernetes manifests",
+		Long: `Find cheap nodes that run Kubernetes manifests, among the types given or the groups of -f.
+
+Columns:
+  NODES, USD/HOUR, USD/MONTH  how many nodes of the type, and the price of them all
+  PODS, WORKLOADS             the pods on those nodes beside DaemonSets, and whose they are
+  OVER-FLEET                  how much more a fleet of that one type costs`,
 		Example: "  nodesize plan -w k8s/ --min-nodes 3\n" +
 			"  helm template shop ./chart | nodesize plan -w - -f cluster.yaml --replicas max",
 		ValidArgsFunction: p.completeTypes,

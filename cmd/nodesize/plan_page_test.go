@@ -54,13 +54,13 @@ func TestAPlanCountsWhatTheClustersFilesAdd(t *testing.T) {
 	for cluster, want := range map[string]string{
 		// An m5.large has 29 slots, of which aws-node and kube-proxy take two.
 		group + "}]": "map[default/web:25 kube-system/coredns:2] 0 []",
-		group + ", taints: {node.cilium.io/agent-not-ready: 'true:NoExecute'}}]":                    "map[default/web:25 kube-system/coredns:2] 0 []",
-		group + "}]\naddons: [{name: coredns, configurationValues: 'replicaCount: 1'}]":             "map[default/web:25 kube-system/coredns:1] 0 []",
-		group + "}]\naddons: [{name: eks-pod-identity-agent}]":                                      " 0 [pod-does-not-fit]",
-		group + "}]\naddons: [{name: some-agent}]":                                                  " 0 [constraint-not-applied]",
-		group + "}]\nfargateProfiles: [{selectors: [{namespace: kube-system}]}]":                    "map[default/web:25] 0 []",
+		group + ", taints: {node.cilium.io/agent-not-ready: 'true:NoExecute'}}]":                      "map[default/web:25 kube-system/coredns:2] 0 []",
+		group + "}]\naddons: [{name: coredns, configurationValues: 'replicaCount: 1'}]":               "map[default/web:25 kube-system/coredns:1] 0 []",
+		group + "}]\naddons: [{name: eks-pod-identity-agent}]":                                        " 0 [pod-does-not-fit]",
+		group + "}]\naddons: [{name: some-agent}]":                                                    " 0 [constraint-not-applied]",
+		group + "}]\nfargateProfiles: [{selectors: [{namespace: kube-system}]}]":                      "map[default/web:25] 0 []",
 		group + "}]\nfargateProfiles: [{selectors: [{namespace: 'd*', labels: {'*tier': 'batc?'}}]}]": "map[kube-system/coredns:2] 25 []",
-		group + "}]\nfargateProfiles: [{selectors: [{namespace: default, labels: {a: b}}]}]":        "map[default/web:25 kube-system/coredns:2] 0 []",
+		group + "}]\nfargateProfiles: [{selectors: [{namespace: default, labels: {a: b}}]}]":          "map[default/web:25 kube-system/coredns:2] 0 []",
 	} {
 		inFolderOf(t, map[string]string{"cluster.yaml": clusterHead + cluster})
 		record := decoded[report.PlanRecord](t, piped(podsOf("web", 25, requesting("10m")), "plan", "-w", "-", "-f", "cluster.yaml", "-o", "json"))

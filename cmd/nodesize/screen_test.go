@@ -53,6 +53,7 @@ func TestEveryCommandFitsTheScreen(t *testing.T) {
 		"size m5.large --explain", "size * --max-pods 110", "size m6* --os windows", "size ordinary m*", "size remedies subnets",
 		"addresses *", "addresses ordinary subnets", "lint inputs m5.large", "lint remedies", "lint terraform/plan.json",
 		"fit --cpu 500m --memory 1Gi", "fit --gpus 1 --max-pods 250", "catalog show", "max-pods m5.large",
+		"plan -w manifests", "diff diff/old diff/new", "diff terraform/change.json",
 	} {
 		assertFitsTheScreen(t, line)
 	}

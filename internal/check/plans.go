@@ -18,6 +18,6 @@ var ConstraintNotApplied = Check{
 
 var PodMayNotFit = Check{
 	ID: "pod-may-not-fit", Severity: finding.Warning,
-	Title: "A pod fits only a node's estimate",
-	Help:  "It needs more than any allowed type's floor, and no more than one's estimate. The plan places it.",
+	Title: "A pod fits a node, but not its floor",
+	Help:  "It needs more than any allowed type's floor, and no more than one's allocatable. The plan places it.",
 }
