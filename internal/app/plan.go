@@ -147,6 +147,7 @@ func (f *Fleet) addCaveats(lackRequests bool) {
 	}
 	f.Incomplete = count(finding.NotRead, finding.UnreadableFile) > 0
 	add(f.Incomplete, "not all files were read")
+	add(count(finding.NotSized, finding.UnresolvedValue, finding.ScriptMayOverride) > 0, "not all nodes were sized in full")
 	add(count(finding.ConstraintNotApplied) > 0, "not all constraints were applied")
 	add(lackRequests, "some pods have no requests")
 	add(count(finding.PodDoesNotFit, finding.PodMayNotFit) > 0 && len(f.Unplaced) == 0, "some pods may stay Pending")

@@ -13,6 +13,7 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/nodeconfig"
 	"github.com/nodesize/nodesize/plan"
@@ -60,10 +61,11 @@ func loadOffer(r Request, branchENIs bool) (*offer, error) {
 		s.config.Groups[0].Settings.CNI.PodENI = true
 		r.note("Some pods have security groups of their own, so the plan takes ENABLE_POD_ENI to be on.")
 	}
+	var untyped []string
 	hasTypes := slices.ContainsFunc(s.config.Groups, func(g nodeconfig.Group) bool { return !g.AnyType && !g.SizedElsewhere })
 	for i := range s.config.Groups {
 		if config := &s.config.Groups[i]; config.AnyType && hasTypes && len(given) == 0 {
-			r.note("%s names no instance type, so the plan uses only the groups that do.", config.Location.Where())
+			untyped = append(untyped, cmp.Or(config.Name, config.Location.File))
 		} else {
 			o.add(config, s.size(i), given)
 			o.indexes = append(o.indexes, i)
@@ -71,6 +73,9 @@ func loadOffer(r Request, branchENIs bool) (*offer, error) {
 		if o.choices > plan.MaxChoices { // what a glob gives shows only once a group is sized
 			return nil, plan.ErrTooManyChoices
 		}
+	}
+	if untyped != nil {
+		r.note("The plan leaves out what names no instance type: %s.", spelling.FirstFew(untyped))
 	}
 	return o, nil
 }

@@ -36,7 +36,7 @@ func opening(f *app.Fleet) []string {
 	if f.Today != nil {
 		sentences = append(sentences, compareWithToday(f, leftOut))
 	}
-	switch caveats := strings.Join(f.Caveats, ", and "); {
+	switch caveats := strings.Join(f.Caveats, "; "); {
 	case caveats == "":
 		sentences = append(sentences, "The plan holds "+holds)
 	case leftOut > 0:

@@ -124,10 +124,12 @@ func (p *planPage) writeRows(rows []typeRow, more ...Column[typeRow]) {
 		{Title: "GROUP", Optional: true, Elides: true, Cell: func(r *typeRow) string { return r.group }},
 		{Title: "TYPE", Cell: func(r *typeRow) string { return r.node.Instance.InstanceType }},
 		{Title: "NODES", Cell: func(r *typeRow) string { return strconv.Itoa(r.count) }},
-		{Title: "USD/HOUR", Spare: 1, Cell: func(r *typeRow) string { return usd(r.price())[1:] }},
+		{Title: "USD/HOUR", Cell: func(r *typeRow) string { return usd(r.price())[1:] }},
 		{Title: "USD/MONTH", Cell: func(r *typeRow) string { return monthly(r.price())[1:] }},
 	}
-	_ = List[typeRow]{Rows: slices.Values(rows), Table: append(columns, more...)}.Write(p, p.format) // a Builder cannot fail
+	// A page without its spend ends by saying where the rest is, so the table need not.
+	table := List[typeRow]{Rows: slices.Values(rows), Table: append(columns, more...), isSummary: !p.spend}
+	_ = table.Write(p, p.format) // a Builder cannot fail
 }
 
 func (p *planPage) writeFleet() {
@@ -242,7 +244,7 @@ func (p *planPage) writeRemarks() {
 	if slices.ContainsFunc(p.Nodes, func(n plan.Nodes) bool { return platform.LauncherOf(n.Node.Launcher()).Sealed }) {
 		remark("The prices leave out Auto Mode's fee, which is said to be about 12%%.")
 	}
-	if p.SubnetAddresses > 0 {
+	if p.SubnetAddresses > 0 && p.singleTypes > 0 {
 		remark("The fleet holds %d subnet addresses, with those that the CNI keeps ready.", p.SubnetAddresses)
 	}
 	if p.Options.Headroom > 0 {
