@@ -34,7 +34,7 @@ type candidate struct {
 	// choice is set if its group does not choose among its types by the pods. Its alternatives may be launched in its place.
 	choice       string
 	alternatives []*candidate
-	// expected is the allocatable that Karpenter reckons with, if that launches it.
+	// expected is the room for pods that Karpenter reckons with, if that launches it.
 	expected *nodesize.Resources
 }
 
@@ -76,16 +76,19 @@ func (p *planner) addCandidates() error {
 			c.index, p.candidates = len(p.candidates), append(p.candidates, c)
 		}
 		p.byGroup = append(p.byGroup, candidates)
-		g.addEstimates(candidates)
 		p.addLimits(g, candidates)
 		for _, r := range p.rules {
 			r.selectFrom(g, candidates)
 		}
 		p.addDaemons(g, candidates)
+		if g.provisions() {
+			p.pools = append(p.pools, index)
+			g.addEstimates(candidates)
+		}
 	}
 	p.measure()
-	for index, candidates := range p.byGroup {
-		p.groups[index].keepVariety(candidates)
+	for _, index := range p.pools {
+		p.groups[index].keepVariety(p.byGroup[index])
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func (g *Group) choose(all []*candidate) []*candidate {
 
 // addEstimates tells a pool's candidates what Karpenter expects of them, until it has seen such a node.
 func (g *Group) addEstimates(candidates []*candidate) {
-	if len(candidates) == 0 || !g.provisions() || !platform.LauncherOf(candidates[0].node.Launcher()).HasKubeletSpec {
+	if len(candidates) == 0 || !platform.LauncherOf(candidates[0].node.Launcher()).HasKubeletSpec {
 		return
 	}
 	settings := candidates[0].node.Settings()
@@ -50,7 +50,11 @@ func (g *Group) addEstimates(candidates []*candidate) {
 	}
 	for _, c := range candidates {
 		if expected, err := estimator.Size(c.node.Instance); err == nil {
-			c.expected = new(expected.Allocatable)
+			all, taken := expected.Allocatable, c.taken.measured()
+			c.expected = &nodesize.Resources{
+				CPUMilli: all.CPUMilli - taken.CPUMilli, MemoryBytes: all.MemoryBytes - taken.MemoryBytes,
+				EphemeralStorageBytes: all.EphemeralStorageBytes - taken.EphemeralStorageBytes,
+			}
 		}
 	}
 }
@@ -71,10 +75,16 @@ func amountIn(r *nodesize.Resources, name corev1.ResourceName) int64 {
 	}
 }
 
-// beyondEstimate returns a resource of which Karpenter expects too little for the pod, or "".
-func (c *candidate) beyondEstimate(s *shape) corev1.ResourceName {
+func (a amounts) measured() nodesize.Resources {
+	return nodesize.Resources{
+		CPUMilli: a[corev1.ResourceCPU], MemoryBytes: a[corev1.ResourceMemory], EphemeralStorageBytes: a[corev1.ResourceEphemeralStorage],
+	}
+}
+
+// beyondEstimate returns a resource of which Karpenter expects too little for a pod, or "".
+func (c *candidate) beyondEstimate(pod nodesize.Resources) corev1.ResourceName {
 	for _, name := range measured {
-		if need := s.requests[name]; c.expected != nil && need > 0 && need > amountIn(c.expected, name)-c.taken[name] {
+		if need := amountIn(&pod, name); c.expected != nil && need > 0 && need > amountIn(c.expected, name) {
 			return name
 		}
 	}
@@ -108,7 +118,7 @@ func (v variety) meets(minValues map[string]int) bool {
 
 // keepVariety lowers the room of a pool's largest types, since Karpenter fills a node only while enough other types would hold its pods.
 func (g *Group) keepVariety(candidates []*candidate) {
-	if len(g.MinValues) == 0 || !g.provisions() {
+	if len(g.MinValues) == 0 {
 		return
 	}
 	rooms := make([][]int64, len(candidates))
@@ -149,24 +159,22 @@ func shareHeld(room, other []int64) (sum float64) {
 // unlaunched returns the candidates that hold the pod, and that Karpenter does not launch for it:
 // by its estimate they are too small, or the pool has too few such types for its minValues.
 func (p *planner) unlaunched(s *shape) (barred candidateSet) {
-	for index, candidates := range p.byGroup {
-		g, values := &p.groups[index], variety{}
-		if !g.provisions() {
-			continue
-		}
+	size := s.requests.measured()
+	for _, index := range p.pools {
+		minValues, values := p.groups[index].MinValues, variety{}
 		var launchable []*candidate
-		for _, c := range candidates {
+		isVaried := len(minValues) == 0
+		for _, c := range p.byGroup[index] {
 			switch {
 			case !s.rule.selected[c.index] || !holds(c.room, s.size):
-			case c.beyondEstimate(s) != "":
+			case c.beyondEstimate(size) != "":
 				barred.add(c, len(p.candidates))
-			case len(g.MinValues) > 0:
-				launchable = append(launchable, c)
-				values.add(c, g.MinValues)
+			case !isVaried:
+				launchable, isVaried = append(launchable, c), values.add(c, minValues) && values.meets(minValues)
 			}
 		}
 		for _, c := range launchable {
-			if !values.meets(g.MinValues) {
+			if !isVaried {
 				barred.add(c, len(p.candidates))
 			}
 		}
@@ -195,9 +203,9 @@ func (set *candidateSet) add(c *candidate, all int) {
 
 // whyUnlaunched explains a candidate that the pod fits, and that Karpenter does not launch for it.
 func (p *planner) whyUnlaunched(s *shape, c *candidate) string {
-	if name := c.beyondEstimate(s); name != "" {
+	if name := c.beyondEstimate(s.requests.measured()); name != "" {
 		return fmt.Sprintf("Karpenter's own arithmetic for %s, by which it launches nothing (it expects %s for pods on %s)",
-			name, printed(name, amountIn(c.expected, name)-c.taken[name]), c.node.Instance.InstanceType)
+			name, printed(name, amountIn(c.expected, name)), c.node.Instance.InstanceType)
 	}
 	keys := slices.Sorted(maps.Keys(p.groups[c.group].MinValues))
 	return "the pool's minValues for " + someOf(keys, 2) + " (too few of its types hold the pod)"

@@ -128,12 +128,12 @@ func (p *planner) shapesThatAre(assumed bool) []*shape {
 // such type, and lets it take all that the floor has.
 func (p *planner) squeeze(m *model, s *shape, item *pack.Item, r *reach) bool {
 	var hosts []*candidate
+	room, size := make([]int64, len(p.resources)), s.requests.measured()
 	for b, c := range m.candidates {
-		room := slices.Clone(c.room)
 		for d, name := range p.resources {
-			room[d] += amountIn(&c.node.Allocatable, name) - amountIn(&c.node.AllocatableFloor, name)
+			room[d] = c.room[d] + amountIn(&c.node.Allocatable, name) - amountIn(&c.node.AllocatableFloor, name)
 		}
-		if m.Bins[b].Admits[item.Class] && holds(room, s.size) && c.beyondEstimate(s) == "" {
+		if m.Bins[b].Admits[item.Class] && holds(room, s.size) && c.beyondEstimate(size) == "" {
 			hosts = append(hosts, c)
 		}
 	}

@@ -220,8 +220,9 @@ type planner struct {
 	shapes, daemons []*shape
 	rules           []*rule
 	candidates      []*candidate
-	// byGroup has the candidates of each group.
+	// byGroup has the candidates of each group, and pools the indexes of the groups that launch nodes for Pending pods.
 	byGroup [][]*candidate
+	pools   []int
 	spreads []spread
 	// zones holds their names.
 	zones []string

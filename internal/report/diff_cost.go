@@ -73,7 +73,7 @@ func (b *bill) add(c *app.GroupChange) {
 		}
 		return
 	}
-	if describeCost(c) == "" && !(c.Spot && c.PurchaseChanged) {
+	if describeCost(c) == "" && (!c.Spot || !c.PurchaseChanged) {
 		return
 	}
 	b.usdPerMonth, b.priced, b.spot = b.usdPerMonth+cost.After-cost.Before, b.priced+1, b.spot || c.Spot

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nodesize/nodesize/finding"
@@ -19,7 +20,7 @@ type AddOn struct {
 
 // NewAddOn reads an add-on's name and its configuration values, which are JSON or YAML inside a string.
 func NewAddOn(name, values document.Node) AddOn {
-	a := AddOn{Name: name.Text(), Location: name.Location()}
+	a := AddOn{Name: cmp.Or(name.Text(), name.Placeholder()), Location: name.Location()}
 	if values.IsScalar() && values.Text() != "" {
 		documents, _ := document.Parse(values.Embedded()) // with an error there may be none
 		if len(documents) == 0 {

@@ -83,7 +83,7 @@ func (r *Reader) reportSidecars() {
 		if first == nil {
 			continue
 		}
-		whose := first.id.String()
+		whose := first.String()
 		if count > 1 {
 			whose += fmt.Sprintf(" and %d more", count-1)
 		}
