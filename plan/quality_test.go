@@ -52,31 +52,63 @@ func requireFeasible(t require.TestingT, p *plan.Plan, workloads []plan.Workload
 	require.LessOrEqual(t, p.LowerBoundUSDPerHour, p.USDPerHour)
 }
 
-// The figures are those of Karpenter's scheduler, which bench/run repeats, and the cheapest fleet that a
-// search with the solver HiGHS found. Only the first two workloads may be shipped.
-func TestConformanceWithTheBestKnownPlans(t *testing.T) {
+// reference is a workload with the prices of Karpenter's scheduler, which bench/run repeats,
+// and of the cheapest packing that a search with the solver HiGHS found.
+type reference struct {
+	name            string
+	karpenter, best float64
+}
+
+func references() []reference {
+	shipped := []reference{{"services", 12.2688, 9.6246}, {"batch", 189.7344, 164.8296}}
+	if os.Getenv("NODESIZE_REFERENCE_DATA") == "" {
+		return shipped
+	}
+	return append(shipped, reference{"boutique", 7.344, 6.093}, reference{"openb-cpu", 852.9552, 785.7504}, reference{"openb", 14586.248, 7348.0964})
+}
+
+func referenceTypes(t *testing.T) plan.Group {
+	t.Helper()
 	types := groupWith(t, nodesize.Settings{Estimate: nodesize.EstimateKarpenter},
 		"[cmr]5.*large", "[cmr]6[ai].*large", "[cmr]7i.*large", "g4dn.*large", "g[56].*large", "p4d.*large", "p5.*large")
 	types.Nodes = slices.DeleteFunc(types.Nodes, func(n nodesize.Node) bool { return n.Instance.USDPerHour == 0 })
 	require.Equal(t, 133, len(types.Nodes)) //nolint:testifylint // Len would print them all
-	for i, c := range []struct {
-		name            string
-		karpenter, best float64
-	}{
-		{"services", 12.2688, 9.6246}, {"batch", 189.7344, 164.8296},
-		{"boutique", 7.344, 6.093}, {"openb-cpu", 852.9552, 785.7504}, {"openb", 14586.248, 7348.0964},
-	} {
-		if i >= 2 && os.Getenv("NODESIZE_REFERENCE_DATA") == "" {
-			break
-		}
-		var documents []string
-		for i, row := range testkit.ReferenceTable(t, "plans/"+c.name+".csv", "testdata/"+c.name+".csv") {
-			count, err := strconv.Atoi(row["count"])
+	return types
+}
+
+// row is one Deployment.
+type row struct {
+	cpuMilli, memoryMiB, gpus int64
+	count                     int
+}
+
+func table(t *testing.T, name string) (rows []row) {
+	t.Helper()
+	for _, cells := range testkit.ReferenceTable(t, "plans/"+name+".csv", "testdata/"+name+".csv") {
+		number := func(column string) int64 {
+			n, err := strconv.ParseInt(cells[column], 10, 64)
 			require.NoError(t, err)
-			requests := fmt.Sprintf("cpu: %sm, memory: %sMi, nvidia.com/gpu: %s", row["cpu_milli"], row["memory_mib"], row["gpus"])
-			documents = append(documents, deployment(fmt.Sprint("w", i), count, asking(requests)))
+			return n
 		}
-		workloads := read(t, documents...)
+		rows = append(rows, row{number("cpu_milli"), number("memory_mib"), number("gpus"), int(number("count"))})
+	}
+	return rows
+}
+
+func workloadsOf(t *testing.T, rows []row) []plan.Workload {
+	t.Helper()
+	var documents []string
+	for i, r := range rows {
+		requests := fmt.Sprintf("cpu: %dm, memory: %dMi, nvidia.com/gpu: %d", r.cpuMilli, r.memoryMiB, r.gpus)
+		documents = append(documents, deployment(fmt.Sprintf("w%04d", i), r.count, asking(requests)))
+	}
+	return read(t, documents...)
+}
+
+func TestConformanceWithTheBestKnownPlans(t *testing.T) {
+	types := referenceTypes(t)
+	for _, c := range references() {
+		workloads := workloadsOf(t, table(t, c.name))
 		p := fleet(t, workloads, plan.Options{NoDefaultDaemons: true, Tight: true}, types)
 		t.Logf("%s: $%.3f, %+.1f%% on the best known; bound $%.3f", c.name, p.USDPerHour, 100*(p.USDPerHour/c.best-1), p.LowerBoundUSDPerHour)
 		requireFeasible(t, p, workloads)

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -33,46 +34,103 @@ func (s *search) anyType(zones trial.ZoneSet, fleet []trial.Node) pack.Greedy {
 
 // grow adds nodes until the fleet passes. If that stops helping, it returns the best fleet on the way.
 // It gives up on a fleet that cannot beat the rival, if there is one.
-func (s *search) grow(nodes []trial.Node, more supplier, rival *Fleet) Fleet {
+func (s *search) grow(f Fleet, more supplier, rival *Fleet) Fleet {
 	const mostRounds = 60
-	if s.loses(s.priceOf(nodes), rival) {
-		return Fleet{cutShort: true}
-	}
-	f := s.judge(nodes, tolerance)
-	best, failed, stuck := f, len(nodes)-1, false
-	for round, idle := 0, 0; len(f.lacking) > 0; round++ {
-		failed, nodes = len(nodes), s.withNodesFor(f.lacking, nodes, more)
+	best, step := f, 0.025
+	for round, idle := 0, 0; len(f.lacking) > 0 && !f.Untried && round < mostRounds; round++ {
+		nodes := s.withNodesFor(f.lacking, f.Nodes, more)
+		if len(nodes) == len(f.Nodes) {
+			break
+		}
+		if traded := s.tradedUp(nodes, len(f.Nodes), min(max(2.5*(f.risk/tolerance-1), 0.15), 0.8)); traded != nil {
+			nodes = traded
+		} else if len(s.orders) > 0 && holdsAll(f.Pinned) {
+			// The worst order asks for far more than the mean needs.
+			nodes, step = s.firstWorth(nodes, len(f.Nodes)+1, f.Price*(1+step)), step*1.5
+		}
 		price := s.priceOf(nodes)
-		stalled := idle > 0 && price > s.cost(best) && holdsAll(best.Pinned) && len(s.orders) > 0
-		exhausted := round == mostRounds || s.spent(100) && (rival != nil || stuck && idle > 0)
-		if len(nodes) == failed || stalled || exhausted || s.loses(s.priceOf(nodes[:failed+1]), rival) {
-			return s.judgedInFull(best, rival)
+		stalled := !best.cutShort && price > s.cost(best) && holdsAll(best.Pinned)
+		if stalled || s.loses(price, rival) || s.spent(100) && (rival != nil || idle > 0) {
+			break
 		}
-		before, allowed := len(f.lacking), tolerance
-		if stuck {
-			allowed = math.Inf(1)
-		}
-		if f, idle = s.judge(nodes, allowed), idle+1; f.Untried {
-			return best
-		}
-		// Some pods may stay Pending however many nodes there are. Then only full trials show what more of them are worth.
-		if !stuck && len(f.lacking) > before*9/10 && len(s.orders) < 2*fewestOrders {
-			stuck, f = true, s.judgedInFull(f, nil)
-		}
-		if best.cutShort && (!f.cutShort || s.cost(f) < s.cost(best)) || s.better(f, best) {
+		f, idle = s.judge(nodes, nearlyPassing), idle+1
+		if !f.Untried && best.cutShort || s.better(f, best) {
 			best, idle = f, 0
 		}
 	}
-	// The last step may have gone too far.
-	for len(f.Nodes)-failed > 1+len(f.Nodes)/50 && !s.spent(30) {
-		half := (failed + len(f.Nodes)) / 2
-		if fewer := s.judge(nodes[:half], tolerance); len(fewer.lacking) == 0 && !fewer.Untried {
-			f = fewer
-		} else {
-			failed = half
+	return s.judgedInFull(best, rival)
+}
+
+// firstWorth returns as many of the first nodes as cost no more than the price, and at least so many.
+func (s *search) firstWorth(nodes []trial.Node, least int, price float64) []trial.Node {
+	for price -= s.priceOf(nodes[:least]); least < len(nodes) && s.Bins[nodes[least].Bin].Price <= price; least++ {
+		price -= s.Bins[nodes[least].Bin].Price
+	}
+	return nodes[:least]
+}
+
+// tradedUp is for pods that need a whole node, and stay Pending because small pods reach it first. What helps them is
+// a greater share of such nodes. If the nodes after the first few are mostly for such pods, it returns the first few
+// with more of that type in the place of smaller ones. Otherwise it returns nil.
+func (s *search) tradedUp(nodes []trial.Node, first int, growth float64) []trial.Node {
+	spend, having := map[int]float64{}, 0
+	for _, n := range nodes[first:] {
+		spend[n.Bin] += s.Bins[n.Bin].Price
+	}
+	model := slices.MaxFunc(nodes[first:], func(a, b trial.Node) int { return cmp.Compare(spend[a.Bin], spend[b.Bin]) })
+	for _, n := range nodes[:first] {
+		if n.Bin == model.Bin {
+			having++
 		}
 	}
-	return f
+	bin := &s.Bins[model.Bin]
+	count := bin.Available(s.spareBeside(nodes[:first]), int(float64(having)*growth))
+	fillsIt := func(share pack.Share) bool { return s.takesMostOf(bin, &s.Items[share.Item]) }
+	if count == 0 || len(s.orders) == 0 || !slices.ContainsFunc(model.Planned, fillsIt) {
+		return nil
+	}
+	// The fleet gains a tenth of the new nodes' room.
+	spare := make([]int64, len(bin.Room))
+	for d, room := range bin.Room {
+		spare[d] = room * int64(count) / 10 * 9
+	}
+	traded := slices.DeleteFunc(slices.Clone(nodes[:first]), func(n trial.Node) bool {
+		other := &s.Bins[n.Bin]
+		for d, room := range other.Room {
+			if room > min(spare[d], bin.Room[d]) || other.Price >= bin.Price {
+				return false
+			}
+		}
+		for d, room := range other.Room {
+			spare[d] -= room
+		}
+		return true
+	})
+	if len(traded) > first-count {
+		return nil
+	}
+	traded = s.withLoads(traded, []pack.Load{{Bin: model.Bin, Count: count, Shares: model.Planned}}, trial.First(s.Zones))
+	if s.lacks(traded) > s.lacks(nodes) {
+		return nil
+	}
+	return traded
+}
+
+func (s *search) takesMostOf(bin *pack.Bin, item *pack.Item) bool {
+	for d, size := range item.Size {
+		if size > bin.Room[d]/2 {
+			return true
+		}
+	}
+	return false
+}
+
+// grown judges a fleet and grows it.
+func (s *search) grown(nodes []trial.Node, more supplier, rival *Fleet) Fleet {
+	if s.loses(s.priceOf(nodes), rival) {
+		return Fleet{cutShort: true}
+	}
+	return s.grow(s.judge(nodes, nearlyPassing), more, rival)
 }
 
 // judgedInFull finishes the trials of a fleet that was cut short, unless the rival is better anyway.
@@ -102,19 +160,22 @@ func (s *search) withNodesFor(pods []trial.Pending, fleet []trial.Node, more sup
 	return fleet
 }
 
-// fillAsWritten adds nodes until no pod stays Pending in the manifests' order, unless that does not help.
+// fillAsWritten adds nodes until no pod at all stays Pending in the manifests' order, unless that is dear.
 // It tries that order a few times, since ties and releases of the scheduler differ.
-func (s *search) fillAsWritten(f Fleet, written []int) Fleet {
-	const mostRounds, mostGrowth = 12, 1.25
-	tries, nodes := min(1+len(s.orders)/8, 4), f.Nodes
+func (s *search) fillAsWritten(f Fleet) Fleet {
+	const mostRounds = 8
+	tries, nodes, most := min(2+len(s.orders)/8, 4), f.Nodes, f.Price*1.01
 	for try, round := 0, 0; try < tries && !f.Untried; try++ {
-		outcome := s.scheduler.Run(nodes, trial.Order{Workloads: written, Seed: uint64(3 * try)})
-		left := slices.Concat(outcome.Pending, outcome.PendingByLoss)
+		order := trial.Order{Workloads: s.written, Spread: try%2 == 0, ByChange: try >= 2, Seed: uint64(try)}
+		left := s.scheduler.Run(nodes, order).Left()
 		if len(left) == 0 {
 			continue
 		}
+		if float64(len(left)) > MostPending*float64(s.pods) {
+			most = f.Price * 1.25
+		}
 		more := s.withNodesFor(left, nodes, s.anyType)
-		if round++; len(more) == len(nodes) || round > mostRounds || s.priceOf(more) > f.Price*mostGrowth && len(more) > len(f.Nodes)+2 || s.spent(200) {
+		if round++; len(more) == len(nodes) || round > mostRounds || s.priceOf(more) > most || s.spent(200) {
 			return f
 		}
 		nodes, try = more, -1

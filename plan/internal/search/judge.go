@@ -13,59 +13,121 @@ const MostPending = 0.005
 
 const (
 	// tolerance is what a fleet's risk may be. It leaves a margin, since the search favours fleets that were lucky.
-	tolerance = 0.0045
-	// riskPrice weighs a risk above the tolerance: one pod in a hundred is worth half the tight packing's price.
-	riskPrice = 50
+	tolerance = 0.0047
+	// nearlyPassing is a risk at which a fleet is still tried in full, since growing it may cost more than it gains.
+	nearlyPassing = 1.15 * tolerance
+	// riskPrice weighs a risk above the tolerance: one pod in a hundred is worth twice the tight packing's price.
+	riskPrice = 200
 )
 
-// shuffles returns new orders. In half of them the pods are mixed, and in the others workloads arrive whole.
-func (s *search) shuffles(count int) []trial.Order {
-	orders, first := make([]trial.Order, count), s.random.Uint64()
-	for i := range orders {
-		orders[i] = trial.Order{Mixed: (i+i/2+i/8)%2 == 0, Seed: first + uint64(i)}
+// arrival is a kind of order: the pods shuffled, with the default spread or without, whole workloads shuffled, or the manifests' own.
+type arrival int
+
+const (
+	mixed arrival = iota
+	mixedAndSpread
+	byWorkload
+	asWritten
+	arrivals
+)
+
+func arrivalOf(o trial.Order) arrival {
+	switch {
+	case o.Mixed && o.Spread:
+		return mixedAndSpread
+	case o.Mixed:
+		return mixed
+	case o.Workloads == nil:
+		return byWorkload
 	}
-	return orders
+	return asWritten
 }
 
-// sample is the numbers of Pending pods in some trials.
-type sample struct{ trials, sum, squares float64 }
-
-func (s *sample) add(pods int) {
-	s.trials, s.sum, s.squares = s.trials+1, s.sum+float64(pods), s.squares+float64(pods*pods)
+// order is one in which fleets are tried. Harm counts the pods that it left Pending, the latest most.
+type order struct {
+	trial.Order
+	harm float64
 }
 
-func (s sample) mean() float64 { return s.sum / max(s.trials, 1) }
+// setOrders draws new orders. Mixed pods fare worse before Kubernetes 1.36, so only the other kinds vary that.
+func (s *search) setOrders(count int) {
+	s.orders, s.ordersOf = nil, [arrivals]float64{}
+	for i := range count {
+		o := trial.Order{Mixed: i%2 == 0, Spread: i%4 == 0, Seed: s.random.Uint64()}
+		if i%12 == 11 {
+			o.Workloads = s.written
+		}
+		kind := arrivalOf(o)
+		if turn := int(s.ordersOf[kind]); !o.Mixed {
+			o.Spread, o.ByChange = turn%4 != 1, turn%4 >= 2
+		}
+		s.orders = append(s.orders, order{Order: o})
+		s.ordersOf[kind]++
+	}
+}
 
-// high is the mean and one and a half of its standard errors.
-func (s sample) high() float64 {
-	variance := max(0, s.squares/max(s.trials, 1)-float64(s.mean()*s.mean()))
-	return s.mean() + float64(1.5*math.Sqrt(variance/max(s.trials, 1)))
+// tally is the numbers of Pending pods in some trials.
+type tally struct{ trials, sum, squares float64 }
+
+func (t *tally) add(pods int) {
+	t.trials, t.sum, t.squares = t.trials+1, t.sum+float64(pods), t.squares+float64(pods*pods)
+}
+
+// over returns the mean and its variance, if the rest of so many trials leave no pod Pending.
+func (t tally) over(trials float64) (mean, variance float64) {
+	trials = max(trials, 1)
+	mean = t.sum / trials
+	if trials < 3 {
+		return mean, 0
+	}
+	return mean, max(0, t.squares/trials-float64(mean*mean)) / trials
+}
+
+// riskOf is a share of Pending pods that the mean is unlikely to be above: that of mixed pods, of both kinds of shuffle
+// together, and of the written order. It supposes that only so many more trials of each kind go well.
+func (s *search) riskOf(pending [arrivals]tally, more float64) float64 {
+	const errors = 1.4 // standard ones
+	var mean, variance [arrivals]float64
+	for kind, t := range pending {
+		trials := t.trials + more
+		if arrival(kind) == byWorkload { // a few of its orders are far worse than the rest
+			trials += float64(3 * more)
+		}
+		mean[kind], variance[kind] = t.over(min(trials, s.ordersOf[kind]))
+	}
+	high := func(mean, variance float64) float64 { return mean + float64(errors*math.Sqrt(variance)) }
+	worse := mixed
+	if mean[mixedAndSpread] > mean[mixed] {
+		worse = mixedAndSpread
+	}
+	ofBoth := high(mean[worse]+mean[byWorkload], variance[worse]+variance[byWorkload]) / 2
+	return max(high(mean[worse], variance[worse]), ofBoth, mean[asWritten]) / float64(s.pods)
 }
 
 // judge tries a fleet. It gives up as soon as its risk is likely to be above the allowed one.
 func (s *search) judge(nodes []trial.Node, allowed float64) Fleet {
+	// The orders that failed one fleet are the likeliest to fail the next.
+	defer slices.SortStableFunc(s.orders, func(a, b order) int { return cmp.Compare(b.harm, a.harm) })
 	f := Fleet{Nodes: nodes, Price: s.priceOf(nodes)}
-	pending := map[bool]*sample{false: {}, true: {}}
-	for i, o := range s.orders {
-		outcome := s.scheduler.Run(nodes, o)
+	var pending [arrivals]tally
+	for i := range s.orders {
+		o := &s.orders[i]
+		left := s.scheduler.Run(nodes, o.Order).Left()
 		if f.Untried = s.scheduler.Steps >= s.scheduler.MaxSteps; f.Untried {
 			break
 		}
-		left := slices.Concat(outcome.Pending, outcome.PendingByLoss)
-		own, other := pending[o.Mixed], pending[!o.Mixed]
-		if own.add(len(left)); len(left) > len(f.Stranded) {
+		if pending[arrivalOf(o.Order)].add(len(left)); len(left) > len(f.Stranded) {
 			f.Stranded = left
 		}
-		f.Trials, f.Pending = i+1, (own.sum+other.sum)/float64(i+1)
-		f.risk = max(own.high(), other.high()) / float64(s.pods)
-		// It fails if it would even with some more trials that all went well.
-		hoped := *own
-		hoped.trials = max(own.trials, min(float64(len(s.orders)/2), own.trials+float64(len(s.orders)/6)))
-		if hoped.high() > allowed*float64(s.pods) && i+1 < len(s.orders) {
-			// The order that failed one fleet is the likeliest to fail the next.
-			s.orders[i], s.orders[i/2] = s.orders[i/2], s.orders[i]
+		o.harm = (o.harm + float64(len(left))) / 2
+		f.Trials, f.Pending = i+1, f.Pending+(float64(len(left))-f.Pending)/float64(i+1)
+		if f.risk = s.riskOf(pending, float64(len(s.orders))/16+1); f.risk > allowed && f.Trials < len(s.orders) {
 			f.lacking, f.cutShort = f.Stranded, true
 			return f
+		}
+		// Those were the worst orders.
+		if !s.confirming && f.Stranded == nil && f.Trials >= max(fewestOrders, len(s.orders)/3) {
+			break
 		}
 	}
 	if f.risk > tolerance {
@@ -73,7 +135,7 @@ func (s *search) judge(nodes []trial.Node, allowed float64) Fleet {
 	}
 	if f.cutShort = f.Untried || f.risk > allowed; !f.cutShort {
 		if f.Pinned = s.pin(nodes, true); !holdsAll(f.Pinned) {
-			f.lacking = slices.Concat(f.Pinned.Pending, f.Pinned.PendingByLoss)
+			f.lacking = f.Pinned.Left()
 		}
 	}
 	return f
@@ -106,5 +168,6 @@ func (s *search) better(a, b Fleet) bool {
 }
 
 func (s *search) cost(f Fleet) float64 {
-	return f.Price + float64(riskPrice*s.tightPrice*max(0, f.risk-tolerance))
+	excess := max(0, f.risk-tolerance) + float64(2*max(0, f.risk-MostPending))
+	return f.Price + float64(riskPrice*s.tight.Price*excess)
 }

@@ -86,16 +86,7 @@ func (s *search) lacks(fleet []trial.Node) int {
 	return sum
 }
 
-// couldHold is a quick test that the fleet keeps to the limits, and has the pods' total of each resource.
-func (s *search) couldHold(fleet []trial.Node) bool {
-	for d, demand := range s.demand {
-		for _, n := range fleet {
-			demand -= float64(s.Bins[n.Bin].Room[d])
-		}
-		if demand > 0 {
-			return false
-		}
-	}
-	withinLimits := !slices.ContainsFunc(s.spareBeside(fleet), func(spare int64) bool { return spare < 0 })
-	return withinLimits && (s.MaxKinds == 0 || len(s.kindsOf(fleet)) <= s.MaxKinds)
+func (s *search) keepsLimits(fleet []trial.Node) bool {
+	overdrawn := slices.ContainsFunc(s.spareBeside(fleet), func(spare int64) bool { return spare < 0 })
+	return !overdrawn && (s.MaxKinds == 0 || len(s.kindsOf(fleet)) <= s.MaxKinds)
 }

@@ -50,20 +50,26 @@ type search struct {
 	hardestFirst []int
 	pods         int
 	// demand is the pods' total of each resource, and itemZones the zones that suit each item.
-	demand     []float64
-	itemZones  []trial.ZoneSet
-	zoned      bool
-	tightPrice float64
+	demand    []float64
+	itemZones []trial.ZoneSet
+	tight     pack.Packing
 	// orders is those that a fleet is tried in. There are none if the pods are only pinned.
-	orders []trial.Order
+	orders []order
+	// ordersOf counts them by kind.
+	ordersOf [arrivals]float64
+	// confirming says that the orders are new ones, in which fleets were not chosen.
+	confirming bool
+	// written is the manifests' order of workloads. A sample has none.
+	written []int
 	// budget is in the scheduler's steps.
 	budget int
 }
 
 // Budgets count the scheduler's steps, of which some 250 million take a second.
 const (
-	// A search gets baseSteps, and those of so many trials.
-	baseSteps, trialsInBudget = 24_000_000, 20
+	// A search gets baseSteps and those of the wanted trials, or of fewer if they take long.
+	baseSteps, wantedSteps     = 24_000_000, 120_000_000
+	fewestTrials, wantedTrials = 14, 200
 	// maxSteps ends every trial.
 	maxSteps = 2_400_000_000
 
@@ -73,7 +79,7 @@ const (
 func newSearch(p *trial.Problem, tight pack.Packing) *search {
 	s := &search{
 		Problem: p, scheduler: trial.New(p, maxSteps), random: rand.New(rand.NewPCG(3, 4)),
-		greedy: map[trial.ZoneSet]pack.Greedy{}, tightPrice: tight.Price, zoned: p.NeedsZones(),
+		greedy: map[trial.ZoneSet]pack.Greedy{}, tight: tight,
 		itemZones: slices.Repeat([]trial.ZoneSet{trial.First(p.Zones)}, len(p.Items)),
 	}
 	for w, workload := range p.Workloads {
@@ -100,10 +106,10 @@ func newSearch(p *trial.Problem, tight pack.Packing) *search {
 // base is the fixed part of the budget. Few pods leave little to try.
 func (s *search) base() int { return min(baseSteps, 200_000*s.pods) }
 
-// setBudget allows a fixed part and some dozens of trials of the fleet, and returns how many trials that is.
+// setBudget returns how many trials of the fleet the budget allows.
 func (s *search) setBudget(nodes []trial.Node) (trials int) {
 	each := s.scheduler.StepsFor(len(nodes))
-	s.budget = min(s.base()+trialsInBudget*each, maxSteps/3)
+	s.budget = min(s.base()+max(fewestTrials*each, min(wantedTrials*each, wantedSteps/(1+s.pods/1500))), maxSteps/3)
 	return s.budget / each
 }
 
@@ -136,35 +142,58 @@ func Scheduled(p *trial.Problem, tight pack.Packing, written []int, mostSingles 
 	if s.pods == 0 {
 		return Pinned(p, tight, nil, mostSingles)
 	}
-	larger := s.easyToFill(1.5, 5, tight)
-	s.orders = s.shuffles(min(max(s.setBudget(larger)/8, fewestOrders), mostOrders))
-	singles := s.newSingles(nil, mostSingles)
-	best := s.confirmed(s.cheapest([][]trial.Node{larger, s.easyToFill(0.5, 0, tight)}, singles))
-	// The manifests' own order comes last, so that it changes nothing unless it must.
-	return Result{s.placed(s.fillAsWritten(best, written)), singles.found}.withMixAsSingle(mostSingles)
+	s.written = written
+	fleets, singles := s.explore(mostSingles)
+	best := s.confirmed(slices.Concat(fleets, singles))
+	return Result{s.placed(s.fillAsWritten(best)), singles}.withMixAsSingle(mostSingles)
 }
 
-// confirmed tries the fleets in new orders, from the last and cheapest back, since they were chosen for passing the old ones.
-// One that fails may still be best with a node or two more.
+// explore returns ever cheaper fleets that passed in the search's own orders, and the cheapest of one type.
+func (s *search) explore(mostSingles int) (fleets, ofOneType []Fleet) {
+	starts := [][]trial.Node{s.easyToFill(1.5, 5)}
+	s.setOrders(min(max(s.setBudget(starts[0])/8, fewestOrders), mostOrders))
+	singles := s.newSingles(nil, mostSingles)
+	if small, scale := s.sample(len(starts[0])); small != nil {
+		fleets, ofOneType = small.explore(mostSingles)
+		if nodes := s.scaledUp(fleets[len(fleets)-1].Nodes, scale); nodes != nil && len(fleets[len(fleets)-1].lacking) == 0 {
+			// A sample that needed very much had its few largest pods decide, and they weigh more there than in the whole.
+			if starts = append(starts, nodes); s.priceOf(nodes) < 1.35*s.tight.Price {
+				slices.Reverse(starts)
+			}
+		}
+		singles.expect(ofOneType, scale)
+	} else {
+		starts = append(starts, s.easyToFill(0.5, 0))
+	}
+	return s.cheapest(starts, singles), singles.found
+}
+
+// confirmed tries the fleets in more orders, and new ones, since they were chosen for passing the old ones.
+// If the cheapest fails, it is grown, and then trimmed again.
 func (s *search) confirmed(fleets []Fleet) Fleet {
-	best := fleets[len(fleets)-1]
-	if len(best.lacking) > 0 || best.Untried {
+	slices.SortStableFunc(fleets, func(a, b Fleet) int {
+		return cmp.Or(compareOutcomes(a.Pinned, b.Pinned), cmp.Compare(s.cost(a), s.cost(b)))
+	})
+	best := fleets[0]
+	if len(best.lacking) > 0 || best.Untried || len(s.orders) == fewestOrders {
 		return best
 	}
-	s.orders, s.budget = s.shuffles(len(s.orders)*min(1+len(s.orders)/8, 3)), s.budget*3/2
-	if f := s.grow(best.Nodes, s.anyType, nil); !f.Untried {
+	s.confirming = true
+	s.setOrders(len(s.orders) * min(1+len(s.orders)/8, 4))
+	s.budget = s.scheduler.Steps + s.budget/2
+	if f := s.grown(best.Nodes, s.anyType, nil); !f.Untried {
 		best = f
 	}
-	for _, f := range slices.Backward(fleets[:len(fleets)-1]) {
+	for _, f := range fleets[1:] {
 		if f.Price < s.cost(best) && !s.spent(100) {
 			if f = s.judge(f.Nodes, tolerance); s.better(f, best) {
 				best = f
 			}
 		}
 	}
-	if best.Price > fleets[len(fleets)-1].Price {
-		s.budget = max(s.budget, s.scheduler.Steps+s.base()/3)
-		fleets = s.trim(best)
+	if s.cost(best) > fleets[0].Price*1.01 {
+		s.budget = max(s.budget, s.scheduler.Steps+s.base()/4)
+		fleets = s.trim(best, fleets[0].Nodes)
 		best = fleets[len(fleets)-1]
 	}
 	return best
@@ -172,16 +201,15 @@ func (s *search) confirmed(fleets []Fleet) Fleet {
 
 // cheapest grows several fleets until they pass, and trims the best. Each stage ends at a share of the budget.
 func (s *search) cheapest(starts [][]trial.Node, singles *singles) []Fleet {
-	best := s.grow(starts[0], s.anyType, nil)
-	if s.closeEnough(best) {
-		s.budget = min(s.budget, s.scheduler.Steps*3+s.base()/2)
-	}
+	best := s.grown(starts[0], s.anyType, nil)
+	s.hurryIfClose(best)
 	if singles.tryBelow(s.cost(best), 30); len(singles.found) > 0 && !s.better(best, singles.found[0]) {
 		best = singles.found[0]
 	}
 	for _, nodes := range append(starts[1:], s.alikeInEachZone()) {
-		if nodes != nil && !s.spent(40) && !s.closeEnough(best) {
-			if f := s.grow(nodes, s.anyType, &best); s.better(f, best) {
+		// Growing finds large gains sooner than trimming does, and no small ones.
+		if nodes != nil && s.cost(best) > 1.25*s.tight.Price && !s.spent(60) {
+			if f := s.grown(nodes, s.anyType, &best); s.better(f, best) {
 				best = f
 			}
 		}
@@ -189,16 +217,20 @@ func (s *search) cheapest(starts [][]trial.Node, singles *singles) []Fleet {
 	if singles.tryBelow(math.Inf(1), 45); len(singles.found) > 0 && s.better(singles.found[0], best) {
 		best = singles.found[0]
 	}
-	return s.trim(best)
+	return s.trim(best, starts...)
 }
 
 // closeEnough is true of a fleet that passed, and is too near the tight packing to be worth more work.
 func (s *search) closeEnough(f Fleet) bool {
-	near := 1.005
-	if s.scheduler.Steps > s.base()/2 {
-		near = 1.03
+	near := 1.005 + float64(0.025*min(1, float64(s.scheduler.Steps)/float64(2*s.base()+1)))
+	return len(f.lacking) == 0 && f.Price <= s.tight.Price*near
+}
+
+// hurryIfClose leaves a search whose fleet is close enough only the budget for a few fleets of one type.
+func (s *search) hurryIfClose(f Fleet) {
+	if s.closeEnough(f) {
+		s.budget = min(s.budget, s.scheduler.Steps+2*s.base())
 	}
-	return len(f.lacking) == 0 && f.Price <= s.tightPrice*near
 }
 
 // placed fills in what each node holds.

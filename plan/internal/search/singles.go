@@ -43,13 +43,24 @@ func (s *search) newSingles(packings []pack.Packing, most int) *singles {
 	return &singles{search: s, packings: packings, prospects: prospects, most: most}
 }
 
+// expect starts each type where the fleets of a sample ended, and tries those first.
+func (s *singles) expect(fleets []Fleet, scale int) {
+	for i := range s.prospects {
+		p := &s.prospects[i]
+		if at := slices.IndexFunc(fleets, func(f Fleet) bool { return f.Nodes[0].Bin == p.bin }); at >= 0 {
+			p.count = max(p.count, s.Bins[p.bin].Available(s.Limits, scale*len(fleets[at].Nodes)))
+			p.likely = s.Bins[p.bin].Price * float64(p.count)
+		} else {
+			p.likely = math.MaxFloat64
+		}
+	}
+	slices.SortStableFunc(s.prospects, func(a, b prospect) int { return cmp.Compare(a.likely, b.likely) })
+}
+
 // tryBelow tries the types that are likely to cost less than the price, until that percent of the budget is gone.
 // While it has found none, it goes on to the budget's end.
 func (s *singles) tryBelow(price float64, percent int) {
-	// A fleet of one type seldom passes narrowly, so half the orders do.
-	defer func(all []trial.Order) { s.orders = all }(s.orders)
-	s.orders = s.orders[:max(len(s.orders)/2, min(len(s.orders), fewestOrders))]
-	for len(s.prospects) > 0 && s.prospects[0].likely < price && !s.spent(100) && (!s.spent(percent) || len(s.found) == 0) {
+	for len(s.prospects) > 0 && s.prospects[0].likely < price && !s.spent(100) && (!s.spent(percent) || len(s.found) == 0 && len(s.orders) != fewestOrders) {
 		next, rival := s.prospects[0], &Fleet{Price: math.Inf(1)}
 		if s.prospects = s.prospects[1:]; len(s.found) == s.most {
 			rival = &s.found[s.most-1]
@@ -58,6 +69,7 @@ func (s *singles) tryBelow(price float64, percent int) {
 			continue
 		}
 		if f := s.try(next.bin, next.count, rival); !f.cutShort && len(f.lacking) == 0 {
+			s.hurryIfClose(f)
 			s.found = append(s.found, f)
 			slices.SortStableFunc(s.found, func(a, b Fleet) int { return cmp.Or(cmp.Compare(a.Price, b.Price), len(a.Nodes)-len(b.Nodes)) })
 			s.found = s.found[:min(len(s.found), s.most)]
@@ -93,7 +105,7 @@ func (s *singles) try(bin, least int, rival *Fleet) Fleet {
 	}
 	empty := pack.Load{Bin: bin, Count: max(0, least-packing.Bins())}
 	nodes := s.withLoads(nil, append(slices.Clip(packing.Loads), empty), trial.First(s.Zones))
-	return s.grow(nodes, func(zones trial.ZoneSet, _ []trial.Node) pack.Greedy {
+	return s.grown(nodes, func(zones trial.ZoneSet, _ []trial.Node) pack.Greedy {
 		if s.Types[bin].Zones&zones == 0 {
 			return s.greedyIn(0)
 		}

@@ -22,14 +22,14 @@ func (s *search) alikeInEachZone() (nodes []trial.Node) {
 	for zone := range s.Zones {
 		nodes = s.withLoads(nodes, loads, trial.Only(zone))
 	}
-	if !s.couldHold(nodes) || s.lacks(nodes) > 0 {
+	if !s.keepsLimits(nodes) || s.lacks(nodes) > 0 {
 		return nil
 	}
 	return nodes
 }
 
 // easyToFill packs as if each node were dearer by what the scheduler wastes of it, with a weight for each kind of waste.
-func (s *search) easyToFill(perGrain, perMisfit float64, tight pack.Packing) []trial.Node {
+func (s *search) easyToFill(perGrain, perMisfit float64) []trial.Node {
 	p := *s.Problem.Problem
 	p.Bins = slices.Clone(p.Bins)
 	for b := range p.Bins {
@@ -39,7 +39,7 @@ func (s *search) easyToFill(perGrain, perMisfit float64, tight pack.Packing) []t
 	if packing := pack.Quickly(&p); len(packing.Left) == 0 {
 		return s.nodesOf(packing)
 	}
-	return s.nodesOf(tight)
+	return s.nodesOf(s.tight)
 }
 
 // waste returns two shares, in both of which dear pods count for more. Grain is how much of a node one pod takes,

@@ -61,7 +61,6 @@ func (u *usage) add(requests, withDefaults Amount, pods int) {
 
 // scoring is the state of the scores in a trial.
 type scoring struct {
-	// byChange scores how a pod changes a node's balance, as Kubernetes does from 1.36, and not the balance itself.
 	byChange bool
 	// rows is how many workloads have counts of their own. It is 0 without the default spread, which Jobs and bare pods lack.
 	rows           int
@@ -113,16 +112,21 @@ func (s *Scheduler) best(workload int, feasible []int32) int {
 	bestRank, turn := -1, s.random.IntN(len(feasible))
 	for at, host := range feasible {
 		n := &s.nodes[host]
-		score := n.withDefaults.plus(withDefaults, n.perUnit).leastAllocated()
+		score, after := 0, n.requested.plus(requests, n.perUnit)
+		if most > least {
+			score = spreadWeight * int(float64(most+least-s.crowding[at])*perCrowding)
+		}
+		// The two scores of resources sum to at most 200 less the higher load, which rules most nodes out quickly.
+		if slack := float64(score + 2*maxScore - bestRank>>turnBits); !byChange && (after.cpu > slack || after.memory > slack) {
+			continue
+		}
+		score += n.withDefaults.plus(withDefaults, n.perUnit).leastAllocated()
 		if !weightless {
-			balance := n.requested.plus(requests, n.perUnit).balance()
+			balance := after.balance()
 			if byChange {
 				balance = (maxScore/2 + balance - n.balanced) >> 1
 			}
 			score += balance
-		}
-		if most > least {
-			score += spreadWeight * int(float64(most+least-s.crowding[at])*perCrowding)
 		}
 		bestRank = max(bestRank, score<<turnBits|(at^turn))
 	}

@@ -22,12 +22,17 @@ type Outcome struct {
 	Barred, BarredByLoss []Pending
 }
 
+// Left returns the pods for which more nodes are needed.
+func (o Outcome) Left() []Pending { return slices.Concat(o.Pending, o.PendingByLoss) }
+
 // Scheduler runs trials of one problem, one at a time.
 type Scheduler struct {
 	*Problem
 	// Steps counts the work so far. A step is about one look at one node.
 	// Once it passes MaxSteps, every pod that is left stays Pending.
 	Steps, MaxSteps int
+	// Zoned is what the problem's NeedsZones says.
+	Zoned bool
 
 	fleet []Node
 	nodes []node
@@ -61,7 +66,7 @@ type node struct {
 
 // New returns a scheduler for the problem.
 func New(p *Problem, maxSteps int) *Scheduler {
-	s := &Scheduler{Problem: p, MaxSteps: maxSteps, stuck: make([]bool, len(p.Workloads)), source: rand.NewPCG(0, 0)}
+	s := &Scheduler{Problem: p, MaxSteps: maxSteps, Zoned: p.NeedsZones(), stuck: make([]bool, len(p.Workloads)), source: rand.NewPCG(0, 0)}
 	s.random = rand.New(s.source)
 	if len(p.Items) > 0 {
 		s.dimensions = len(p.Items[0].Size)
@@ -75,7 +80,11 @@ type Order struct {
 	Workloads []int
 	// Mixed shuffles the pods themselves.
 	Mixed bool
-	// Seed also decides ties, the order of the nodes, and which scores the scheduler has.
+	// Spread is true of the pods of Deployments and StatefulSets, which the scheduler spreads by default.
+	Spread bool
+	// ByChange scores how a pod changes a node's balance, as Kubernetes does from 1.36, and not the balance itself.
+	ByChange bool
+	// Seed also decides ties and the order of the nodes.
 	Seed uint64
 }
 
@@ -91,8 +100,14 @@ func (s *Scheduler) Run(fleet []Node, o Order) Outcome {
 	}
 	fleet = slices.Clone(fleet)
 	s.random.Shuffle(len(fleet), func(a, b int) { fleet[a], fleet[b] = fleet[b], fleet[a] })
+	// Unless the plan names each node's zone, the launcher deals them out.
+	for i := 0; i < len(fleet) && !s.Zoned; i++ {
+		if zone := i % s.Zones; s.Types[fleet[i].Bin].Zones.Has(zone) {
+			fleet[i].Zone = zone
+		}
+	}
 	s.start(fleet)
-	s.startScoring(o.Seed%2 == 0, o.Seed%8 < 6)
+	s.startScoring(o.ByChange, o.Spread)
 	return s.finish()
 }
 
