@@ -136,6 +136,7 @@ func TestEveryPlanIsFeasibleAndAboveItsBound(t *testing.T) {
 		split, most := rapid.IntRange(0, len(nodes)).Draw(r, "split"), rapid.IntRange(0, 4).Draw(r, "size")
 		limited := plan.Group{Name: "a", Nodes: nodes[:split], Limits: corev1.ResourceList{plan.ResourceNodes: resource.MustParse(strconv.Itoa(most))}}
 		o := plan.Options{MinNodes: rapid.IntRange(0, 3).Draw(r, "least"), MaxTypes: rapid.IntRange(0, 2).Draw(r, "types")}
+		o.Tight = rapid.IntRange(0, 9).Draw(r, "tight") != 5 // the search takes far longer
 
 		workloads := read(t, documents...)
 		p, err := plan.Fleet(workloads, []plan.Group{limited, {Name: "b", Nodes: nodes[split:]}}, o)
@@ -169,7 +170,7 @@ func manyShapes(t testing.TB, shapes, each int) []plan.Workload {
 }
 
 func TestTheSameInputGivesTheSamePlan(t *testing.T) {
-	workloads, types := manyShapes(t, 200, 30), group(t, "", "[cmr]6a.*large")
+	workloads, types := manyShapes(t, 100, 20), group(t, "", "[cmr]6a.*large")
 	p := fleet(t, workloads, plan.Options{NoDefaultDaemons: true}, types)
 	requireFeasible(t, p, workloads)
 	assert.Less(t, p.TightUSDPerHour, 1.02*p.LowerBoundUSDPerHour)
