@@ -64,9 +64,12 @@ func TestValuesThatAreNotChosenAreReported(t *testing.T) {
 	all["nodes/values-prod.yaml"] = "pods: 110"
 	assert.Equal(t, []string{"nodes/values-prod.yaml not-read"}, problems(t, all.fs(), helm.options()))
 
+	all["nodes/.nodesize.yaml"] = "paths: [{path: values-prod.yaml, skip: true}]"
+	assert.Empty(t, problems(t, all.fs(), helm.options()))
+
 	all["nodes/.nodesize.yaml"] = "settings: {values: values-prod.yaml}"
 	assert.Empty(t, problems(t, all.fs(), helm.options()))
-	assert.Equal(t, []string{"nodes/values-prod.yaml"}, helm.requests[1].Values)
+	assert.Equal(t, []string{"nodes/values-prod.yaml"}, helm.requests[2].Values)
 }
 
 func TestValuesAreKnownByTheirKeysWhereverTheyLie(t *testing.T) {
@@ -125,6 +128,11 @@ func TestAKustomizationThatLeavesNodesAloneKeepsTheirLines(t *testing.T) {
 	assert.Empty(t, kustomize.requests)
 	assert.ErrorContains(t, result.Err(), "base/nodes.yaml:4")
 	assert.NotContains(t, result.Err().Error(), "nothing-checked")
+}
+
+func TestAnOverlayThatDoesNotParseIsNotRead(t *testing.T) {
+	kustomize := rendering{err: errors.New("invalid Kustomization")}
+	assert.Contains(t, problems(t, overlays("resources:\n\t- ../base").fs(), kustomize.options()), "prod/kustomization.yaml not-read")
 }
 
 func TestARemoteBaseIsNeverFetched(t *testing.T) {

@@ -54,10 +54,11 @@ func (e *expansion) listChart(c *chart) error {
 	}
 	for _, entry := range all.Entries {
 		path, _ := e.tree.Within(c.folder, entry.Name)
+		_, isAsked := e.position[e.tree.Path(entry.Name)] // and not skipped or ignored
 		switch first, _, _ := strings.Cut(path, "/"); {
 		case slices.Contains([]string{chartFile, "values.yaml", "templates", "charts"}, first):
 			c.files = append(c.files, entry.Name)
-		case valuesFile().MatchString(path):
+		case isAsked && valuesFile().MatchString(path):
 			c.otherValues = append(c.otherValues, entry.Name)
 		}
 	}

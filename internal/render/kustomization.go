@@ -115,13 +115,19 @@ var errRemote = errors.New("it refers to something that is not on the disk, and 
 
 // readKustomization takes one that does not parse to alter the subject, so that kustomize says what is wrong with it.
 func (e *expansion) readKustomization(name string) *kustomization {
+	const maxWords = 1000
 	src, err := e.open(name)
 	var documents []document.Node
 	if err == nil {
 		documents, err = document.Parse(src)
 	}
 	if err != nil || len(documents) == 0 {
-		return &kustomization{alters: true, resources: []string{name}}
+		k := &kustomization{alters: true, resources: []string{name}}
+		for _, word := range fileName().FindAllString(src.Text, maxWords) { // any may name what it builds on
+			e.addResource(k, filepath.Join(filepath.Dir(name), word))
+		}
+		k.isRemote = false
+		return k
 	}
 	d, folder := documents[0], filepath.Dir(name)
 	k := &kustomization{isComponent: d.Get("kind").Text() == "Component"}
@@ -154,6 +160,7 @@ func (e *expansion) addResource(k *kustomization, name string) {
 
 var (
 	address   = document.Pattern(`^(https?://|git@|ssh://|git::|github\.com/)\S+$`)
+	fileName  = document.Pattern(`[\w./-]*\w`)
 	plainKind = document.Pattern(`^\w+$`)
 )
 
