@@ -12,7 +12,6 @@ import (
 // These are package finding's, so that a program that only sizes nodes needs no second import.
 type (
 	Finding  = finding.Finding
-	Location = finding.Location
 	Severity = finding.Severity
 )
 
@@ -34,7 +33,7 @@ func FindingKinds() []finding.Kind { return finding.Kinds() }
 func FindingsOf(err error) []Finding {
 	var findings []Finding
 	for _, one := range flatten(err) {
-		f := finding.InvalidSetting.At(Location{}, "%v", one)
+		f := finding.InvalidSetting.At(finding.Location{}, "%v", one)
 		if setting, ok := errors.AsType[*SettingError](one); ok {
 			f.Location = setting.Location
 		}

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
@@ -168,7 +169,7 @@ type Layer struct {
 	Via         Channel
 	Kubelet     kubelet.Config
 	Expressions Expressions
-	Location    Location
+	Location    finding.Location
 	// Refusal is why the kubelet cannot even decode this layer, such as an unknown flag.
 	// [New] accepts it, and reports that the nodes offer nothing.
 	Refusal error `json:",omitzero"`
@@ -190,7 +191,7 @@ func (l Layer) MarshalJSON() ([]byte, error) {
 // SettingError is a setting that no node can have.
 type SettingError struct {
 	Field, Value string
-	Location     Location
+	Location     finding.Location
 	// Err is a [*kubelet.RefusalError] if it is the kubelet that would refuse the value.
 	Err error
 }

@@ -164,7 +164,7 @@ func (s *Sizer) dropForSealedLauncher() {
 	// A cluster's CNI is right for its other nodes, so this is no fault.
 	hasModes := settings.CNI != maxpods.CNI{Version: settings.CNI.Version}
 	if hasModes || settings.CNIKind != VPCCNI || settings.WarmTargets != (warmpool.Targets{}) {
-		s.stack.Drop(finding.SettingIgnored.At(Location{},
+		s.stack.Drop(finding.SettingIgnored.At(finding.Location{},
 			"%s has a network of its own, so the CNI's settings do not apply to its nodes", s.launcher.Title).As(Info))
 	}
 	settings.CustomImage, settings.CNI, settings.CNIKind = false, maxpods.CNI{}, VPCCNI
@@ -173,5 +173,5 @@ func (s *Sizer) dropForSealedLauncher() {
 }
 
 func (s *Sizer) ignore(format string, operands ...any) {
-	s.stack.Drop(finding.SettingIgnored.At(Location{}, format, operands...))
+	s.stack.Drop(finding.SettingIgnored.At(finding.Location{}, format, operands...))
 }
