@@ -140,6 +140,17 @@ func TestCalibrateUpdatesACatalog(t *testing.T) {
 	assert.Contains(t, contentOf(t, name), "own.large")
 }
 
+func TestACatalogNeedsNoFirstLineToBeUpdated(t *testing.T) {
+	for _, content := range []string{"", `{"instanceType":"m5.large","usdPerHour":0.05}`} {
+		name := filepath.Join(t.TempDir(), "prices.jsonl")
+		require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
+		o := piped(measuredNode("c5.large"), "catalog", "calibrate", "--out", name)
+		require.Zero(t, o.status, o.stderr)
+		assert.Contains(t, contentOf(t, name), content)
+		assert.Contains(t, contentOf(t, name), `"measuredMemoryKiB":3800000`)
+	}
+}
+
 func TestShowSaysWhosePricesTheyAre(t *testing.T) {
 	ours := instanceinfo.Embedded().Provenance().Prices.String()
 	assert.Contains(t, cli("catalog show c5.large").stderr, ours)

@@ -103,10 +103,12 @@ func (f *File) SetRegions(byType map[string][]string) {
 // Len returns the number of types.
 func (f *File) Len() int { return len(f.types) }
 
-// Bytes returns the first line, and then the types sorted by name.
+// Bytes returns the first line, if there is one, and then the types sorted by name.
 func (f *File) Bytes() []byte {
 	var text bytes.Buffer
-	f.header.writeTo(&text)
+	if f.header != nil {
+		f.header.writeTo(&text)
+	}
 	for _, name := range slices.Sorted(maps.Keys(f.types)) {
 		f.types[name].writeTo(&text)
 	}
