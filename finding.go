@@ -9,11 +9,11 @@ import (
 	"github.com/nodesize/nodesize/kubelet"
 )
 
-// These are package finding's, so that a program that only sizes nodes needs no second import.
-type (
-	Finding  = finding.Finding
-	Severity = finding.Severity
-)
+// Finding is package finding's, so that a program that only sizes nodes needs no second import.
+type Finding = finding.Finding
+
+// Severity is [finding.Severity].
+type Severity = finding.Severity
 
 // The severities, from least to most.
 const (

@@ -30,7 +30,7 @@ func readKubelet(l *model.Launch, shared, spec document.Node) {
 	inherited := slices.DeleteFunc(layersOf(&l.Scope, shared), func(layer nodesize.Layer) bool {
 		return slices.ContainsFunc(own, func(other nodesize.Layer) bool { return keyOf(other) == keyOf(layer) })
 	})
-	l.Template.Kubelet = append(inherited, own...)
+	l.Template.Kubelet = slices.Concat(inherited, own)
 	l.Template.Slots = []syntax.Slot{model.Slot(syntax.InInstanceGroup, spec.Location(), l.Template.Kubelet...)}
 }
 
