@@ -41,7 +41,8 @@ func TestEqualGroupsAreSizedOnceAndStillStandAlone(t *testing.T) {
 	require.NoError(t, err)
 	groups, err := config.Size()
 	require.NoError(t, err)
-	assert.True(t, groups[0].Nodes[0] == groups[1].Nodes[0], "they come from one Sizer")
+	haveOneSizer := groups[0].Nodes[0] == groups[1].Nodes[0] // a Node holds a pointer to it
+	assert.True(t, haveOneSizer)
 	assert.Equal(t, []string{"pool", "other"}, []string{groups[0].Findings[0].Group, groups[1].Findings[0].Group})
 
 	groups[0].Nodes[0].MaxPods = 0

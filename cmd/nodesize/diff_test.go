@@ -174,3 +174,13 @@ func TestDiffSeesAVolumeThatTakesAnAttachment(t *testing.T) {
 	})
 	assert.Contains(t, cli("diff old.yaml new.yaml").stdout, "extra volumes")
 }
+
+func TestAQuotaLeavesNothingUnknown(t *testing.T) {
+	cluster := "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: shop}\nmanagedNodeGroups:\n"
+	for i := range 31 {
+		cluster += fmt.Sprintf("- {name: group-%d}\n", i)
+	}
+	inFolderOf(t, map[string]string{"old/c.yaml": cluster, "new/c.yaml": cluster + "# a comment\n"})
+	assert.Contains(t, cli("lint old").stdout, "limit-exceeded")
+	assert.Contains(t, cli("diff old new").stdout, "No node changes.")
+}

@@ -100,3 +100,13 @@ func TestALargeDiffFitsTheScreen(t *testing.T) {
 		assert.Equal(t, groups, strings.Count(cli("diff old.yaml new.yaml -o wide").stdout, "total at max"))
 	}
 }
+
+func TestAPodThatMayFitAnUnsizedGroupIsNoError(t *testing.T) {
+	const (
+		pod  = "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: c, resources: {requests: {cpu: 9}}}]}}"
+		head = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: shop}\nnodeGroups:\n- {name: small, instanceType: m5.large}\n"
+	)
+	inFolderOf(t, map[string]string{"pod.yaml": pod, "sized.yaml": head, "ubuntu.yaml": head + "- {name: large, instanceType: m5.8xlarge, amiFamily: Ubuntu2404}"})
+	assert.Contains(t, cli("plan -w pod.yaml -f sized.yaml").stderr, "error pod-does-not-fit")
+	assert.Contains(t, cli("plan -w pod.yaml -f ubuntu.yaml").stderr, "warning pod-does-not-fit")
+}

@@ -14,7 +14,7 @@ import (
 // leavesOpen is true of a finding which says that something in its file may decide a size, and was not applied.
 func leavesOpen(f finding.Finding) bool {
 	switch f.ID {
-	case finding.NotSized, finding.UnresolvedValue, finding.ScriptMayOverride, finding.LimitExceeded:
+	case finding.NotSized, finding.UnresolvedValue, finding.ScriptMayOverride:
 		return f.Severity >= finding.Warning
 	default:
 		return f.ID == finding.RequirementNotApplied

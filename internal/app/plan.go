@@ -102,6 +102,9 @@ func Plan(r Request, p PlanRequest) (*Fleet, error) {
 		return nil, err
 	}
 	f.count(workloads)
+	if offer.isPartial() {
+		f.warnOfUnplaced()
+	}
 	lackRequests := slices.ContainsFunc(f.Findings, func(f finding.Finding) bool { return f.ID == finding.UnusualSetting })
 	addresses, ofSubnets := offer.subnets(f.Plan)
 	f.SubnetAddresses, f.Findings = addresses, slices.Concat(offer.findingsFor(f.Plan), cluster.Findings, f.Findings, ofSubnets)
@@ -110,6 +113,15 @@ func Plan(r Request, p PlanRequest) (*Fleet, error) {
 	f.describeTypes(offer, len(r.Types) > 0)
 	f.addPrices(r.Catalog, cluster.Nodes)
 	return f, nil
+}
+
+// warnOfUnplaced lowers to a warning the error that a pod fits no node.
+func (f *Fleet) warnOfUnplaced() {
+	for i, said := range f.Findings {
+		if said.ID == finding.PodDoesNotFit && said.Severity == finding.Error {
+			f.Findings[i] = said.As(finding.Warning).AlsoAdvise("It may fit the nodes that could not be sized")
+		}
+	}
 }
 
 func needsBranchENI(w plan.Workload) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/nodeconfig"
@@ -146,6 +147,16 @@ func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
 		f.Group = sized.Name
 		o.always = append(o.always, f.As(severity).Advise("Give usdPerHour in a catalog file"))
 	}
+}
+
+// isPartial is true if the files define nodes that could not be read or sized, and that the plan therefore lacks.
+func (o *offer) isPartial() bool {
+	for i := range o.groups {
+		if len(o.groups[i].Nodes) == 0 && slices.ContainsFunc(o.findings[i], leavesOpen) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(o.config.Outcomes, func(file nodeconfig.Outcome) bool { return file.Fate == source.NotRead })
 }
 
 func (o *offer) findingsFor(p *plan.Plan) []finding.Finding {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,8 +36,13 @@ func (s *Scope) Add(f finding.Finding) {
 	case len(s.Findings) == MaxFindings:
 		s.Findings = append(s.Findings, finding.LimitExceeded.At(f.Location,
 			"There are more than %d findings here, and the rest are left out", MaxFindings).As(f.Severity).Advise("Mend these first"))
-	case f.Severity >= s.Findings[MaxFindings].Severity:
-		s.Findings[MaxFindings].Severity = f.Severity
+	default:
+		s.Findings[MaxFindings].Severity = max(s.Findings[MaxFindings].Severity, f.Severity)
+	}
+	// One of each kind is always kept, since some say that the figures are not whole.
+	isAlike := func(kept finding.Finding) bool { return kept.ID == f.ID && kept.Severity == f.Severity }
+	if len(s.Findings) > MaxFindings && !slices.ContainsFunc(s.Findings, isAlike) {
+		s.Findings = append(s.Findings, f)
 	}
 }
 
