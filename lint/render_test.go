@@ -130,6 +130,26 @@ func TestAKustomizationThatLeavesNodesAloneKeepsTheirLines(t *testing.T) {
 	assert.NotContains(t, result.Err().Error(), "nothing-checked")
 }
 
+func TestKustomizeMayLeaveItsFolderButNotTheRepository(t *testing.T) {
+	for overlay, want := range map[string]bool{
+		"resources: [../base/nodes.yaml]": true,
+		"resources: [../base]":            false,
+		"resources: [../../beside.yaml]":  false,
+		"resources: [../base/nodes.yaml]\nsecretGenerator: [{files: [key=../../beside.yaml]}]": false,
+	} {
+		kustomize := rendering{output: sound}
+		options := kustomize.options()
+		options.Paths = []string{"repository/prod"}
+		tree := files{
+			"beside.yaml": refused, "repository/.git/HEAD": "", "repository/prod/kustomization.yaml": overlay + "\nnamePrefix: prod-",
+			"repository/base/kustomization.yaml": "resources: [nodes.yaml]", "repository/base/nodes.yaml": refused,
+		}
+		_, err := lint.Run(t.Context(), tree.fs(), options)
+		require.NoError(t, err)
+		assert.Equal(t, []lint.RenderRequest{{Tool: "kustomize", Folder: "repository/prod", Unrestricted: want}}, kustomize.requests, overlay)
+	}
+}
+
 func TestAnOverlayThatDoesNotParseIsNotRead(t *testing.T) {
 	kustomize := rendering{err: errors.New("invalid Kustomization")}
 	assert.Contains(t, problems(t, overlays("resources:\n\t- ../base").fs(), kustomize.options()), "prod/kustomization.yaml not-read")

@@ -132,8 +132,9 @@ func (f *fileReading) readDocument(d document.Node) (claimed bool, err error) {
 		if r.ReadDocument == nil {
 			continue
 		}
-		if claimed, err = r.ReadDocument(&f.Reading, d); claimed || err != nil {
-			f.claimed = true
+		taken, err := r.ReadDocument(&f.Reading, d)
+		claimed, f.claimed = claimed || taken, f.claimed || taken || err != nil
+		if taken && !r.Shares || err != nil {
 			return claimed, err
 		}
 	}

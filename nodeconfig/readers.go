@@ -22,6 +22,7 @@ var readers = []model.Reader{
 	karpenter.Reader(),
 	kops.Reader(),
 	vpccni.Reader(),
+	karpenter.ControllerReader(),
 	awscli.Reader(),
 	cloudformation.Reader(),
 }

@@ -15,7 +15,7 @@ type Sized struct {
 	Nodes []nodesize.Node
 	// LimitedBy is the type that lowers the max pods of the whole managed group, if one does.
 	LimitedBy string
-	// Totals is nil if the group has no sizes, or if a type is unknown or does not come up.
+	// Totals is nil if the group has no valid sizes, or if a type is unknown or does not come up.
 	Totals *Totals
 	// Findings holds each finding once. A path with no file is relative to the group.
 	Findings []finding.Finding
@@ -111,7 +111,7 @@ func (g *Group) size(catalog *instanceinfo.Catalog) Sized {
 			sized.LimitedBy = limit
 		}
 	}
-	if usable && g.MinSize != nil && g.DesiredSize != nil && g.MaxSize != nil {
+	if usable && g.MinSize != nil && g.DesiredSize != nil && g.MaxSize != nil && *g.MinSize <= *g.MaxSize {
 		sized.Totals = &Totals{total(sized.Nodes, *g.MinSize), total(sized.Nodes, *g.DesiredSize), total(sized.Nodes, *g.MaxSize)}
 	}
 	return sized

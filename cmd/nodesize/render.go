@@ -63,10 +63,14 @@ func commandLine(r render.Request) ([]string, error) {
 		}
 	}
 	if r.Tool == render.Kustomize {
+		line := []string{"kustomize", "build", names[0]}
 		if _, err := exec.LookPath("kustomize"); err != nil {
-			return []string{"kubectl", "kustomize", names[0]}, nil
+			line = []string{"kubectl", "kustomize", names[0]}
 		}
-		return []string{"kustomize", "build", names[0]}, nil
+		if r.Unrestricted {
+			line = append(line, "--load-restrictor", "LoadRestrictionsNone")
+		}
+		return line, nil
 	}
 	line := []string{"helm", "template", "release", names[0], "--skip-tests", "--skip-schema-validation"}
 	if len(names) > 1 {

@@ -76,7 +76,7 @@ func (e *expansion) listChart(c *chart) error {
 func (e *expansion) expandChart(c *chart) {
 	inputs := slices.Concat(c.files, c.values, c.otherValues)
 	notRead := func(name string, f finding.Finding) { e.entry(name).Settled = new(e.notRead(c.folder, inputs, f)) }
-	output, err := e.render(Request{Helm, c.folder, c.values})
+	output, err := e.render(Request{Tool: Helm, Folder: c.folder, Values: c.values})
 	if err != nil {
 		failure := finding.NotRead.At(finding.Location{}, "This chart defines %s, and was not rendered: %v", e.Subject.name, err).
 			Advise("Mend that, choose its values with --values, or give the output of: helm template %s", spelling.ShellWord(c.folder))

@@ -21,6 +21,8 @@ var (
 	}
 	// broadKeys can change an object without naming its kind.
 	broadKeys = []string{"namePrefix", "nameSuffix", "replacements", "transformers"}
+	// indirectKeys can make kustomize read a file that the kustomization does not plainly name.
+	indirectKeys = []string{"transformers", "generators", "validators", "configMapGenerator", "secretGenerator", "helmCharts"}
 )
 
 // kustomization is what one refers to by itself, without what its bases do.
@@ -33,6 +35,8 @@ type kustomization struct {
 	isRemote bool
 	// alters says that it may change the subject, and names that it shows it in a patch.
 	alters, names bool
+	// reachesOut says that it names a file outside its folder, and isIndirect that the files that it names may name others.
+	reachesOut, isIndirect bool
 }
 
 // expandKustomizations builds those that no other builds on.
@@ -74,6 +78,7 @@ func (e *expansion) expandKustomization(reached []string, all map[string]*kustom
 		k := all[e.tree.Path(name)]
 		whole.resources, whole.changes = append(whole.resources, k.resources...), append(whole.changes, k.changes...)
 		whole.isRemote, whole.alters, whole.names = whole.isRemote || k.isRemote, whole.alters || k.alters, whole.names || k.names
+		whole.reachesOut, whole.isIndirect = whole.reachesOut || k.reachesOut, whole.isIndirect || k.isIndirect
 	}
 	showing := slices.DeleteFunc(slices.Clone(whole.resources), func(name string) bool { return !e.shows(name) })
 	isAboutSubject := len(showing) > 0 || whole.isRemote && (whole.names || e.Subject.names == nil)
@@ -94,7 +99,9 @@ func (e *expansion) expandKustomization(reached []string, all map[string]*kustom
 	var output []byte
 	err := errRemote
 	if !whole.isRemote {
-		output, err = e.render(Request{Tool: Kustomize, Folder: folder})
+		repository := e.tree.RepositoryAround(root)
+		leaves := slices.ContainsFunc(inputs, func(name string) bool { return !repository.Holds(name) })
+		output, err = e.render(Request{Tool: Kustomize, Folder: folder, Unrestricted: whole.reachesOut && !whole.isIndirect && !leaves})
 	}
 	if err != nil {
 		for _, name := range slices.Concat(reached, whole.changes) {
@@ -126,7 +133,7 @@ func (e *expansion) readKustomization(name string) *kustomization {
 		for _, word := range fileName().FindAllString(src.Text, maxWords) { // any may name what it builds on
 			e.addResource(k, filepath.Join(filepath.Dir(name), word))
 		}
-		k.isRemote = false
+		k.isRemote, k.isIndirect = false, true
 		return k
 	}
 	d, folder := documents[0], filepath.Dir(name)
@@ -139,8 +146,13 @@ func (e *expansion) readKustomization(name string) *kustomization {
 	for _, key := range changeKeys {
 		e.addChanges(k, folder, d.Get(key))
 	}
-	isBroad := slices.ContainsFunc(broadKeys, func(key string) bool { return d.Get(key).Present() })
-	k.alters = k.alters || k.names || isBroad || e.Subject.names == nil
+	has := func(key string) bool { return d.Get(key).Present() }
+	k.alters = k.alters || k.names || slices.ContainsFunc(broadKeys, has) || e.Subject.names == nil
+	k.isIndirect = slices.ContainsFunc(indirectKeys, has)
+	k.reachesOut = slices.ContainsFunc(slices.Concat(k.resources, k.changes), func(name string) bool {
+		_, within := e.tree.Within(folder, name)
+		return !within
+	})
 	return k
 }
 

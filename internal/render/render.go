@@ -30,6 +30,9 @@ type Request struct {
 	Folder string
 	// Values are a chart's files of values, in order.
 	Values []string
+	// Unrestricted asks for kustomize's --load-restrictor LoadRestrictionsNone, as Flux builds.
+	// It is set only where a file outside the folder is needed, and all that are read lie in the repository.
+	Unrestricted bool
 }
 
 // Renderer answers a request with YAML. The text of its error is shown to the user.

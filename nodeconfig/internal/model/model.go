@@ -160,13 +160,14 @@ type Group struct {
 // Contents is what a set of files holds. Its Scope is for the findings that concern nothing in it.
 type Contents struct {
 	Scope
-	Clusters  []*Cluster
-	Groups    []*Group
-	Templates []*LaunchTemplate
-	Subnets   []*Subnet
-	Overlays  []Overlay
-	AddOns    []AddOn
-	Fargate   []FargateSelector
+	Clusters    []*Cluster
+	Groups      []*Group
+	Templates   []*LaunchTemplate
+	Subnets     []*Subnet
+	Overlays    []Overlay
+	Controllers []Controller
+	AddOns      []AddOn
+	Fargate     []FargateSelector
 }
 
 // Append adds what another file holds.
@@ -177,6 +178,7 @@ func (c *Contents) Append(more *Contents) {
 	c.Templates = append(c.Templates, more.Templates...)
 	c.Subnets = append(c.Subnets, more.Subnets...)
 	c.Overlays = append(c.Overlays, more.Overlays...)
+	c.Controllers = append(c.Controllers, more.Controllers...)
 	c.AddOns = append(c.AddOns, more.AddOns...)
 	c.Fargate = append(c.Fargate, more.Fargate...)
 }

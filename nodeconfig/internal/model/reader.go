@@ -24,6 +24,8 @@ type Reader struct {
 
 	// ReadDocument is offered each document of a file in YAML or JSON, and says whether it was the reader's.
 	ReadDocument func(*Reading, document.Node) (bool, error)
+	// Shares says that the reader takes only a part of a document, such as one chart's values, so that the others see it too.
+	Shares bool
 }
 
 // Reading is one file being read.

@@ -62,6 +62,7 @@ func (c *Contents) Resolve(
 ) ([]*Launch, []nodegroup.Cluster, error) {
 	templates, clusters := indexTemplates(c.Templates, from), indexClusters(c.Clusters, from)
 	overlays, subnets := indexOverlays(c.Overlays, from), indexSubnets(c.Subnets, from)
+	controllers := indexControllers(c.Controllers, from)
 	shared := &Catalog{Catalog: catalog}
 	var launches []*Launch
 	findings := c.CountFindings()
@@ -76,6 +77,7 @@ func (c *Contents) Resolve(
 		if !g.MayNotBeNodes || templates.showNodes(l) {
 			l.Subnets = subnets.of(g, l.Template.SubnetTerms)
 			l.resolve()
+			l.applyController(controllers)
 			l.applyOverlays(overlays)
 			launches, findings = append(launches, l), findings+len(l.Findings)-len(g.Findings)
 		} else if l.Unsized && l.Template.At == (finding.Location{}) {

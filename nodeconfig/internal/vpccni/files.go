@@ -25,7 +25,7 @@ var (
 
 // Reader reads a chart's values and the CNI's manifests, as what they say of a cluster that is defined elsewhere.
 func Reader() model.Reader {
-	return model.Reader{ReadDocument: readDocument, Words: append([]string{"ipam", "Ipam", "eni:", `"eni"`}, hints...), Mentions: func(text string) bool {
+	return model.Reader{ReadDocument: readDocument, Shares: true, Words: append([]string{"ipam", "Ipam", "eni:", `"eni"`}, hints...), Mentions: func(text string) bool {
 		hinted := slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(text, hint) })
 		return hinted && setting().MatchString(text) || mentionsCilium(text)
 	}}
@@ -43,7 +43,7 @@ func readDocument(reading *model.Reading, d document.Node) (bool, error) {
 	if continues {
 		r.cni = reading.Clusters[earlier].CNI
 	}
-	if isDaemonSet && !r.readDaemonSet(d) || !isDaemonSet && !slices.ContainsFunc(chartValues(d), r.readChart) {
+	if isDaemonSet && !r.readDaemonSet(d) || !isDaemonSet && !slices.ContainsFunc(model.ChartValues(d, chartName, "cilium"), r.readChart) {
 		return false, nil
 	}
 	if !continues {
@@ -104,30 +104,6 @@ func (r *reader) readDaemonSet(d document.Node) bool {
 		}
 	}
 	return false
-}
-
-// chartValues returns the places where a document may hold a chart's values: a values file, also that
-// of a chart which wraps it, Flux's HelmRelease and Argo CD's Application.
-func chartValues(d document.Node) []document.Node {
-	places := []document.Node{d}
-	switch spec := d.Get("spec"); d.Get("kind").Text() {
-	case "":
-	case "HelmRelease":
-		places = []document.Node{spec.Get("values")}
-	case "Application":
-		places = nil
-		for _, source := range append(spec.Get("sources").Items(), spec.Get("source")) {
-			// What does not parse may be any chart's, and so is passed over.
-			embedded, _ := document.Parse(source.Get("helm", "values").Embedded())
-			places = append(append(places, source.Get("helm", "valuesObject")), embedded...)
-		}
-	default:
-		return nil
-	}
-	for _, values := range places {
-		places = append(places, values.Get(chartName), values.Get("cilium"))
-	}
-	return places
 }
 
 // readChart is false unless the values show unmistakably whose they are.
