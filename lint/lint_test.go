@@ -91,6 +91,7 @@ func TestNodesInAFormThatIsNotReadAreReportedOnce(t *testing.T) {
 			"b.jsonnet": "{ apiVersion: 'karpenter.sh/v1', kind: 'NodePool', spec: { weight: 2 } }",
 		},
 		"cue export":         {"pool.cue": "pool: {\n apiVersion: \"karpenter.sh/v1\"\n kind: \"NodePool\"\n}"},
+		"the SDK":            {"nodes.py": "boto3.client('eks').create_nodegroup(instanceTypes=['m5.large'])"},
 		"a Pulumi program":   {"Pulumi.yaml": "name: x", "src/index.ts": "import * as eks from \"@pulumi/eks\";\nnew eks.ManagedNodeGroup(\"web\", {});"},
 		"cdk synth":          {"app.py": "from aws_cdk import aws_eks as eks\ncluster.add_nodegroup_capacity(\"web\")"},
 		"Cluster API":        {"a.yaml": "apiVersion: infrastructure.cluster.x-k8s.io/v1beta2\nkind: AWSMachinePool\nspec: {{ .spec }}\n  x: y"},

@@ -97,6 +97,8 @@ var languages = []form{
 	{name: "a CDK program", advice: "Run: cdk synth && nodesize lint cdk.out", extensions: programExtensions, project: "cdk.json",
 		signs: []sign{onALine(`["']@?(aws-cdk|aws-quickstart/|cdk8s|cdktf)|\b(import|from|using) (aws_cdk|cdk8s|cdktf|Amazon\.CDK|software\.amazon\.awscdk)`+
 			`|"github\.com/aws/aws-cdk-go`, "cdk", "aws-quickstart"), programNodes}},
+	{name: "a program that calls EKS", advice: awsAdvice, extensions: programExtensions,
+		signs: []sign{onALine(`(?i)(\.create_?nodegroup|new CreateNodegroupCommand)\(`, "nodegroup")}},
 	{name: "a packaged chart", advice: "Run: helm template FILE | nodesize lint -", extensions: []string{".tgz"}, signs: []sign{ownObjects}},
 }
 
