@@ -1,0 +1,2 @@
+instance_type = "m5.xlarge"
+max_pods      = 110
