@@ -23,6 +23,7 @@ type Config struct {
 	// blocks holds each under the words that refer to it: var.size, module.eks, data.aws_ami.node, output.id.
 	blocks    map[string]*hclsyntax.Block
 	locals    hclsyntax.Attributes
+	shelved   map[*hclsyntax.Block]string
 	variables map[string]bool
 }
 
@@ -72,11 +73,17 @@ func Load(files Files, folder string) (*Config, error) {
 		isJSON bool
 	}
 	byStem := map[slot]document.Source{}
+	total := 0
 	for _, entry := range entries { // by name, so that x.tofu replaces x.tf
 		if name := filepath.Join(folder, entry.Name()); IsSource(name) && !entry.IsDir() {
-			if byStem[slot{stem(name), isJSON(name)}], err = ReadText(files, name); err != nil {
+			src, err := ReadText(files, name)
+			if total += len(src.Text); total > maxModuleBytes {
+				err = errModuleSize
+			}
+			if err != nil {
 				return nil, &FileError{finding.Location{File: name}, err}
 			}
+			byStem[slot{stem(name), isJSON(name)}] = src
 		}
 	}
 	return Parse(folder, slices.Collect(maps.Values(byStem))...)
@@ -91,17 +98,38 @@ func Parse(folder string, sources ...document.Source) (*Config, error) {
 		return "1" + src.File
 	}
 	slices.SortFunc(sources, func(a, b document.Source) int { return cmp.Compare(order(a), order(b)) })
-	c := &Config{Folder: folder, Sources: sources, blocks: map[string]*hclsyntax.Block{}, locals: hclsyntax.Attributes{}}
+	c := &Config{
+		Folder: folder, Sources: sources,
+		blocks: map[string]*hclsyntax.Block{}, shelved: map[*hclsyntax.Block]string{}, locals: hclsyntax.Attributes{},
+	}
+	parsed := 0
 	for _, src := range sources {
 		body, err := parse(src)
 		if err != nil {
 			return nil, err
 		}
+		parsed += len(src.Text)
 		for _, b := range body.Blocks {
-			c.add(b)
+			if c.add(b); parsed > maxKeptBytes && b.Type == "resource" && !isJSON(src.File) {
+				c.shelve(b, src)
+			}
 		}
 	}
 	return c, nil
+}
+
+// shelve keeps a block as its text, which takes far less memory. Few of a large module's resources are ever asked for.
+func (c *Config) shelve(b *hclsyntax.Block, src document.Source) {
+	c.shelved[b], b.Body = src.Text[b.TypeRange.Start.Byte:b.CloseBraceRange.End.Byte], nil
+}
+
+func (c *Config) unshelve(b *hclsyntax.Block) {
+	if b.Body != nil {
+		return
+	}
+	file, _, _ := parseWith(c.shelved[b], b.TypeRange.Filename, b.TypeRange.Start, hclsyntax.LexConfig, hclsyntax.ParseConfig) // as it did before
+	body, _ := file.Body.(*hclsyntax.Body)
+	b.Body = body.Blocks[0].Body
 }
 
 var blockPrefixes = map[string]struct {
@@ -126,13 +154,14 @@ func (c *Config) add(b *hclsyntax.Block) {
 	case earlier == nil:
 		c.blocks[name] = b
 	default:
+		c.unshelve(earlier)
 		maps.Copy(earlier.Body.Attributes, b.Body.Attributes)
 		replaced := map[string]bool{}
 		for _, nested := range b.Body.Blocks {
 			replaced[blockName(nested)] = true
 		}
 		kept := slices.DeleteFunc(earlier.Body.Blocks, func(nested *hclsyntax.Block) bool { return replaced[blockName(nested)] })
-		earlier.Body.Blocks = append(kept, b.Body.Blocks...)
+		earlier.Body.Blocks = slices.Concat(kept, b.Body.Blocks)
 	}
 }
 

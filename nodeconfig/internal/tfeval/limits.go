@@ -15,6 +15,10 @@ import (
 const MaxFileBytes = 1 << 20
 
 const (
+	maxModuleBytes = 8 << 20
+	// maxKeptBytes is how much of a module is kept wholly parsed.
+	maxKeptBytes = 256 << 10
+
 	// A step is an expression, a value that is looked at, or bytesPerStep of text.
 	maxSteps           = 5_000_000
 	bytesPerStep       = 16
@@ -27,12 +31,13 @@ const (
 	// maxOperators bounds how deep the parser can go without a bracket.
 	maxOperators = 10_000
 
-	errSteps    = document.LimitError("evaluating it takes more than the limit of 5000000 steps")
-	errDepth    = document.LimitError("its expressions lead through more than the limit of 1000 others")
-	errSize     = document.LimitError("a value is beyond the limit of 500000 parts or 100 levels")
-	errModules  = document.LimitError("its modules are nested beyond the limit of 100 levels")
-	errFileSize = document.LimitError("it is larger than the limit of 1 MiB")
-	errSyntax   = document.LimitError("it is beyond the limit of 100 nested brackets or 10000 operators")
+	errSteps      = document.LimitError("evaluating it takes more than the limit of 5000000 steps")
+	errDepth      = document.LimitError("its expressions lead through more than the limit of 1000 others")
+	errSize       = document.LimitError("a value is beyond the limit of 500000 parts or 100 levels")
+	errModules    = document.LimitError("its modules are nested beyond the limit of 100 levels")
+	errFileSize   = document.LimitError("it is larger than the limit of 1 MiB")
+	errModuleSize = document.LimitError("its folder has more than the limit of 8 MiB of source")
+	errSyntax     = document.LimitError("it is beyond the limit of 100 nested brackets or 10000 operators")
 )
 
 // spend is false once a limit has been passed.

@@ -232,13 +232,13 @@ func (m *Module) given(name string, isComplex bool) *Value {
 		return m.Argument(name)
 	}
 	for _, variables := range slices.Backward(m.evaluation.Variables) {
-		v := variables.values[name]
-		if variables.unread != "" {
+		switch v := variables.values[name]; {
+		case variables.unread != "":
 			return unknown("var."+name, variables.unread+" may set it, and cannot be read. Give it with --var or --var-file")
-		} else if v != nil && variables.isFlag && isComplex {
+		case v != nil && variables.isFlag && isComplex:
 			parsed, _ := ParseVariables(document.Source{Text: "value = " + v.text})
 			return cmp.Or(parsed.values["value"], m.inner().fail("the value of --var does not parse"))
-		} else if v != nil {
+		case v != nil:
 			return v
 		}
 	}

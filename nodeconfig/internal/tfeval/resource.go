@@ -194,6 +194,7 @@ func (m *Module) Resources(isWanted func(kind string) bool) []*Resource {
 }
 
 func (m *Module) instances(b *hclsyntax.Block) *expansion[*Resource] {
+	m.Config.unshelve(b)
 	return expand(m, &m.resources, b, func(i instance) (*Resource, *Value) {
 		r := &Resource{i, b.Labels[0], b.Type == "data"}
 		v := lazy(r.Type+"."+r.Name, r.attribute)

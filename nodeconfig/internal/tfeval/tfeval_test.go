@@ -115,6 +115,23 @@ func TestEachLineOfATextKeepsItsPlace(t *testing.T) {
 	assert.Equal(t, []document.Place{{File: "t.yaml", Line: 1}, {File: "main.tf", Line: 2}, {File: "t.yaml", Line: 3}}, e.Export(v).Origin.Lines[:3])
 }
 
+func TestALargeModuleKeepsItsValuesAndTheirPlaces(t *testing.T) {
+	padding := strings.Repeat("# é\n", maxKeptBytes/4)
+	const resources = "resource \"a\" \"b\" { x = provider::p::f() }\nresource \"a\" \"c\" {\n x = 1\n y = 2\n}\n"
+	e, v, err := evaluate(padding+resources+it("[a.c.x, a.c.y, a.b.x]"), "override.tf", `resource "a" "c" { y = 3 }`)
+	require.NoError(t, err)
+	x, y := e.Export(v).Children[0], e.Export(v).Children[1]
+	assert.Equal(t, []string{"1", "3"}, []string{x.Text, y.Text})
+	assert.Equal(t, document.Place{File: "main.tf", Line: maxKeptBytes/4 + 3}, x.Origin.At)
+
+	var more []string
+	for i := range 9 {
+		more = append(more, fmt.Sprintf("%d.tf", i), strings.Repeat(" ", MaxFileBytes))
+	}
+	_, _, err = evaluate(it("1"), more...)
+	assert.EqualError(t, err, errModuleSize.Error())
+}
+
 // chain defines n locals, each from the one before.
 func chain(n int, first, next string) string {
 	source := "locals {\n l0 = " + first + "\n"
