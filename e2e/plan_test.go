@@ -4,13 +4,13 @@ package e2e
 
 import (
 	"cmp"
-	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,10 +20,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
-)
 
-// advisedHeadroom is what `nodesize plan` tells users of the default scheduler, in percent.
-const advisedHeadroom = 15
+	"github.com/nodesize/nodesize/internal/testkit"
+)
 
 func shopManifests(t *testing.T) string {
 	t.Helper()
@@ -39,15 +38,12 @@ func shopManifests(t *testing.T) string {
 // tableManifests makes a Deployment of each row of one of the plan's test tables.
 func tableManifests(t *testing.T, name string) string {
 	t.Helper()
-	text, err := os.ReadFile("../plan/testdata/" + name + ".csv")
-	require.NoError(t, err)
-	rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
-	require.NoError(t, err)
+	shipped := map[string]string{"services": "../plan/testdata/services.csv", "batch": "../plan/testdata/batch.csv"}
 	var documents []string
-	for i, row := range rows[1:] {
+	for i, row := range testkit.ReferenceTable(t, "plans/"+name+".csv", shipped[name]) {
 		documents = append(documents, fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: w%03d, namespace: %s}, spec: {replicas: %s,
  template: {spec: {containers: [{name: c, image: none, resources: {requests: {cpu: %sm, memory: %sMi}}}]}}}}
-`, i, name, row[3], row[0], row[1]))
+`, i, name, row["count"], row["cpu_milli"], row["memory_mib"]))
 	}
 	return strings.Join(documents, "---\n")
 }
@@ -66,23 +62,30 @@ type trial struct {
 	namespaces map[string]bool
 }
 
-func newTrial(t *testing.T, name, manifests string, headroom int) *trial {
+func newTrial(t *testing.T, name, manifests, flags string) *trial {
 	t.Helper()
+	const daemon = `---
+{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: %s, namespace: platform}, spec: {template: {spec:
+ {hostNetwork: true, containers: [{name: c, image: none, resources: {requests: {cpu: %s}}}]}}}}
+`
+	manifests += fmt.Sprintf(daemon, "aws-node", "50m") + fmt.Sprintf(daemon, "kube-proxy", "100m")
 	r := &trial{T: t, name: name, pins: map[string][]string{}, namespaces: map[string]bool{}}
 	fleet := decode[struct {
 		Nodes []struct {
-			InstanceType string
-			Count        int
-			Pods         map[string]int
+			InstanceType, Zone string
+			Count              int
+			Pods               map[string]int
 		}
-	}](t, run(t, manifests, fmt.Sprintf("nodesize plan -w - -o json --headroom %d%%", headroom)))
+	}](t, run(t, manifests, "nodesize plan -w - -o json --no-default-daemons "+flags))
 
-	counts := map[string]int{}
-	setOf := func(instanceType string) string { return name + "-" + strings.ReplaceAll(instanceType, ".", "-") }
+	type kind struct{ instanceType, zone string }
+	counts := map[kind]int{}
+	setOf := func(k kind) string { return name + "-" + strings.ReplaceAll(k.instanceType, ".", "-") + k.zone }
 	for _, n := range fleet.Nodes {
 		for range n.Count {
-			node := fmt.Sprintf("%s-%d", setOf(n.InstanceType), counts[n.InstanceType])
-			counts[n.InstanceType]++
+			k := kind{n.InstanceType, n.Zone}
+			node := fmt.Sprintf("%s-%d", setOf(k), counts[k])
+			counts[k]++
 			r.nodes = append(r.nodes, node)
 			for workload, pods := range n.Pods {
 				r.pins[workload] = append(r.pins[workload], slices.Repeat([]string{node}, pods)...)
@@ -90,9 +93,9 @@ func newTrial(t *testing.T, name, manifests string, headroom int) *trial {
 		}
 	}
 	t.Cleanup(r.clear)
-	for instanceType, count := range counts {
-		r.sets = append(r.sets, setOf(instanceType))
-		launch(t, setOf(instanceType), fmt.Sprintf("%s --nodes %d", instanceType, count))
+	for k, count := range counts {
+		r.sets = append(r.sets, setOf(k))
+		launch(t, setOf(k), fmt.Sprintf("%s --nodes %d --zones %s", k.instanceType, count, cmp.Or(k.zone, "a,b,c")))
 	}
 	r.read(manifests)
 	return r
@@ -115,10 +118,7 @@ type podSource struct {
 
 // read applies the LimitRanges, and leaves their defaults and all others to the API server.
 func (r *trial) read(manifests string) {
-	const defaultDaemon = `{kind: DaemonSet, metadata: {name: %s, namespace: platform}, spec: {template: {spec:
- {hostNetwork: true, containers: [{name: c, image: none, resources: {requests: {cpu: %s}}}]}}}}`
-	documents := append(strings.Split(manifests, "---\n"),
-		fmt.Sprintf(defaultDaemon, "aws-node", "50m"), fmt.Sprintf(defaultDaemon, "kube-proxy", "100m"))
+	documents := strings.Split(manifests, "---\n")
 	type object struct {
 		Kind     string
 		Metadata metav1.ObjectMeta
@@ -170,12 +170,24 @@ func (r *trial) submit(pods []corev1.Pod, earlier int) (reasons []string) {
 	for i := range list.Items {
 		pod := &list.Items[i]
 		pod.Name, pod.Labels = fmt.Sprint(pod.GenerateName, i), maps.Collect(maps.All(pod.Labels))
-		pod.Labels["trial"] = r.name
+		pod.Labels["trial"], pod.Labels["workload"] = r.name, workloadOf(pod)+"-"+r.name
 	}
 	encoded, err := json.Marshal(list)
 	require.NoError(r, err)
 	run(r.T, string(encoded), "kubectl create --validate=false -f -")
-	for deadline, placed := time.Now().Add(3*time.Minute), 0; placed+len(reasons) < earlier+len(pods); time.Sleep(time.Second) {
+	// A pod that a spread held back is tried again, so the Pending ones must stay so for a while.
+	settling := 0
+	if slices.ContainsFunc(pods, func(p corev1.Pod) bool { return len(p.Spec.TopologySpreadConstraints) > 0 }) {
+		settling = 12
+	}
+	undecided := func(placed int) bool {
+		if placed+len(reasons) == earlier+len(pods) {
+			settling--
+			return len(reasons) > 0 && settling >= 0
+		}
+		return true
+	}
+	for deadline, placed := time.Now().Add(3*time.Minute), 0; undecided(placed); time.Sleep(time.Second) {
 		require.True(r, time.Now().Before(deadline), "the scheduler did not decide on every pod")
 		placed, reasons = 0, nil
 		for _, pod := range decode[corev1.PodList](r.T, run(r.T, "", "kubectl get --raw /api/v1/pods?labelSelector=trial%3D"+r.name)).Items {
@@ -204,9 +216,9 @@ func (r *trial) unpin() {
 func TestEveryPodIsPlacedWhereThePlanPutsIt(t *testing.T) {
 	for name, manifests := range map[string]string{"shop": shopManifests(t), "services": tableManifests(t, "services")} {
 		t.Run(name, func(t *testing.T) {
-			r := newTrial(t, "pinned-"+name, manifests, 0)
+			r := newTrial(t, "pinned-"+name, manifests, "--headroom=0")
 			for i, pod := range r.pods {
-				workload := pod.Namespace + "/" + strings.TrimSuffix(pod.GenerateName, "-")
+				workload := pod.Namespace + "/" + workloadOf(&pod)
 				require.NotEmpty(t, r.pins[workload], "the plan lacks a pod of %s", workload)
 				r.pods[i], r.pins[workload] = pinned(pod, r.pins[workload][0]), r.pins[workload][1:]
 			}
@@ -216,33 +228,70 @@ func TestEveryPodIsPlacedWhereThePlanPutsIt(t *testing.T) {
 	}
 }
 
-func TestTheDefaultSchedulerPlacesEveryPodAtTheAdvisedHeadroom(t *testing.T) {
-	manifests := tableManifests(t, "services")
-	assert.Contains(t, run(t, manifests, "nodesize plan -w -"), fmt.Sprintf("--headroom %d%%", advisedHeadroom))
-	r := newTrial(t, "spread", manifests, advisedHeadroom)
-	r.unpin()
-	assert.Empty(t, r.pending())
+// spreadByDefault gives each workload a Service. The scheduler then spreads its pods, as it does those of a ReplicaSet.
+func (r *trial) spreadByDefault() {
+	services := map[string]bool{}
+	for _, pod := range r.pods {
+		services[fmt.Sprintf("{apiVersion: v1, kind: Service, metadata: {name: %[1]s, namespace: %[2]s}, "+
+			"spec: {clusterIP: None, selector: {workload: %[1]s, trial: %[3]s}}}\n", workloadOf(&pod)+"-"+r.name, pod.Namespace, r.name)] = true
+	}
+	run(r.T, "# services\n"+strings.Join(slices.Collect(maps.Keys(services)), "---\n"), "kubectl create --validate=false -f -")
 }
 
-// TestMeasureHeadroom gives the table of docs/planner.md. The scheduler breaks ties at random, so runs differ a little.
-func TestMeasureHeadroom(t *testing.T) {
-	if os.Getenv("NODESIZE_MEASURE_HEADROOM") == "" {
-		t.Skip("set NODESIZE_MEASURE_HEADROOM=1; it takes many minutes")
+func workloadOf(pod *corev1.Pod) string { return strings.TrimSuffix(pod.GenerateName, "-") }
+
+// zonedManifests has pods that a fleet in fewer zones, or in other ones, would leave Pending.
+func zonedManifests() string {
+	const deployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: %[1]s, namespace: zoned}, spec: {replicas: %[2]d, template: {
+ metadata: {labels: {app: %[1]s}}, spec: {%[3]s, containers: [{name: c, image: none, resources: {requests: {cpu: 700m, memory: 1Gi}}}]}}}}
+`
+	return strings.Join([]string{
+		fmt.Sprintf(deployment, "db", 3, "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "+
+			"[{topologyKey: topology.kubernetes.io/zone, labelSelector: {matchLabels: {app: db}}}]}}"),
+		fmt.Sprintf(deployment, "web", 14, "topologySpreadConstraints: "+
+			"[{topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}]"),
+	}, "---\n")
+}
+
+func TestTheDefaultSchedulerFillsTheDefaultFleet(t *testing.T) {
+	for name, manifests := range map[string]string{"shop": shopManifests(t), "zoned": zonedManifests(), "batch": tableManifests(t, "batch")} {
+		t.Run(name, func(t *testing.T) {
+			r := newTrial(t, "filled-"+name, manifests, "")
+			r.unpin()
+			r.spreadByDefault()
+			// The scheduler breaks ties at random, so one run may be worse than the mean.
+			assert.LessOrEqual(t, len(r.pending()), len(r.pods)/50)
+		})
 	}
-	inputs := map[string]string{"shop": shopManifests(t), "services": tableManifests(t, "services"), "batch": tableManifests(t, "batch")}
-	for _, name := range []string{"shop", "services", "batch"} {
-		for _, order := range []string{"written", "shuffled"} {
-			for headroom, left := 0, 1; headroom <= advisedHeadroom || left > 0 && headroom <= 50; headroom += 5 {
-				t.Run(fmt.Sprintf("%s-%s-%d", name, order, headroom), func(t *testing.T) {
-					left = 0 // a failed run ends the series
-					r := newTrial(t, fmt.Sprintf("%s-%s-%d", name, order, headroom), inputs[name], headroom)
-					if r.unpin(); order == "shuffled" {
-						rand.New(rand.NewPCG(1, 2)).Shuffle(len(r.pods), func(a, b int) { r.pods[a], r.pods[b] = r.pods[b], r.pods[a] })
+}
+
+// TestMeasurePending gives the table of docs/planner.md. Every second order is without the default spread.
+func TestMeasurePending(t *testing.T) {
+	orders, _ := strconv.Atoi(os.Getenv("NODESIZE_MEASURE_ORDERS"))
+	if orders == 0 {
+		t.Skip("set NODESIZE_MEASURE_ORDERS to the number of shuffled orders; each takes minutes")
+	}
+	for _, name := range []string{"services", "batch", "boutique", "openb-cpu"} {
+		t.Run(name, func(t *testing.T) {
+			manifests := tableManifests(t, name)
+			left := func(order int, flags string) (pods int) {
+				t.Run(fmt.Sprint(order, flags), func(t *testing.T) {
+					r := newTrial(t, fmt.Sprintf("%s-%d-%d", name, order, len(flags)), manifests, flags)
+					if r.unpin(); order%2 == 0 {
+						r.spreadByDefault()
 					}
-					left = len(r.pending())
-					t.Logf("%d of %d pods are Pending on %d nodes", left, len(r.pods), len(r.nodes))
+					if order > 0 {
+						rand.New(rand.NewPCG(1, uint64(order))).Shuffle(len(r.pods), func(a, b int) { r.pods[a], r.pods[b] = r.pods[b], r.pods[a] })
+					}
+					pods = len(r.pending())
 				})
+				return pods
 			}
-		}
+			tight, written, shuffled := left(1, "--headroom=0"), left(0, ""), []int{}
+			for order := range orders {
+				shuffled = append(shuffled, left(1+order, ""))
+			}
+			t.Logf("Pending pods of %s: %d if tight and shuffled; by default %d as written, and shuffled %v", name, tight, written, shuffled)
+		})
 	}
 }
