@@ -201,6 +201,13 @@ func (p puzzle) requireValid(t *testing.T, fleet *plan.Plan) (pods []int) {
 	return pods
 }
 
+func TestPodsSpreadByZoneAndByHostGetEqualZones(t *testing.T) {
+	both := strings.Replace(spreading("a", byZone, "maxSkew: 1"), "}]", "}, {topologyKey: "+byHost+", maxSkew: 1, labelSelector: {matchLabels: {app: a}}}]", 1)
+	p := fleet(t, read(t, deployment("a", 60, asking("cpu: 1"), both)), plan.Options{}, group(t, "", "m5.4xlarge"))
+	// Four nodes would hold them, but one that is alone in its zone would need 20.
+	assert.Equal(t, map[string]int{"m5.4xlarge": 6}, nodesByType(p))
+}
+
 func TestSmallPlansAgainstEveryFleetAndPlacement(t *testing.T) {
 	const puzzles = 150
 	g := groupWith(t, nodesize.Settings{CNI: maxpods.CNI{PodENI: true}}, "m5.large", "m5.xlarge", "c5.2xlarge")

@@ -89,10 +89,14 @@ func (p *planner) search(s *solution) {
 	t.MinBins = max(t.MinBins, nodesForSpreads(t))
 
 	var singles []pack.Packing
+	var packing pack.Packing
+	var bound pack.Bound
 	if p.isTight() {
 		singles = pack.Singles(t.Problem, singleTypes)
+		packing, bound = pack.Cheapest(t.Problem, singles...)
+	} else {
+		packing, bound = pack.Cheap(t.Problem)
 	}
-	packing, bound := pack.Cheapest(t.Problem, singles...)
 	s.leave(packing.Left)
 	s.packed, s.tight = packing.Price, packing.Price
 	if p.isTight() {
@@ -194,7 +198,7 @@ func (s *solution) lowerBound(b pack.Bound) float64 {
 		}
 		placed := t.Without(left)
 		placed.MinBins = 0
-		_, b = pack.Cheapest(placed)
+		_, b = pack.Cheap(placed)
 	}
 	switch {
 	case len(o.PendingByLoss)+len(o.BarredByLoss) > 0:

@@ -99,9 +99,17 @@ type Bound struct {
 // Cheapest returns the cheapest packing that it finds, and a bound for the items that it holds.
 // Of the known packings, it returns the first that is as good.
 func Cheapest(p *Problem, known ...Packing) (Packing, Bound) {
+	return cheapest(p, budgetFor(p)+7*thorough, known)
+}
+
+// Cheap is [Cheapest] for a part of the work, for a packing that is only a start.
+func Cheap(p *Problem) (Packing, Bound) { return cheapest(p, budgetFor(p), nil) }
+
+func cheapest(p *Problem, budget int, known []Packing) (Packing, Bound) {
 	q := withPrepaid(p)
-	s := newSearch(&q.Problem, undominated(&q.Problem, allBins(&q.Problem)), budgetFor(p))
-	best := q.settle(withFewKinds(&q.Problem, s.solve(), known, 4*thorough))
+	bins := undominated(&q.Problem, allBins(&q.Problem))
+	s := newSearch(&q.Problem, bins, budget+thorough*min(len(bins)/40, 3))
+	best := q.settle(withFewKinds(&q.Problem, s.solve(), known, budget))
 	for _, other := range slices.Backward(known) {
 		if !better(p, best, other) {
 			best = other

@@ -48,9 +48,10 @@ func (s *search) grow(f Fleet, more supplier, rival *Fleet) Fleet {
 			// The worst order asks for far more than the mean needs.
 			nodes, step = s.firstWorth(nodes, len(f.Nodes)+1, f.Price*(1+step)), step*1.5
 		}
+		nodes = s.evened(nodes)
 		price := s.priceOf(nodes)
 		stalled := !best.cutShort && price > s.cost(best) && holdsAll(best.Pinned)
-		if stalled || s.loses(price, rival) || s.spent(100) && (rival != nil || idle > 0) {
+		if stalled || s.loses(price, rival) || s.spent(100) && (rival != nil && rival.Nodes != nil || idle > 0) {
 			break
 		}
 		f, idle = s.judge(nodes, nearlyPassing), idle+1
@@ -127,7 +128,7 @@ func (s *search) takesMostOf(bin *pack.Bin, item *pack.Item) bool {
 
 // grown judges a fleet and grows it.
 func (s *search) grown(nodes []trial.Node, more supplier, rival *Fleet) Fleet {
-	if s.loses(s.priceOf(nodes), rival) {
+	if nodes = s.evened(nodes); s.loses(s.priceOf(nodes), rival) {
 		return Fleet{cutShort: true}
 	}
 	return s.grow(s.judge(nodes, nearlyPassing), more, rival)

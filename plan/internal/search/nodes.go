@@ -47,6 +47,32 @@ func (s *search) withLoads(fleet []trial.Node, loads []pack.Load, zones trial.Zo
 	return fleet
 }
 
+func (s *search) spreads(byZone bool) bool {
+	return slices.ContainsFunc(s.Spreads, func(spread trial.Spread) bool { return spread.ByZone == byZone })
+}
+
+// evened returns the fleet with as many nodes in each zone, if pods are spread both by zone and by host.
+// They then want as many in each zone and on each node, which unequal zones cannot give.
+func (s *search) evened(fleet []trial.Node) []trial.Node {
+	if len(fleet) == 0 || !s.spreads(true) || !s.spreads(false) {
+		return fleet
+	}
+	counts, last := make([]int, s.Zones), fleet[len(fleet)-1]
+	for _, n := range fleet {
+		counts[n.Zone]++
+	}
+	more := slices.Clip(fleet)
+	for zone, count := range counts {
+		if last.Zone = zone; count > 0 && s.Types[last.Bin].Zones.Has(zone) {
+			more = append(more, slices.Repeat([]trial.Node{last}, slices.Max(counts)-count)...)
+		}
+	}
+	if !s.keepsLimits(more) {
+		return fleet
+	}
+	return more
+}
+
 func (s *search) priceOf(fleet []trial.Node) (price float64) {
 	for _, n := range fleet {
 		price += s.Bins[n.Bin].Price

@@ -201,11 +201,18 @@ func (s *search) confirmed(fleets []Fleet) Fleet {
 
 // cheapest grows several fleets until they pass, and trims the best. Each stage ends at a share of the budget.
 func (s *search) cheapest(starts [][]trial.Node, singles *singles) []Fleet {
-	best := s.grown(starts[0], s.anyType, nil)
-	s.hurryIfClose(best)
-	if singles.tryBelow(s.cost(best), 30); len(singles.found) > 0 && !s.better(best, singles.found[0]) {
+	// A spread by host waits for the node with fewest pods, so one small node that is full holds it up. Equal nodes do best.
+	promising := 1.25 * s.tight.Price * s.toSurvive(1000) / 1000
+	if s.spreads(false) {
+		promising = math.MaxFloat64
+	}
+	var best Fleet
+	if singles.tryBelow(promising, 12); len(singles.found) == 0 {
+		best = s.grown(starts[0], s.anyType, nil)
+	} else if best = s.grown(starts[0], s.anyType, &singles.found[0]); !s.better(best, singles.found[0]) {
 		best = singles.found[0]
 	}
+	s.hurryIfClose(best)
 	for _, nodes := range append(starts[1:], s.alikeInEachZone()) {
 		// Growing finds large gains sooner than trimming does, and no small ones.
 		if nodes != nil && s.cost(best) > 1.25*s.tight.Price && !s.spent(60) {

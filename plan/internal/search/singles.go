@@ -58,14 +58,14 @@ func (s *singles) expect(fleets []Fleet, scale int) {
 }
 
 // tryBelow tries the types that are likely to cost less than the price, until that percent of the budget is gone.
-// While it has found none, it goes on to the budget's end.
+// While it has found none, it may take three times that.
 func (s *singles) tryBelow(price float64, percent int) {
-	for len(s.prospects) > 0 && s.prospects[0].likely < price && !s.spent(100) && (!s.spent(percent) || len(s.found) == 0 && len(s.orders) != fewestOrders) {
+	for len(s.prospects) > 0 && s.prospects[0].likely < price && (!s.spent(percent) || len(s.found) == 0 && !s.spent(3*percent)) {
 		next, rival := s.prospects[0], &Fleet{Price: math.Inf(1)}
 		if s.prospects = s.prospects[1:]; len(s.found) == s.most {
 			rival = &s.found[s.most-1]
 		}
-		if s.loses(next.least, rival) {
+		if s.loses(next.least, rival) || len(s.orders) == fewestOrders && next.least > 3*s.tight.Price {
 			continue
 		}
 		if f := s.try(next.bin, next.count, rival); !f.cutShort && len(f.lacking) == 0 {
