@@ -10,7 +10,7 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
-	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/render"
 	"github.com/nodesize/nodesize/internal/source"
 )
@@ -55,7 +55,7 @@ type RenderRequest = render.Request
 type Setting struct{ Name, Value string }
 
 // Finding is a [finding.Finding] that stands for its like on More other types, of which Others names the first few.
-type Finding = app.Folded
+type Finding = engine.Folded
 
 // Result is what a run found, and how much it saw.
 type Result struct {
@@ -74,7 +74,7 @@ func Run(ctx context.Context, fsys fs.FS, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	sizing, err := app.Load(request)
+	sizing, err := engine.Load(request)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +98,8 @@ func Run(ctx context.Context, fsys fs.FS, options Options) (*Result, error) {
 	}, nil
 }
 
-func (o *Options) request(ctx context.Context, fsys fs.FS) (app.Request, error) {
-	r := app.Request{Catalog: o.Catalog, Types: o.Types, Parameters: o.Parameters}
+func (o *Options) request(ctx context.Context, fsys fs.FS) (engine.Request, error) {
+	r := engine.Request{Catalog: o.Catalog, Types: o.Types, Parameters: o.Parameters}
 	switch {
 	case fsys == nil:
 		return r, errors.New("no file system")
@@ -120,7 +120,7 @@ func (o *Options) request(ctx context.Context, fsys fs.FS) (app.Request, error) 
 		}
 	}
 	tree := &source.Tree{FS: fsys, WorkingFolder: o.WorkingFolder, Stdin: o.Stdin}
-	err := r.Open(ctx, app.Input{Tree: tree, Paths: o.Paths, Project: o.Config, Renderer: o.Renderer})
+	err := r.Open(ctx, engine.Input{Tree: tree, Paths: o.Paths, Project: o.Config, Renderer: o.Renderer})
 	return r, err
 }
 

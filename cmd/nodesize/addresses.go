@@ -46,7 +46,7 @@ Columns:
 			return err
 		}
 		sizing.NoteUnsized()
-		pools, summary := sizing.Pools(*pods, p.format.ForPeople())
+		pools, summary := app.Pools(sizing, *pods, p.format.ForPeople())
 		remarks := func() (text string) {
 			for _, remark := range summary.Remarks {
 				text += p.wrapped(remark) + "\n"

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodesize/nodesize/instanceinfo"
-	"github.com/nodesize/nodesize/internal/app"
 	"github.com/nodesize/nodesize/internal/catalogfile"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/report"
 	"github.com/nodesize/nodesize/nodeshape"
 )
@@ -44,7 +44,7 @@ Columns:
 		ValidArgsFunction: p.completeTypes,
 	}
 	p.addListFlags(cmd, report.ForLists("jsonl"))
-	var filter app.TypeFilter
+	var filter engine.TypeFilter
 	addFilterFlags(cmd, &filter)
 	cmd.RunE = func(_ *cobra.Command, patterns []string) error {
 		if len(patterns) == 0 {
@@ -60,7 +60,7 @@ Columns:
 		}
 		infos = slices.DeleteFunc(distinct(infos), func(info instanceinfo.InstanceInfo) bool { return !filter.Keeps(&info) })
 		if len(infos) == 0 {
-			return app.ErrNoTypePasses
+			return engine.ErrNoTypePasses
 		}
 		if p.format == "jsonl" {
 			file, err := catalogfile.Excerpt(p.catalog, infos)
@@ -108,7 +108,7 @@ func (p *program) calibrateCommand() *cobra.Command {
 			return err
 		}
 		measured, findings := nodeshape.Calibrate(nodes, p.catalog)
-		verdict := p.conclude(app.Policy{}, findings)
+		verdict := p.conclude(engine.Policy{}, findings)
 		if len(measured) == 0 {
 			return fmt.Errorf("none of the %d nodes is a Linux node with a known instance type and a memory capacity", len(nodes))
 		}

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/nodelist"
 	"github.com/nodesize/nodesize/internal/report"
 	"github.com/nodesize/nodesize/nodeshape"
@@ -45,7 +46,7 @@ func (p *program) checkCommand() *cobra.Command {
 			return err
 		}
 		p.note("%s", summary(checked))
-		return verdict(request.Policy, app.Count(checked.Findings))
+		return verdict(request.Policy, engine.Count(checked.Findings))
 	}
 	return cmd
 }

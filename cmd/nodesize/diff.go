@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/report"
 	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/nodeconfig"
@@ -69,7 +70,7 @@ func (p *program) compare(flags *requestFlags, args []string) (*app.Comparison, 
 	old, current := paths[0], paths[len(paths)-1]
 	before, after := app.Side{Root: source.Label(old)}, app.Side{Root: source.Label(current)}
 
-	oldInput := app.Input{Paths: append([]string{old}, flags.files...)}
+	oldInput := engine.Input{Paths: append([]string{old}, flags.files...)}
 	if !p.tree.IsFolder(old) && !p.tree.IsFolder(current) {
 		// An old version is seldom where the file lives, and the same rules hold for both.
 		oldInput.StandsFor = current
@@ -77,7 +78,7 @@ func (p *program) compare(flags *requestFlags, args []string) (*app.Comparison, 
 	if before.Request, err = p.requestOf(p.onSide(flags, old, current), oldInput, types); err != nil {
 		return nil, err
 	}
-	if after.Request, err = p.requestOf(p.onSide(flags, current, old), app.Input{Paths: append([]string{current}, flags.files...)}, types); err != nil {
+	if after.Request, err = p.requestOf(p.onSide(flags, current, old), engine.Input{Paths: append([]string{current}, flags.files...)}, types); err != nil {
 		return nil, err
 	}
 	if before.BeforePlan = len(paths) == 1; !before.BeforePlan {

@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/report"
 )
 
 // findingsLines is how much of the screen a table gives up to the findings under it, if they need it.
 const findingsLines = 10
 
-func verdict(policy app.Policy, tally app.Tally) error {
+func verdict(policy engine.Policy, tally engine.Tally) error {
 	if policy.Fails(tally) {
 		return errFindings
 	}
@@ -20,10 +20,10 @@ func verdict(policy app.Policy, tally app.Tally) error {
 }
 
 // conclude prints findings beside a command's results, and gives its verdict.
-func (p *program) conclude(policy app.Policy, findings []finding.Finding) error {
+func (p *program) conclude(policy engine.Policy, findings []finding.Finding) error {
 	findings = policy.Filter(findings)
-	p.writeBeside(app.Fold(findings))
-	return verdict(policy, app.Count(findings))
+	p.writeBeside(engine.Fold(findings))
+	return verdict(policy, engine.Count(findings))
 }
 
 // layout keeps to that many lines in the default table, and is whole in any other format.
@@ -36,7 +36,7 @@ func (p *program) layout(o *output, lines int) report.Layout {
 }
 
 // writeBeside prints findings on standard error, on the rest of the screen. After results that overran it, they get another.
-func (p *program) writeBeside(findings []app.Folded) {
+func (p *program) writeBeside(findings []engine.Folded) {
 	lines := p.linesLeft()
 	if lines <= 0 {
 		lines = report.ScreenLines
@@ -45,8 +45,8 @@ func (p *program) writeBeside(findings []app.Folded) {
 }
 
 // roomAbove is how many lines results may take, if these findings are to follow. Info findings take only what is left over.
-func (p *program) roomAbove(findings []app.Folded) int {
-	grave := slices.DeleteFunc(slices.Clone(findings), func(f app.Folded) bool { return f.Severity == finding.Info })
+func (p *program) roomAbove(findings []engine.Folded) int {
+	grave := slices.DeleteFunc(slices.Clone(findings), func(f engine.Folded) bool { return f.Severity == finding.Info })
 	lines := p.layout(p.stderr, findingsLines).Height(grave)
 	if len(grave) < len(findings) {
 		lines++

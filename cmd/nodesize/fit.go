@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/report"
 )
 
@@ -29,9 +30,9 @@ Columns:
 		ValidArgsFunction: p.completeTypes,
 	}
 	flags := cmd.Flags()
-	flags.Var(amountFlag(&workload.Pod.CPUMilli, app.ParseCPU), "cpu", "each pod's CPU request")
-	flags.Var(amountFlag(&workload.Pod.MemoryBytes, app.ParseWhole), "memory", "each pod's memory request")
-	flags.Var(amountFlag(&workload.Pod.EphemeralStorageBytes, app.ParseWhole), "storage", "each pod's ephemeral-storage request")
+	flags.Var(amountFlag(&workload.Pod.CPUMilli, engine.ParseCPU), "cpu", "each pod's CPU request")
+	flags.Var(amountFlag(&workload.Pod.MemoryBytes, engine.ParseWhole), "memory", "each pod's memory request")
+	flags.Var(amountFlag(&workload.Pod.EphemeralStorageBytes, engine.ParseWhole), "storage", "each pod's ephemeral-storage request")
 	flags.Int64Var(&workload.Pod.GPUs, "gpus", 0, "each pod's GPUs")
 	flags.StringVar((*string)(&workload.GPUResource), "gpu-resource", "nvidia.com/gpu", "the `resource` that --gpus counts")
 	flags.StringArrayVar(&daemons, "daemons", nil, "what DaemonSets take of each node, as `pairs`: cpu, memory, ephemeral-storage, gpus, pods")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/report"
 )
 
@@ -42,7 +43,7 @@ func (c choice[T]) String() string { return string(*c.value) }
 func (c choice[T]) Type() string { return "name" }
 
 func (c choice[T]) Set(text string) error {
-	chosen, err := app.Choose(text, c.names)
+	chosen, err := engine.Choose(text, c.names)
 	*c.value = T(chosen)
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/report"
 	"github.com/nodesize/nodesize/lint"
 )
@@ -55,8 +55,8 @@ func (p *program) lintOptions(flags *requestFlags, args []string) (lint.Options,
 		WorkingFolder: p.tree.WorkingFolder, Stdin: p.tree.Stdin, Note: p.noteOnce, Renderer: runRenderer,
 	}
 	o.NoFiles = len(o.Paths) == 0
-	for name, value := range flags.overrides.Given() {
-		o.Settings = append(o.Settings, lint.Setting{Name: name, Value: value})
+	for _, v := range flags.overrides.Given {
+		o.Settings = append(o.Settings, lint.Setting{Name: v.Name, Value: v.Text})
 	}
 	for _, id := range flags.policy.Ignore {
 		o.Ignore = append(o.Ignore, finding.ID(id))
@@ -65,7 +65,7 @@ func (p *program) lintOptions(flags *requestFlags, args []string) (lint.Options,
 }
 
 // lint prints the findings as they come, and counts those that it prints. It prints nothing if the files cannot be read.
-func (p *program) lint(ctx context.Context, options lint.Options) (result *lint.Result, printed app.Tally, err error) {
+func (p *program) lint(ctx context.Context, options lint.Options) (result *lint.Result, printed engine.Tally, err error) {
 	next, stop := iter.Pull(func(yield func([]finding.Finding) bool) {
 		options.Unfolded = func(findings []finding.Finding) error {
 			if p.progress.groups.Add(1); !yield(findings) {

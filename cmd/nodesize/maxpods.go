@@ -12,13 +12,14 @@ import (
 
 	"github.com/nodesize/nodesize/expr"
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/maxpods"
 )
 
 func (p *program) maxPodsCommand() *cobra.Command {
 	var (
 		calculation = app.Calculation{Dialect: expr.Nodeadm}
-		overrides   app.Overrides
+		overrides   engine.Overrides
 		fromIMDS    bool
 	)
 	cmd := &cobra.Command{
@@ -59,7 +60,7 @@ func (p *program) maxPodsCommand() *cobra.Command {
 		}
 		p.noteNoEffect(cmd, "dialect", calculation.Expression == nil, "without --expression")
 		p.noteNoEffect(cmd, "show-max-allowed", calculation.Expression != nil, "on an expression, which has no ceiling")
-		pods, err := app.MaxPods(app.Request{Catalog: p.catalog, Overrides: overrides, Note: p.note}, calculation)
+		pods, err := app.MaxPods(engine.Request{Catalog: p.catalog, Overrides: overrides, Note: p.note}, calculation)
 		if errors.Is(err, maxpods.ErrIncomplete) {
 			return fmt.Errorf("%w; add the rest with --catalog, or leave out what needs it (--show-max-allowed leaves out the ceiling)", err)
 		} else if err != nil {

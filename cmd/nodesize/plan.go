@@ -3,10 +3,13 @@ package main
 import (
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/report"
 	"github.com/nodesize/nodesize/plan"
 )
@@ -31,7 +34,7 @@ Columns:
 	flags.StringArrayVarP(&manifests, "workloads", "w", nil,
 		"a `file` or folder of manifests; - is standard input; may be repeated")
 	flags.Var(parsed{"share", func(text string) (err error) {
-		wish.Headroom, err = app.ParseShare(text)
+		wish.Headroom, err = parseShare(text)
 		wish.Tight = true
 		return err
 	}}, "headroom", "pack tightly, with this much of each node free, such as 10% (default a fleet that the scheduler fills)")
@@ -59,7 +62,7 @@ Columns:
 		if err != nil {
 			return err
 		}
-		input := app.Input{Tree: p.tree, Paths: slices.Concat(manifests, paths), Project: requestFlags.project, Renderer: runRenderer}
+		input := engine.Input{Tree: p.tree, Paths: slices.Concat(manifests, paths), Project: requestFlags.project, Renderer: runRenderer}
 		if wish.Manifests, err = request.OpenManifests(p.ctx, input); err != nil {
 			return err
 		}
@@ -67,14 +70,27 @@ Columns:
 		if err != nil {
 			return err
 		}
-		findings := app.Fold(fleet.Findings)
+		findings := engine.Fold(fleet.Findings)
 		if err := report.WritePlan(p.stdout, *output, fleet, p.roomAbove(findings)); err != nil {
 			return err
 		}
 		if output.IsText() {
 			p.writeBeside(findings)
 		}
-		return verdict(request.Policy, app.Count(fleet.Findings))
+		return verdict(request.Policy, engine.Count(fleet.Findings))
 	}
 	return cmd
+}
+
+// parseShare reads a share such as 10% or 0.1.
+func parseShare(text string) (float64, error) {
+	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	share, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if isPercent {
+		share /= 100
+	}
+	if err != nil || !(share >= 0 && share < 1) {
+		return 0, errors.New("must be a share from 0 to below 100%, such as 10% or 0.1")
+	}
+	return share, nil
 }

@@ -8,15 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 )
 
 // requestFlags are the same on every command that sizes nodes.
 type requestFlags struct {
 	files      []string
-	filter     app.TypeFilter
-	overrides  app.Overrides
-	policy     app.Policy
+	filter     engine.TypeFilter
+	overrides  engine.Overrides
+	policy     engine.Policy
 	parameters map[string]string
 	// project is nil unless --config is given.
 	project *string
@@ -29,10 +29,10 @@ func addRequestFlags(cmd *cobra.Command) *requestFlags {
 	flags.Var(parsed{"string", func(name string) error {
 		r.project = &name
 		return nil
-	}}, "config", "the `file` to take in place of the nearest "+app.ProjectFile+"; empty for none")
+	}}, "config", "the `file` to take in place of the nearest "+engine.ProjectFile+"; empty for none")
 	flags.Var(parsed{"string", r.setParameter}, "parameter", "a CloudFormation parameter, as `NAME=VALUE`; may be repeated")
-	setTopic(cmd, string(app.TopicFiles), "config", "parameter")
-	for _, s := range app.Settings() {
+	setTopic(cmd, string(engine.TopicFiles), "config", "parameter")
+	for _, s := range engine.Settings() {
 		addSettingFlag(cmd, &r.overrides, s)
 	}
 	flags.BoolVar(&r.policy.Strict, "strict", false, "exit with status 1 on a warning too")
@@ -53,7 +53,7 @@ func (r *requestFlags) setParameter(text string) error {
 	return nil
 }
 
-func addSettingFlag(cmd *cobra.Command, overrides *app.Overrides, s app.Setting) {
+func addSettingFlag(cmd *cobra.Command, overrides *engine.Overrides, s engine.Setting) {
 	value, usage := parsed{s.Type, func(text string) error { return overrides.Set(s, text) }}, s.Usage
 	if s.Choices != nil {
 		value.typeName, usage = "name", withChoices(usage, s.Choices)
@@ -68,34 +68,34 @@ func addSettingFlag(cmd *cobra.Command, overrides *app.Overrides, s app.Setting)
 }
 
 // request joins the flags with what all commands share.
-func (p *program) request(flags *requestFlags, types []string) (app.Request, error) {
-	return p.requestOf(flags, app.Input{Paths: flags.files}, types)
+func (p *program) request(flags *requestFlags, types []string) (engine.Request, error) {
+	return p.requestOf(flags, engine.Input{Paths: flags.files}, types)
 }
 
 // requestOfArguments is for commands whose arguments may be files and folders as well as types.
-func (p *program) requestOfArguments(flags *requestFlags, args []string) (app.Request, error) {
+func (p *program) requestOfArguments(flags *requestFlags, args []string) (engine.Request, error) {
 	types, paths, err := p.sortArguments(args)
 	if err != nil {
-		return app.Request{}, err
+		return engine.Request{}, err
 	}
-	return p.requestOf(flags, app.Input{Paths: slices.Concat(flags.files, paths)}, types)
+	return p.requestOf(flags, engine.Input{Paths: slices.Concat(flags.files, paths)}, types)
 }
 
 // loadTyped is for commands that print a row for each type.
-func (p *program) loadTyped(flags *requestFlags, args []string) (app.Request, *app.Sizing, error) {
+func (p *program) loadTyped(flags *requestFlags, args []string) (engine.Request, *engine.Sizing, error) {
 	request, err := p.requestOfArguments(flags, args)
 	if err != nil {
 		return request, nil, err
 	}
-	sizing, err := app.Load(request)
+	sizing, err := engine.Load(request)
 	if err == nil {
 		err = sizing.RequireTypes()
 	}
 	return request, sizing, err
 }
 
-func (p *program) requestOf(flags *requestFlags, in app.Input, types []string) (app.Request, error) {
-	r := app.Request{Catalog: p.catalog, Types: types, Filter: flags.filter, Overrides: flags.overrides, Policy: flags.policy, Parameters: flags.parameters}
+func (p *program) requestOf(flags *requestFlags, in engine.Input, types []string) (engine.Request, error) {
+	r := engine.Request{Catalog: p.catalog, Types: types, Filter: flags.filter, Overrides: flags.overrides, Policy: flags.policy, Parameters: flags.parameters}
 	r.Note = func(format string, operands ...any) { p.noteOnce(fmt.Sprintf(format, operands...)) }
 	in.Tree, in.Project, in.Renderer = p.tree, flags.project, runRenderer
 	err := r.Open(p.ctx, in)

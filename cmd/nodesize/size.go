@@ -50,7 +50,7 @@ Columns:
 			return err
 		}
 		order.WithinFamilies = p.format.ForPeople()
-		nodes, summary, err := sizing.Nodes(order)
+		nodes, summary, err := app.Nodes(sizing, order)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/engine"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/nodeconfig"
 	"github.com/nodesize/nodesize/nodegroup"
 )
@@ -43,7 +45,7 @@ type Subnet struct {
 
 // AddressSummary is what `addresses` prints beside its rows.
 type AddressSummary struct {
-	Summary
+	engine.Summary
 	// Groups holds those that have totals.
 	Groups  []GroupAddresses
 	Subnets []Subnet
@@ -60,39 +62,39 @@ func (s *AddressSummary) remark(text string) {
 
 // Pools gives what each node holds with that many pods, or with [nodesize.FullNode].
 // The summary is whole once they have all been taken.
-func (s *Sizing) Pools(pods int, withinFamilies bool) (iter.Seq[Pool], *AddressSummary) {
+func Pools(s *engine.Sizing, pods int, withinFamilies bool) (iter.Seq[Pool], *AddressSummary) {
 	summary, subnetsOf := &AddressSummary{}, map[int][]*nodeconfig.Subnet{}
-	summary.add(s.FileFindings())
-	for _, found := range s.config.Subnets(pods) {
+	summary.Add(s.FileFindings())
+	for _, found := range s.Config.Subnets(pods) {
 		subnet := Subnet{Subnet: found}
 		for _, i := range found.Groups {
-			subnet.GroupLabels, subnetsOf[i] = append(subnet.GroupLabels, s.labels[i]), append(subnetsOf[i], &found)
+			subnet.GroupLabels, subnetsOf[i] = append(subnet.GroupLabels, s.Labels[i]), append(subnetsOf[i], &found)
 		}
 		if summary.Subnets = append(summary.Subnets, subnet); found.Assumed != "" {
 			summary.remark(found.Assumed + ".")
 		}
 	}
 	return func(yield func(Pool) bool) {
-		for i := range s.config.Groups {
-			g := s.group(i)
+		for i := range s.Config.Groups {
+			g := s.Group(i)
 			if withinFamilies {
 				sortWithinFamilies(g.Nodes)
 			}
-			summary.add(slices.DeleteFunc(g.Findings, isBesideThePoint))
+			summary.Add(slices.DeleteFunc(g.Findings, isBesideThePoint))
 			whole := &GroupAddresses{GroupName: GroupName{g.Name, g.Label}, Index: i, File: g.File, Subnets: subnetsOf[i]}
 			for _, pool := range summary.poolsOf(&g, whole, pods) {
-				summary.remarkOn(&pool, &s.config.Groups[i].Settings)
+				summary.remarkOn(&pool, &s.Config.Groups[i].Settings)
 				if !yield(pool) {
 					return
 				}
 			}
 		}
-		summary.add(s.subnetFindings())
+		summary.Add(s.SubnetFindings())
 	}, summary
 }
 
 // poolsOf also gives the whole group its totals.
-func (s *AddressSummary) poolsOf(g *Group, whole *GroupAddresses, pods int) (pools []Pool) {
+func (s *AddressSummary) poolsOf(g *engine.Group, whole *GroupAddresses, pods int) (pools []Pool) {
 	var hungriest nodeconfig.Addresses
 	for i := range g.Nodes {
 		n := &g.Nodes[i]
@@ -124,11 +126,11 @@ func addressTotals(sizes *nodegroup.Totals, each nodeconfig.Addresses) []Address
 	return []AddressTotal{total("min", sizes.Min.Nodes), total("desired", sizes.Desired.Nodes), total("max", sizes.Max.Nodes)}
 }
 
-func (s *AddressSummary) remarkOn(pool *Pool, settings *settings) {
+func (s *AddressSummary) remarkOn(pool *Pool, settings *nodesize.Settings) {
 	if pool.Unverified {
 		s.remark("The addresses of Cilium, Windows and IPv6 follow their source code, and are not verified on a node.")
 	}
-	if settings.CNI.CustomNetworking && cniOf(settings).HasVPCModes {
+	if settings.CNI.CustomNetworking && platform.CNIOf(settings.CNIKind).HasVPCModes {
 		s.remark("With custom networking, one address of each node is in its own subnet. The rest are in the ENIConfigs' subnets, which are not checked.")
 	}
 	if pool.Group.Totals != nil && pool.Group.Subnets == nil {
@@ -142,9 +144,4 @@ func isBesideThePoint(f finding.Finding) bool {
 		finding.PodsExceedAddresses, finding.PrefixUnsupported,
 		finding.GroupLimitedByType, finding.UnknownInstanceType,
 	}, f.ID)
-}
-
-// subnetFindings returns those that count.
-func (s *Sizing) subnetFindings() []finding.Finding {
-	return s.request.Policy.Filter(s.config.CheckSubnets())
 }

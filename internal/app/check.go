@@ -8,13 +8,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/nodegroup"
 	"github.com/nodesize/nodesize/nodeshape"
 )
 
 // Check holds real nodes against what the request predicts. It reads them only once the files have been read.
 // The report's findings are those that the policy lets count, and start with the files' own.
-func Check(r Request, readNodes func() ([]corev1.Node, error), minPercent float64) (nodeshape.Report, error) {
+func Check(r engine.Request, readNodes func() ([]corev1.Node, error), minPercent float64) (nodeshape.Report, error) {
 	config, err := r.Read()
 	if err != nil {
 		return nodeshape.Report{}, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/generate"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/spelling"
@@ -25,7 +26,7 @@ func ConfigFormats() []string {
 }
 
 // Configure returns a file or a fragment, and the findings of the nodes that a fragment describes. A file has none.
-func Configure(r Request, format string) (string, []finding.Finding, error) {
+func Configure(r engine.Request, format string) (string, []finding.Finding, error) {
 	for _, f := range generate.Formats() {
 		if f.Name == format {
 			text, err := configureNodes(&r, f)
@@ -38,43 +39,40 @@ func Configure(r Request, format string) (string, []finding.Finding, error) {
 	return describeGroups(r, generate.Template.Tags)
 }
 
-func configureNodes(r *Request, f generate.Format) (string, error) {
+func configureNodes(r *engine.Request, f generate.Format) (string, error) {
 	if r.Files != nil || len(r.Parameters) > 0 {
 		return "", fmt.Errorf("%s is written from types and flags alone; files are for %s and %s", f.Title, autoscalerTags, clusterAPI)
 	}
-	rules := r.rules[""]
-	o := r.Overrides.over(rules.Overrides)
-	o.os, o.launcher = cmp.Or(o.os, f.Systems[0]), cmp.Or(o.launcher, f.Launchers[0])
-	if err := errors.Join(among(f, "os", o.os, f.Systems), among(f, "launcher", o.launcher, f.Launchers), o.validate(o.launcher)); err != nil {
+	rules := r.RulesWithoutFiles()
+	o := rules.Overrides
+	o.OS, o.Launcher = cmp.Or(o.OS, f.Systems[0]), cmp.Or(o.Launcher, f.Launchers[0])
+	if err := errors.Join(among(f, "os", o.OS, f.Systems), among(f, "launcher", o.Launcher, f.Launchers), o.Validate(o.Launcher)); err != nil {
 		return "", err
 	}
-	request := generate.Request{Catalog: r.Catalog, Types: r.Types, Ignore: slices.Concat(r.Policy.Ignore, rules.Ignore), Note: r.note}
-	if len(request.Types) == 0 {
-		request.Types = rules.Types
-	}
-	for _, v := range o.given {
+	request := generate.Request{Catalog: r.Catalog, Types: rules.Types, Ignore: rules.Ignore, Note: r.Notef}
+	for _, v := range o.Given {
 		switch {
-		case f.Holds(v.Name, o.os):
+		case f.Holds(v.Name, o.OS):
 		case v.Name == "region":
-			r.note("The region has no effect on a configuration.")
+			r.Notef("The region has no effect on a configuration.")
 		case strings.HasPrefix(v.Name, "cni") || slices.Contains(f.Assumes, v.Name):
-			request.Assumed = append(request.Assumed, v.flag())
+			request.Assumed = append(request.Assumed, asFlag(v))
 		default:
-			return "", fmt.Errorf("--%s cannot be written in %s for %s", v.Name, f.Title, o.os)
+			return "", fmt.Errorf("--%s cannot be written in %s for %s", v.Name, f.Title, o.OS)
 		}
 	}
 	o.Apply(&request.Settings)
-	if o.expression != nil {
-		request.Expression = *o.expression
+	if o.Expression != nil {
+		request.Expression = *o.Expression
 	}
 	return f.Write(request)
 }
 
-func (v givenValue) flag() string {
-	if v.Type == "bool" && v.text == "true" {
+func asFlag(v engine.GivenValue) string {
+	if v.Type == "bool" && v.Text == "true" {
 		return "--" + v.Name
 	}
-	return "--" + v.Name + "=" + spelling.ShellWord(v.text)
+	return "--" + v.Name + "=" + spelling.ShellWord(v.Text)
 }
 
 func among[T ~string](f generate.Format, flag string, value T, choices []T) error {
@@ -89,8 +87,8 @@ func among[T ~string](f generate.Format, flag string, value T, choices []T) erro
 }
 
 // describeGroups writes one YAML document for each group that cluster-autoscaler may scale.
-func describeGroups(r Request, write func(generate.Template) (string, error)) (string, []finding.Finding, error) {
-	sizing, err := Load(r)
+func describeGroups(r engine.Request, write func(generate.Template) (string, error)) (string, []finding.Finding, error) {
+	sizing, err := engine.Load(r)
 	if err != nil {
 		return "", nil, err
 	}
@@ -99,17 +97,17 @@ func describeGroups(r Request, write func(generate.Template) (string, error)) (s
 	}
 	var documents []string
 	findings := sizing.FileFindings()
-	for i := range sizing.config.Groups {
-		from, g := &sizing.config.Groups[i], sizing.group(i)
+	for i := range sizing.Config.Groups {
+		from, g := &sizing.Config.Groups[i], sizing.Group(i)
 		findings = append(findings, g.Findings...)
 		switch {
 		case len(g.Nodes) == 0:
 			continue
 		case platform.LauncherOf(g.Nodes[0].Launcher()).HasPools:
-			r.note("%s is left out, since cluster-autoscaler does not scale it.", cmp.Or(g.Label, "A pool"))
+			r.Notef("%s is left out, since cluster-autoscaler does not scale it.", cmp.Or(g.Label, "A pool"))
 			continue
 		case !from.AnyType && len(g.Nodes) < len(slices.Compact(slices.Sorted(slices.Values(from.InstanceTypes)))):
-			r.note("%s is left out, since the floor must hold for all its types, and only some were sized.", cmp.Or(g.Label, "A group"))
+			r.Notef("%s is left out, since the floor must hold for all its types, and only some were sized.", cmp.Or(g.Label, "A group"))
 			continue
 		}
 		text, err := write(generate.Template{Name: g.Label, Nodes: g.Nodes, Labels: from.Labels, Taints: from.Taints})

@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/nodeconfig"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
 // Side is one of the two states that `diff` compares.
 type Side struct {
-	Request
+	engine.Request
 	// Root is the file or folder that was named. Groups are paired by their files' paths from it.
 	Root string
 	// BeforePlan reads a Terraform plan as things stand before it is applied.
@@ -26,7 +27,7 @@ type Comparison struct {
 
 // GroupChange is what a change does to one group. One with no nodes and no name holds the files' own findings.
 type GroupChange struct {
-	// Label is [Group.Label].
+	// Label is [engine.Group.Label].
 	Name, Label string
 	// File is set if the change is to a file that was not read, and so to no known group.
 	File           string
@@ -64,30 +65,30 @@ func (c NodeChange) Either() *Node {
 func Compare(before, after Side) (*Comparison, error) {
 	var sides []side
 	for _, s := range []Side{before, after} {
-		sizing, err := load(s.Request, s.BeforePlan)
+		sizing, err := engine.LoadSide(s.Request, s.BeforePlan)
 		if err != nil && !errors.Is(err, nodeconfig.ErrNothingToRead) {
 			return nil, err
 		}
 		sides = append(sides, newSide(sizing, s.Root))
 	}
-	if sides[0].config.Files+sides[1].config.Files == 0 {
+	if sides[0].Config.Files+sides[1].Config.Files == 0 {
 		return nil, errors.New("neither side is about nodes: there is " + nodeconfig.ErrNothingToRead.Error())
 	}
 	for _, s := range sides {
-		if s.config.Files == 0 && !before.BeforePlan {
-			s.request.note("Nothing in %s is about nodes.", s.root)
+		if s.Config.Files == 0 && !before.BeforePlan {
+			s.Request.Notef("Nothing in %s is about nodes.", s.root)
 		}
 	}
 	return &Comparison{sides[0], sides[1]}, nil
 }
 
-// NoteUnsized is [Sizing.NoteUnsized] of the state after the change.
+// NoteUnsized is [engine.Sizing.NoteUnsized] of the state after the change.
 func (c *Comparison) NoteUnsized() { c.after.NoteUnsized() }
 
 // DiffSummary is what remains of changes that have gone by.
 type DiffSummary struct {
 	// Summary is of the findings that appear.
-	Summary
+	engine.Summary
 	// Groups counts those of either side, and Changed those that differ.
 	Groups, Changed int
 	// Unread counts the changes to files that were not read.
@@ -107,24 +108,24 @@ func (c *Comparison) Changes() (iter.Seq[GroupChange], *DiffSummary) {
 				continue
 			}
 			summary.Changed++
-			summary.add(change.Appear)
+			summary.Add(change.Appear)
 			if !yield(change) {
 				return
 			}
 		}
 		for _, change := range c.unreadChanges(pairs) {
 			summary.Unread++
-			if summary.add(change.Appear); !yield(change) {
+			if summary.Add(change.Appear); !yield(change) {
 				return
 			}
 		}
 		var files GroupChange
 		files.Appear, files.Go = compareFindings(
-			append(c.before.FileFindings(), c.before.subnetFindings()...), append(c.after.FileFindings(), c.after.subnetFindings()...), true)
+			append(c.before.FileFindings(), c.before.SubnetFindings()...), append(c.after.FileFindings(), c.after.SubnetFindings()...), true)
 		if lostSight { // a group that is not sized is left out of its subnets' sums
 			files.Go = slices.DeleteFunc(files.Go, func(f finding.Finding) bool { return f.ID == finding.SubnetTooSmall })
 		}
-		if summary.add(files.Appear); len(files.Appear)+len(files.Go) > 0 {
+		if summary.Add(files.Appear); len(files.Appear)+len(files.Go) > 0 {
 			yield(files)
 		}
 	}, summary
@@ -132,23 +133,23 @@ func (c *Comparison) Changes() (iter.Seq[GroupChange], *DiffSummary) {
 
 func (c *Comparison) compareGroups(pair groupPair) GroupChange {
 	change := c.classify(pair)
-	var before, after Group
+	var before, after engine.Group
 	if pair.before != absent {
-		before = c.before.group(pair.before)
-		change.Name, change.Label, change.TotalsBefore = before.Name, before.title(), before.Totals
-		change.CostBefore, change.Spot = c.before.costOf(&before), usesSpot(&c.before.config.Groups[pair.before])
+		before = c.before.Group(pair.before)
+		change.Name, change.Label, change.TotalsBefore = before.Name, titleOf(&before), before.Totals
+		change.CostBefore, change.Spot = c.before.costOf(&before), usesSpot(&c.before.Config.Groups[pair.before])
 	} else if change.Added {
 		change.CostBefore = &Cost{}
 	}
 	if pair.after != absent {
-		after = c.after.group(pair.after)
-		change.Name, change.Label, change.TotalsAfter = after.Name, after.title(), after.Totals
-		change.CostAfter, change.Spot = c.after.costOf(&after), change.Spot || usesSpot(&c.after.config.Groups[pair.after])
+		after = c.after.Group(pair.after)
+		change.Name, change.Label, change.TotalsAfter = after.Name, titleOf(&after), after.Totals
+		change.CostAfter, change.Spot = c.after.costOf(&after), change.Spot || usesSpot(&c.after.Config.Groups[pair.after])
 	} else if change.Removed {
 		change.CostAfter = &Cost{}
 	}
 	if pair.before != absent && pair.after != absent {
-		old, current := &c.before.config.Groups[pair.before], &c.after.config.Groups[pair.after]
+		old, current := &c.before.Config.Groups[pair.before], &c.after.Config.Groups[pair.after]
 		change.Settings = compareSettings(old, current, change.UnknownBefore, change.UnknownAfter)
 		change.PurchaseChanged = !samePurchase(old, current)
 	}
@@ -163,7 +164,7 @@ func (c *Comparison) compareGroups(pair groupPair) GroupChange {
 		return change
 	}
 	if f, found := c.unseenChange(c.after, pair.after); found && !slices.ContainsFunc(change.Appear, leavesOpen) {
-		change.Unseen, change.Appear = true, append(change.Appear, c.after.request.Policy.Filter([]finding.Finding{f})...)
+		change.Unseen, change.Appear = true, append(change.Appear, c.after.Request.Policy.Filter([]finding.Finding{f})...)
 	}
 	return change
 }
@@ -174,7 +175,7 @@ func (c *GroupChange) isEmpty() bool {
 		!c.Added && !c.Removed && !c.Unseen && !c.PurchaseChanged && c.UnknownBefore == c.UnknownAfter
 }
 
-func (g *Group) title() string {
+func titleOf(g *engine.Group) string {
 	if g.Label == "" {
 		return g.File
 	}

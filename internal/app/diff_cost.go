@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -22,14 +23,14 @@ type Cost struct {
 }
 
 // costOf returns nil if the group has no sizes or no price. It takes the first type, which EC2 tries first on demand.
-func (s side) costOf(g *Group) *Cost {
+func (s side) costOf(g *engine.Group) *Cost {
 	if g.Totals == nil || len(g.Nodes) == 0 || g.Nodes[0].Instance.USDPerHour == 0 {
 		return nil
 	}
 	info := g.Nodes[0].Instance
 	cost := &Cost{
 		USDPerHour: info.USDPerHour, Min: g.Totals.Min.Nodes, Desired: g.Totals.Desired.Nodes, Max: g.Totals.Max.Nodes,
-		Prices: s.config.Catalog.PriceSources(info),
+		Prices: s.Config.Catalog.PriceSources(info),
 	}
 	if len(g.Nodes) > 1 {
 		cost.FirstOfSeveral = info.InstanceType

@@ -8,12 +8,13 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
-func compareNodeLists(before, after *Group) (changes []NodeChange, unchanged int) {
-	old, _ := before.nodes()
-	current, _ := after.nodes()
+func compareNodeLists(before, after *engine.Group) (changes []NodeChange, unchanged int) {
+	old, _ := nodesOf(before)
+	current, _ := nodesOf(after)
 	gone := map[string]*Node{}
 	for i := range old {
 		gone[old[i].Instance.InstanceType] = &old[i]

@@ -6,20 +6,21 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/source"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
 type side struct {
-	*Sizing
+	*engine.Sizing
 	root string
 	// outcomes goes by each file's path from the root.
 	outcomes map[string]nodeconfig.Outcome
 }
 
-func newSide(sizing *Sizing, root string) side {
+func newSide(sizing *engine.Sizing, root string) side {
 	s := side{sizing, root, map[string]nodeconfig.Outcome{}}
-	for _, o := range s.config.Outcomes {
+	for _, o := range s.Config.Outcomes {
 		s.outcomes[s.pathOf(o.File)] = o
 	}
 	return s
@@ -27,7 +28,7 @@ func newSide(sizing *Sizing, root string) side {
 
 // pathOf returns a file's path from the root. One that is not beneath it is given for both sides, and goes by its name.
 func (s side) pathOf(file string) string {
-	if path, within := s.request.listing.Tree.Within(s.root, file); within {
+	if path, within := s.Request.Tree().Within(s.root, file); within {
 		return path
 	}
 	return file
@@ -36,10 +37,10 @@ func (s side) pathOf(file string) string {
 // isUnread is true of a file about nodes whose groups cannot all be told.
 func (s side) isUnread(path string) bool {
 	return s.outcomes[path].Fate == source.NotRead ||
-		slices.ContainsFunc(s.config.Findings, func(f finding.Finding) bool { return leavesOpen(f) && s.pathOf(f.File) == path })
+		slices.ContainsFunc(s.Config.Findings, func(f finding.Finding) bool { return leavesOpen(f) && s.pathOf(f.File) == path })
 }
 
-func (s side) fileOf(group int) string { return s.pathOf(s.config.Groups[group].Location.File) }
+func (s side) fileOf(group int) string { return s.pathOf(s.Config.Groups[group].Location.File) }
 
 // groupPair holds a group's index on each side.
 type groupPair struct{ before, after int }
@@ -49,12 +50,12 @@ const absent = -1
 // pairGroups follows a group that has moved to another file or cluster, but not one that is renamed: that replaces its nodes.
 func (c *Comparison) pairGroups() []groupPair {
 	type identity struct{ name, cluster, file string }
-	pairs := make([]groupPair, len(c.after.config.Groups))
+	pairs := make([]groupPair, len(c.after.Config.Groups))
 	for i := range pairs {
 		pairs[i] = groupPair{absent, i}
 	}
 	unpaired := map[int]bool{}
-	for i := range c.before.config.Groups {
+	for i := range c.before.Config.Groups {
 		unpaired[i] = true
 	}
 	for _, loosen := range []func(identity) identity{
@@ -63,7 +64,7 @@ func (c *Comparison) pairGroups() []groupPair {
 		func(id identity) identity { return identity{name: id.name} },
 	} {
 		identify := func(s side, i int) identity {
-			g := &s.config.Groups[i]
+			g := &s.Config.Groups[i]
 			return loosen(identity{g.Name, g.Cluster, s.fileOf(i)})
 		}
 		waiting := map[identity][]int{}
@@ -99,7 +100,7 @@ func (c *Comparison) classify(pair groupPair) GroupChange {
 
 // cannotSize is true of a group that has no type, or whose settings are not all known or not valid.
 func (s side) cannotSize(group int) bool {
-	g := &s.config.Groups[group]
+	g := &s.Config.Groups[group]
 	_, err := nodesize.New(g.Settings)
-	return g.SizedElsewhere || err != nil || s.untyped(group)
+	return g.SizedElsewhere || err != nil || s.IsUntyped(group)
 }

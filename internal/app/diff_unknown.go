@@ -34,7 +34,7 @@ func (c *Comparison) changeBehind(s side, file string) string {
 		return file
 	}
 	if uses := s.outcomes[s.pathOf(file)].Uses; uses != nil {
-		for _, o := range s.config.Outcomes {
+		for _, o := range s.Config.Outcomes {
 			if uses(o.File) && c.changed(s.pathOf(o.File)) {
 				return o.File
 			}
@@ -45,7 +45,7 @@ func (c *Comparison) changeBehind(s side, file string) string {
 
 // unseenChange returns a finding if a file has changed that holds what is not known of a group.
 func (c *Comparison) unseenChange(s side, group int) (f finding.Finding, found bool) {
-	g := &s.config.Groups[group]
+	g := &s.Config.Groups[group]
 	var places []finding.Location
 	for _, said := range g.Findings {
 		if leavesOpen(said) {
@@ -103,7 +103,7 @@ func (c *Comparison) unreadChanges(pairs []groupPair) []GroupChange {
 			f.Summary, f.Advice = f.Summary+" "+o.Reason.Summary, o.Reason.Advice
 			changes = append(changes, GroupChange{
 				Label: s.nameOf(o.File), File: o.File, UnknownBefore: !stays || c.before.isUnread(s.pathOf(o.File)), UnknownAfter: stays,
-				Appear: s.request.Policy.Filter([]finding.Finding{f}),
+				Appear: s.Request.Policy.Filter([]finding.Finding{f}),
 			})
 		}
 	}
@@ -112,8 +112,8 @@ func (c *Comparison) unreadChanges(pairs []groupPair) []GroupChange {
 
 // notWhollyRead returns the files that were not read, and those of which a part that concerns no one group was not.
 func (s side) notWhollyRead() []nodeconfig.Outcome {
-	outcomes := slices.DeleteFunc(slices.Clone(s.config.Outcomes), func(o nodeconfig.Outcome) bool { return o.Fate != source.NotRead })
-	for _, f := range s.config.Findings {
+	outcomes := slices.DeleteFunc(slices.Clone(s.Config.Outcomes), func(o nodeconfig.Outcome) bool { return o.Fate != source.NotRead })
+	for _, f := range s.Config.Findings {
 		if o := s.outcomes[s.pathOf(f.File)]; o.Fate == source.Read && leavesOpen(f) {
 			o.Reason = f
 			outcomes = append(outcomes, o)

@@ -12,6 +12,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/platform"
 )
 
@@ -45,12 +46,12 @@ func (f *Fit) USDPerPodHour() float64 {
 	return f.USDPerHour / float64(f.Pods)
 }
 
-// GroupName is a group's name and its [Group.Label].
+// GroupName is a group's name and its [engine.Group.Label].
 type GroupName struct{ Name, Label string }
 
 // Ranking is the answer of `fit`. Of the findings about types whose rows are cut off, it has those that fail the run.
 type Ranking struct {
-	Summary
+	engine.Summary
 	Fits iter.Seq[Fit]
 	// CutOff counts the fits beyond the order's Top.
 	CutOff      int
@@ -80,25 +81,25 @@ func compareFits(key string) func(a, b *Fit) int {
 const maxSortedFits = 1_500_000
 
 // Rank fits a workload to the request's types, or to those that `plan` offers. The order's Sort is one of [FitKeys].
-func Rank(r Request, workload nodesize.Workload, order Order) (*Ranking, error) {
-	s, err := Load(r)
+func Rank(r engine.Request, workload nodesize.Workload, order Order) (*Ranking, error) {
+	s, err := engine.Load(r)
 	if err != nil {
 		return nil, err
 	}
-	s.lastResort = []string{"*"}
+	s.LastResort = []string{"*"}
 	if err := s.RequireTypes(); err != nil {
 		return nil, err
 	}
 	ranking := &Ranking{GPUResource: workload.GPUResource}
-	ranking.add(r.Policy.Filter(reviewWorkload(workload)))
-	ranking.add(s.FileFindings())
+	ranking.Add(r.Policy.Filter(reviewWorkload(workload)))
+	ranking.Add(s.FileFindings())
 	best := ranked[Fit]{compare: compareFits(order.Sort), top: order.Top, limit: maxSortedFits}
 	architecture := cmp.Or(r.Filter.Architecture, instanceinfo.X86)
 	offers, leftOut, isShortlist := offers{r.Catalog, map[string]*Offer{}}, map[string]bool{}, false
-	for i := range s.config.Groups {
-		g := s.group(i)
-		unusable := g.leaveOutUnusable(s.typesFor(i))
-		if s.leavesTypesOpen(i) && g.keepDefaultTypes(workload, architecture) {
+	for i := range s.Config.Groups {
+		g := s.Group(i)
+		unusable := leaveOutUnusable(&g, s.TypesFor(i))
+		if s.LeavesTypesOpen(i) && keepDefaultTypes(&g, workload, architecture) {
 			isShortlist, unusable = true, nil
 		}
 		for _, name := range unusable {
@@ -110,7 +111,7 @@ func Rank(r Request, workload nodesize.Workload, order Order) (*Ranking, error) 
 		}
 		group, remarks := &GroupName{g.Name, g.Label}, map[string][]finding.Finding{}
 		if order.Top > 0 {
-			remarks = g.takeRemarks(fits, r.Policy)
+			remarks = takeRemarks(&g, fits, r.Policy)
 		}
 		for _, f := range fits {
 			offer := offers.of(&f.Node.Instance)
@@ -118,7 +119,7 @@ func Rank(r Request, workload nodesize.Workload, order Order) (*Ranking, error) 
 				return nil, err
 			}
 		}
-		ranking.add(g.Findings)
+		ranking.Add(g.Findings)
 		ranking.CutOff += len(fits)
 	}
 	ranking.Fits = best.sorted()
@@ -126,14 +127,14 @@ func Rank(r Request, workload nodesize.Workload, order Order) (*Ranking, error) 
 	for f := range ranking.Fits {
 		shown, ranking.CutOff = append(shown, f.remarks...), ranking.CutOff-1
 	}
-	ranking.add(shown)
+	ranking.Add(shown)
 	if isShortlist {
-		r.note("These are the %s types that plan offers. Change that with '*', --cpu-architecture or --vcpus.", architecture)
+		r.Notef("These are the %s types that plan offers. Change that with '*', --cpu-architecture or --vcpus.", architecture)
 	}
 	if len(leftOut) > 0 {
-		r.note("Left out %d types that would not join or whose size is unknown; `nodesize size` says why.", len(leftOut))
+		r.Notef("Left out %d types that would not join or whose size is unknown; `nodesize size` says why.", len(leftOut))
 	}
-	s.noteIdle()
+	s.NoteIdle()
 	return ranking, nil
 }
 
@@ -156,7 +157,7 @@ func (o offers) of(info *instanceinfo.InstanceInfo) *Offer {
 }
 
 // keepDefaultTypes keeps the types that `plan` would offer these pods, unless there are none, and says whether it did.
-func (g *Group) keepDefaultTypes(w nodesize.Workload, architecture instanceinfo.Architecture) bool {
+func keepDefaultTypes(g *engine.Group, w nodesize.Workload, architecture instanceinfo.Architecture) bool {
 	isOffered := func(n nodesize.Node) bool {
 		info := &n.Instance
 		if info.Architecture != architecture || info.USDPerHour == 0 || w.Pod.GPUs == 0 && platform.IsAccelerated(info) {
@@ -168,20 +169,20 @@ func (g *Group) keepDefaultTypes(w nodesize.Workload, architecture instanceinfo.
 	if !slices.ContainsFunc(g.Nodes, isOffered) {
 		return false
 	}
-	g.leaveOut(func(n *nodesize.Node) bool { return !isOffered(*n) })
+	g.LeaveOut(func(n *nodesize.Node) bool { return !isOffered(*n) })
 	return true
 }
 
 // takeRemarks takes from the group, by type, the findings that do not fail the run.
 // A warning on a type that has no fit stays, since it says why.
-func (g *Group) takeRemarks(fits []nodesize.Fit, policy Policy) map[string][]finding.Finding {
+func takeRemarks(g *engine.Group, fits []nodesize.Fit, policy engine.Policy) map[string][]finding.Finding {
 	remarks := make(map[string][]finding.Finding, len(fits))
 	for i := range fits {
 		remarks[fits[i].Node.Instance.InstanceType] = nil
 	}
 	g.Findings = slices.DeleteFunc(g.Findings, func(f finding.Finding) bool {
 		others, hasRow := remarks[f.InstanceType]
-		if f.InstanceType == "" || policy.Fails(Count([]finding.Finding{f})) || !hasRow && f.Severity > finding.Info {
+		if f.InstanceType == "" || policy.Fails(engine.Count([]finding.Finding{f})) || !hasRow && f.Severity > finding.Info {
 			return false
 		}
 		remarks[f.InstanceType] = append(others, f)
@@ -192,12 +193,12 @@ func (g *Group) takeRemarks(fits []nodesize.Fit, policy Policy) map[string][]fin
 
 // leaveOutUnusable drops the unusable types that only a glob matched: a search is not at fault for them.
 // If that is all of the group's types, the group is at fault, and the findings stay.
-func (g *Group) leaveOutUnusable(patterns []string) (names []string) {
+func leaveOutUnusable(g *engine.Group, patterns []string) (names []string) {
 	if !g.AnyType {
 		return nil
 	}
 	findings := slices.Clone(g.Findings)
-	names = g.leaveOut(func(n *nodesize.Node) bool {
+	names = g.LeaveOut(func(n *nodesize.Node) bool {
 		launched := !platform.LauncherNamed(string(n.Launcher())).Skips(&n.Instance)
 		named := slices.ContainsFunc(patterns, func(p string) bool { return strings.EqualFold(strings.TrimSpace(p), n.Instance.InstanceType) })
 		return !named && (!launched || n.Err() != nil)

@@ -6,12 +6,13 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/hollow"
+	"github.com/nodesize/nodesize/internal/engine"
 )
 
 // ShapeHollow gives the spec the one node that the request describes, and returns its group's findings.
 // If there is no such node, the findings may say why.
-func ShapeHollow(r Request, spec *hollow.Spec) ([]finding.Finding, error) {
-	s, err := Load(r)
+func ShapeHollow(r engine.Request, spec *hollow.Spec) ([]finding.Finding, error) {
+	s, err := engine.Load(r)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +27,7 @@ func ShapeHollow(r Request, spec *hollow.Spec) ([]finding.Finding, error) {
 			unsized = append(unsized, g.Findings...)
 			continue
 		}
-		if len(s.config.Groups) > 1 && wanted != "" && g.Name != wanted {
+		if len(s.Config.Groups) > 1 && wanted != "" && g.Name != wanted {
 			continue
 		}
 		matches += len(g.Nodes)

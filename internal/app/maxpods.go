@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/maxpods"
 )
@@ -21,8 +22,8 @@ type Calculation struct {
 }
 
 // CalculatorSettings returns the settings that [MaxPods] reads: those of max-pods-calculator.sh, and a few that it lacked.
-func CalculatorSettings() []Setting {
-	return slices.DeleteFunc(Settings(), func(s Setting) bool {
+func CalculatorSettings() []engine.Setting {
+	return slices.DeleteFunc(engine.Settings(), func(s engine.Setting) bool {
 		return !slices.Contains([]string{
 			"cni-prefix-delegation-enabled", "cni-custom-networking-enabled", "cni-max-eni", "cni-version",
 			"cni-ipv6", "cni-pod-eni", "reserved-enis", "os",
@@ -31,7 +32,7 @@ func CalculatorSettings() []Setting {
 }
 
 // MaxPods returns the number of max-pods-calculator.sh, or an expression's.
-func MaxPods(r Request, c Calculation) (int, error) {
+func MaxPods(r engine.Request, c Calculation) (int, error) {
 	info, err := r.Catalog.Lookup(c.InstanceType)
 	if err != nil {
 		return 0, err
@@ -43,7 +44,7 @@ func MaxPods(r Request, c Calculation) (int, error) {
 		options := maxpods.Options{CNI: s.CNI, ReservedENIs: s.ReservedENIs, Windows: windows, Ceiling: !c.Uncapped}
 		result, err := maxpods.Compute(info, options)
 		if errors.Is(err, maxpods.ErrNoENILeft) {
-			r.note("No ENI is left for pods, so only those on the host's network can run.")
+			r.Notef("No ENI is left for pods, so only those on the host's network can run.")
 			err = nil
 		}
 		return result.Pods, err
@@ -54,7 +55,7 @@ func MaxPods(r Request, c Calculation) (int, error) {
 		return 0, err
 	}
 	if s.CNI != (maxpods.CNI{Version: s.CNI.Version}) || c.Dialect == expr.Nodeadm && (windows || s.ReservedENIs != 0) {
-		r.note("Some settings have no effect: a %s expression does not see them.", c.Dialect)
+		r.Notef("Some settings have no effect: a %s expression does not see them.", c.Dialect)
 	}
 	// The expression gets the max_pods that its owner would give it.
 	if c.Dialect == expr.Nodeadm {

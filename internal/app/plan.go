@@ -6,13 +6,12 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/plan"
 )
 
@@ -58,22 +57,9 @@ type Today struct {
 	Unpriced int `json:"unpricedNodes,omitempty"`
 }
 
-// ParseShare reads a share such as 10% or 0.1.
-func ParseShare(text string) (float64, error) {
-	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	share, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if isPercent {
-		share /= 100
-	}
-	if err != nil || !(share >= 0 && share < 1) {
-		return 0, errors.New("must be a share from 0 to below 100%, such as 10% or 0.1")
-	}
-	return share, nil
-}
-
 // Plan finds a cheap fleet of the request's nodes for the manifests.
-func Plan(r Request, p PlanRequest) (*Fleet, error) {
-	if err := checkTypes(r.Catalog, r.Types); err != nil {
+func Plan(r engine.Request, p PlanRequest) (*Fleet, error) {
+	if err := engine.CheckTypes(r.Catalog, r.Types); err != nil {
 		return nil, err
 	}
 	cluster, err := plan.ReadCluster(p.Manifests, p.Replicas)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/internal/source"
@@ -38,12 +39,12 @@ type offer struct {
 }
 
 // loadOffer takes the pods' word for it that the CNI gives branch ENIs, if nothing else describes the nodes.
-func loadOffer(r Request, branchENIs bool) (*offer, error) {
+func loadOffer(r engine.Request, branchENIs bool) (*offer, error) {
 	given := r.Types
 	if len(given) == 0 {
 		r.Types = []string{"*"}
 	}
-	s, err := Load(r)
+	s, err := engine.Load(r)
 	if err == nil {
 		err = s.RequireTypes()
 	}
@@ -51,24 +52,24 @@ func loadOffer(r Request, branchENIs bool) (*offer, error) {
 		return nil, err
 	}
 	listed := 0
-	for i := range s.config.Groups {
-		listed += len(s.config.Groups[i].InstanceTypes)
+	for i := range s.Config.Groups {
+		listed += len(s.Config.Groups[i].InstanceTypes)
 	}
 	if listed > plan.MaxChoices && len(given) == 0 {
 		return nil, plan.ErrTooManyChoices
 	}
-	o := &offer{config: s.config, always: s.config.Findings}
-	if r.Files == nil && branchENIs && !setsCNI(&s.config.Groups[0].Settings) {
-		s.config.Groups[0].Settings.CNI.PodENI = true
-		r.note("Some pods have security groups of their own, so the plan takes ENABLE_POD_ENI to be on.")
+	o := &offer{config: s.Config, always: s.Config.Findings}
+	if r.Files == nil && branchENIs && !setsCNI(&s.Config.Groups[0].Settings) {
+		s.Config.Groups[0].Settings.CNI.PodENI = true
+		r.Notef("Some pods have security groups of their own, so the plan takes ENABLE_POD_ENI to be on.")
 	}
 	var untyped []string
-	hasTypes := slices.ContainsFunc(s.config.Groups, func(g nodeconfig.Group) bool { return !g.AnyType && !g.SizedElsewhere })
-	for i := range s.config.Groups {
-		if config := &s.config.Groups[i]; config.AnyType && hasTypes && len(given) == 0 {
+	hasTypes := slices.ContainsFunc(s.Config.Groups, func(g nodeconfig.Group) bool { return !g.AnyType && !g.SizedElsewhere })
+	for i := range s.Config.Groups {
+		if config := &s.Config.Groups[i]; config.AnyType && hasTypes && len(given) == 0 {
 			untyped = append(untyped, cmp.Or(config.Name, config.Location.File))
 		} else {
-			o.add(config, s.size(i), given)
+			o.add(config, s.Size(i), given)
 			o.indexes = append(o.indexes, i)
 		}
 		if o.choices > plan.MaxChoices { // what a glob gives shows only once a group is sized
@@ -76,14 +77,14 @@ func loadOffer(r Request, branchENIs bool) (*offer, error) {
 		}
 	}
 	if untyped != nil {
-		r.note("The plan leaves out what names no instance type: %s.", spelling.FirstFew(untyped))
+		r.Notef("The plan leaves out what names no instance type: %s.", spelling.FirstFew(untyped))
 	}
 	return o, nil
 }
 
-func (o *offer) add(config *nodeconfig.Group, sized Group, patterns []string) {
+func (o *offer) add(config *nodeconfig.Group, sized engine.Group, patterns []string) {
 	g := plan.Group{
-		Nodes: sized.offeredNodes(), Labels: config.Labels, Taints: slices.DeleteFunc(slices.Clone(config.Taints), clearsItself),
+		Nodes: offeredNodes(&sized), Labels: config.Labels, Taints: slices.DeleteFunc(slices.Clone(config.Taints), clearsItself),
 		Limits: corev1.ResourceList{}, MinValues: config.MinValues, Devices: config.DeclaredDevices,
 	}
 	switch {
@@ -205,4 +206,18 @@ func (o *offer) subnets(p *plan.Plan) (addresses int, findings []finding.Finding
 		addresses = 0
 	}
 	return addresses, o.config.CheckFleet(fleet)
+}
+
+// offeredNodes leaves out the types that the region lacks, unless that is all of them: the record may be out of date.
+func offeredNodes(g *engine.Group) []nodesize.Node {
+	nodes := g.Nodes
+	for _, f := range g.Findings {
+		if f.ID == finding.TypeNotOffered {
+			nodes = slices.DeleteFunc(slices.Clone(nodes), func(n nodesize.Node) bool { return n.Instance.InstanceType == f.InstanceType })
+		}
+	}
+	if len(nodes) == 0 {
+		return g.Nodes
+	}
+	return nodes
 }

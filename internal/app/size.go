@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
@@ -14,7 +15,7 @@ import (
 type Node struct {
 	nodesize.Node
 	Group, File string
-	// GroupLabel is [Group.Label], and GroupIndex tells apart even groups whose labels are equal.
+	// GroupLabel is [engine.Group.Label], and GroupIndex tells apart even groups whose labels are equal.
 	GroupLabel string
 	GroupIndex int
 	// Totals is nil if the group has none.
@@ -25,9 +26,9 @@ type Node struct {
 
 // SizeSummary is what `size` prints beside its nodes.
 type SizeSummary struct {
-	Summary
+	engine.Summary
 	// Unattached are the findings that are on no node.
-	Unattached []Folded
+	Unattached []engine.Folded
 	Totals     []GroupTotals
 }
 
@@ -66,8 +67,8 @@ func compareNodes(key string) func(a, b *Node) int {
 const maxSortedNodes = 30_000
 
 // Nodes gives every group's nodes. The summary is whole once they have all been taken.
-func (s *Sizing) Nodes(order Order) (iter.Seq[Node], *SizeSummary, error) {
-	nodes, summary := s.nodes(order.WithinFamilies)
+func Nodes(s *engine.Sizing, order Order) (iter.Seq[Node], *SizeSummary, error) {
+	nodes, summary := listNodes(s, order.WithinFamilies)
 	if order.Sort == "" {
 		return first(order.Top, nodes), summary, nil
 	}
@@ -80,17 +81,17 @@ func (s *Sizing) Nodes(order Order) (iter.Seq[Node], *SizeSummary, error) {
 	return best.sorted(), summary, nil
 }
 
-func (s *Sizing) nodes(withinFamilies bool) (iter.Seq[Node], *SizeSummary) {
-	summary := &SizeSummary{Unattached: Fold(s.FileFindings())}
-	summary.add(s.FileFindings())
+func listNodes(s *engine.Sizing, withinFamilies bool) (iter.Seq[Node], *SizeSummary) {
+	summary := &SizeSummary{Unattached: engine.Fold(s.FileFindings())}
+	summary.Add(s.FileFindings())
 	return func(yield func(Node) bool) {
 		for g := range s.Groups() {
 			if withinFamilies {
 				sortWithinFamilies(g.Nodes)
 			}
-			nodes, unattached := g.nodes()
-			summary.add(g.Findings)
-			summary.Unattached = append(summary.Unattached, Fold(unattached)...)
+			nodes, unattached := nodesOf(&g)
+			summary.Add(g.Findings)
+			summary.Unattached = append(summary.Unattached, engine.Fold(unattached)...)
 			if g.Totals != nil && len(nodes) > 0 {
 				summary.Totals = append(summary.Totals, GroupTotals{g.Label, *g.Totals})
 			}
@@ -103,8 +104,8 @@ func (s *Sizing) nodes(withinFamilies bool) (iter.Seq[Node], *SizeSummary) {
 	}, summary
 }
 
-// nodes gives each node its findings, and returns those that are on none.
-func (g *Group) nodes() (nodes []Node, unattached []finding.Finding) {
+// nodesOf gives each node its findings, and returns those that are on none.
+func nodesOf(g *engine.Group) (nodes []Node, unattached []finding.Finding) {
 	sized := map[string]bool{"": len(g.Nodes) > 0}
 	for i := range g.Nodes {
 		sized[g.Nodes[i].Instance.InstanceType] = true
@@ -120,7 +121,7 @@ func (g *Group) nodes() (nodes []Node, unattached []finding.Finding) {
 	nodes = make([]Node, len(g.Nodes))
 	for i, n := range g.Nodes {
 		nodes[i] = Node{
-			Node: n, Group: g.Name, File: g.File, GroupLabel: g.Label, GroupIndex: g.index, Totals: g.Totals,
+			Node: n, Group: g.Name, File: g.File, GroupLabel: g.Label, GroupIndex: g.Index, Totals: g.Totals,
 			Findings: slices.Concat(byType[""], byType[n.Instance.InstanceType]),
 		}
 	}

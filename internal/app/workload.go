@@ -7,23 +7,24 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/engine"
 )
 
 // AddDaemons reads what DaemonSets take of each node, from text such as cpu=200m,memory=300Mi,pods=3.
 func AddDaemons(w *nodesize.Workload, text string) error {
-	pairs, err := splitPairs(text)
+	pairs, err := engine.SplitPairs(text)
 	for _, p := range pairs {
-		switch p.name {
+		switch p.Name {
 		case "cpu":
-			w.Daemons.CPUMilli, err = ParseCPU(p.value)
+			w.Daemons.CPUMilli, err = engine.ParseCPU(p.Value)
 		case "memory":
-			w.Daemons.MemoryBytes, err = ParseWhole(p.value)
+			w.Daemons.MemoryBytes, err = engine.ParseWhole(p.Value)
 		case "ephemeral-storage", "storage":
-			w.Daemons.EphemeralStorageBytes, err = ParseWhole(p.value)
+			w.Daemons.EphemeralStorageBytes, err = engine.ParseWhole(p.Value)
 		case "gpus", string(w.GPUResource):
-			w.Daemons.GPUs, err = ParseWhole(p.value)
+			w.Daemons.GPUs, err = engine.ParseWhole(p.Value)
 		case "pods":
-			if w.DaemonPods, err = strconv.Atoi(p.value); err != nil || w.DaemonPods < 0 {
+			if w.DaemonPods, err = strconv.Atoi(p.Value); err != nil || w.DaemonPods < 0 {
 				err = errors.New("not a whole number of 0 or more")
 			}
 		default:

@@ -1,5 +1,7 @@
 package platform
 
+import "cmp"
+
 // CNI is the rules of one kind of pod network.
 type CNI struct {
 	Name, Title string
@@ -22,7 +24,10 @@ var networks = []CNI{
 func (c CNI) name() string { return c.Name }
 
 // CNINamed returns the row of that name, or nil.
-func CNINamed(name string) *CNI { return named(networks, name) }
+func CNINamed[Name ~string](name Name) *CNI { return named(networks, string(name)) }
+
+// CNIOf returns the row of that name, or else the default's.
+func CNIOf[Name ~string](name Name) *CNI { return cmp.Or(CNINamed(name), &networks[0]) }
 
 // CNINames lists the kinds of CNI, the default first.
 func CNINames() []string { return names(networks) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/spelling"
 )
 
@@ -22,7 +23,7 @@ type section struct {
 	totals     int
 	// cost is the change a month, or "". The last of the causes then has it at length.
 	cost         string
-	appear, gone []app.Folded
+	appear, gone []engine.Folded
 }
 
 type cause struct{ name, change, where string }
@@ -31,7 +32,7 @@ type cause struct{ name, change, where string }
 const maxShownTypes = 8
 
 func sectionOf(c *app.GroupChange, f Format) section {
-	s := section{title: cmp.Or(c.Label, "Findings on no group"), appear: app.Fold(c.Appear), gone: app.Fold(c.Go)}
+	s := section{title: cmp.Or(c.Label, "Findings on no group"), appear: engine.Fold(c.Appear), gone: engine.Fold(c.Go)}
 	nodes := c.Nodes
 	switch {
 	case c.Added:

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 )
 
 const sectionIndent = "  "
@@ -102,7 +102,7 @@ func (s *section) keepFirstRows() bool {
 	if s.cost != "" {
 		s.title, s.causes, s.cost = s.title+inBrackets(s.cost), s.causes[:len(s.causes)-1], ""
 	}
-	isInfo := func(f app.Folded) bool { return f.Severity == finding.Info }
+	isInfo := func(f engine.Folded) bool { return f.Severity == finding.Info }
 	s.appear, s.gone = slices.DeleteFunc(s.appear, isInfo), slices.DeleteFunc(s.gone, isInfo)
 	return true
 }

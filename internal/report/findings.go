@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 )
 
 // Findings are the results of `lint` and `check`.
@@ -45,7 +45,7 @@ func (r Findings) Write(w io.Writer, f Format) error {
 	}}.Write(w, f)
 }
 
-func (r Findings) folded() iter.Seq[app.Folded] { return flatten(r.Batches, app.Fold) }
+func (r Findings) folded() iter.Seq[engine.Folded] { return flatten(r.Batches, engine.Fold) }
 
 func flatten[T any](batches iter.Seq[[]finding.Finding], rowsOf func([]finding.Finding) []T) iter.Seq[T] {
 	return func(yield func(T) bool) {
@@ -68,7 +68,7 @@ func remedyLines(f finding.Finding) []string {
 }
 
 // annotation is a finding's text for a tool that shows it at its file and line.
-func annotation(f app.Folded) string {
+func annotation(f engine.Folded) string {
 	cause := f.Summary + also(f)
 	if about := subjectOf(f.Finding); about != "" {
 		cause = about + ": " + cause
@@ -77,7 +77,7 @@ func annotation(f app.Folded) string {
 }
 
 // Counted returns a phrase such as "3 findings (1 error, 2 warnings)".
-func Counted(t app.Tally) string {
+func Counted(t engine.Tally) string {
 	var parts []string
 	if t.Errors > 0 {
 		parts = append(parts, Plural(t.Errors, "error"))
@@ -103,7 +103,7 @@ func Plural(count int, noun string) string {
 }
 
 // also names the types or nodes that a folded finding stands for.
-func also(f app.Folded) string {
+func also(f engine.Folded) string {
 	if f.More == 0 {
 		return ""
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/syntax"
 )
 
@@ -24,8 +24,8 @@ type Layout struct {
 
 // entry is a finding, and those with the same words in other places.
 type entry struct {
-	app.Folded
-	repeats []app.Folded
+	engine.Folded
+	repeats []engine.Folded
 }
 
 func writeFindingsText(w io.Writer, r Findings) error {
@@ -34,7 +34,7 @@ func writeFindingsText(w io.Writer, r Findings) error {
 }
 
 // Write writes findings by file. The files with errors come first, and in each file the errors do.
-func (l Layout) Write(w io.Writer, findings []app.Folded) error {
+func (l Layout) Write(w io.Writer, findings []engine.Folded) error {
 	shown, hidden := l.choose(entriesOf(findings, l.Lines > 0))
 	sortByFile(shown)
 	for i, e := range shown {
@@ -46,7 +46,7 @@ func (l Layout) Write(w io.Writer, findings []app.Folded) error {
 			return err
 		}
 	}
-	if hidden == (app.Tally{}) {
+	if hidden == (engine.Tally{}) {
 		return nil
 	}
 	_, err := fmt.Fprintf(w, "Not shown: %s. -o wide shows all.\n", Counted(hidden))
@@ -54,13 +54,13 @@ func (l Layout) Write(w io.Writer, findings []app.Folded) error {
 }
 
 // Height is how many lines [Layout.Write] takes.
-func (l Layout) Height(findings []app.Folded) int {
+func (l Layout) Height(findings []engine.Folded) int {
 	var out strings.Builder
 	_ = l.Write(&out, findings) // a Builder never fails
 	return strings.Count(out.String(), "\n")
 }
 
-func entriesOf(findings []app.Folded, foldsRepeats bool) []*entry {
+func entriesOf(findings []engine.Folded, foldsRepeats bool) []*entry {
 	var entries []*entry
 	byWords := map[finding.Finding]*entry{}
 	for _, f := range findings {
@@ -79,7 +79,7 @@ func entriesOf(findings []app.Folded, foldsRepeats bool) []*entry {
 
 // choose stops at the first entry that does not fit, so that no finding gives way to a lesser one.
 // Among equals it takes one of each id before a second of any. The first is shown whatever its length.
-func (l Layout) choose(entries []*entry) (shown []*entry, hidden app.Tally) {
+func (l Layout) choose(entries []*entry) (shown []*entry, hidden engine.Tally) {
 	if l.Lines == 0 {
 		return entries, hidden
 	}
@@ -207,7 +207,7 @@ func subjectOf(f finding.Finding) string {
 	return Printable(strings.Join(parts, ", "))
 }
 
-func placesOf(repeats []app.Folded) string {
+func placesOf(repeats []engine.Folded) string {
 	const most = 3
 	var places []string
 	for _, f := range repeats[:min(most, len(repeats))] {

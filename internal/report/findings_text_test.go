@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 )
 
 func laidOut(t *testing.T, l Layout, findings ...finding.Finding) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, l.Write(&out, app.Fold(findings)))
+	require.NoError(t, l.Write(&out, engine.Fold(findings)))
 	return out.String()
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/plan"
 )
@@ -287,10 +288,10 @@ func (p *planPage) writeFindings() {
 		return
 	}
 	p.heading("Findings", "%d", len(p.Findings))
-	_ = List[app.Folded]{Rows: slices.Values(app.Fold(p.Findings)), Table: []Column[app.Folded]{
-		{Title: "SEVERITY", Cell: func(f *app.Folded) string { return f.Severity.String() }},
-		{Title: "ID", Cell: func(f *app.Folded) string { return string(f.ID) }},
-		{Title: "WHERE", Cell: func(f *app.Folded) string { return f.Where() }},
-		{Title: "MESSAGE", Cell: func(f *app.Folded) string { return f.Message() + also(*f) }},
+	_ = List[engine.Folded]{Rows: slices.Values(engine.Fold(p.Findings)), Table: []Column[engine.Folded]{
+		{Title: "SEVERITY", Cell: func(f *engine.Folded) string { return f.Severity.String() }},
+		{Title: "ID", Cell: func(f *engine.Folded) string { return string(f.ID) }},
+		{Title: "WHERE", Cell: func(f *engine.Folded) string { return f.Where() }},
+		{Title: "MESSAGE", Cell: func(f *engine.Folded) string { return f.Message() + also(*f) }},
 	}}.Write(p, p.format) // a Builder cannot fail
 }

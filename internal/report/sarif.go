@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/engine"
 )
 
 // These types are the part of SARIF 2.1.0 that code scanning tools read.
@@ -107,7 +107,7 @@ func sarifLevel(s finding.Severity) string {
 	return s.String()
 }
 
-func sarifLocations(f app.Folded) []sarifLocation {
+func sarifLocations(f engine.Folded) []sarifLocation {
 	if f.File == "" && f.Node == "" {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package app
+package engine
 
 import (
 	"errors"
@@ -55,9 +55,9 @@ func Settings() []Setting {
 		{valuesSetting, TopicFiles, "a file of values for charts; may be repeated", input("file")},
 
 		{"os", TopicNode, "the node's OS (default al2023)",
-			oneOf(platform.OSNames(), func(o *Overrides, v nodesize.OS) { o.os = v })},
+			oneOf(platform.OSNames(), func(o *Overrides, v nodesize.OS) { o.OS = v })},
 		{"launcher", TopicNode, "what launches it (default self-managed)",
-			oneOf(platform.LauncherNames(), func(o *Overrides, v nodesize.Launcher) { o.launcher = v })},
+			oneOf(platform.LauncherNames(), func(o *Overrides, v nodesize.Launcher) { o.Launcher = v })},
 		{"region", TopicNode, "only the types that this `region` offers (default a file's own)",
 			Value{Type: "string", set: (*Overrides).setRegion}},
 		{"cpus", TopicNode, "how many CPUs are online, with fewer cores or SMT off",
@@ -190,9 +190,9 @@ func kubeletCount(assign func(*kubelet.Config, *int32)) Value {
 
 func reservations(key kubelet.Key) Value {
 	return Value{Type: "pairs", set: func(o *Overrides, text string) error {
-		pairs, err := splitPairs(text)
+		pairs, err := SplitPairs(text)
 		for _, p := range pairs {
-			err = errors.Join(err, o.kubelet.Set(key.Entry(p.name), p.value))
+			err = errors.Join(err, o.kubelet.Set(key.Entry(p.Name), p.Value))
 		}
 		return err
 	}}

@@ -1,13 +1,10 @@
-package app
+package engine
 
 import (
 	"cmp"
 	"errors"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
@@ -37,32 +34,8 @@ func (f TypeFilter) Keeps(info *instanceinfo.InstanceInfo) bool {
 		f.VCPUs.hold(int64(info.VCPUs)) && f.MemoryMiB.hold(info.MemoryMiB)
 }
 
-// ParseVCPUs reads an end of [TypeFilter.VCPUs].
-func ParseVCPUs(text string) (int64, error) {
-	count, err := strconv.ParseInt(text, 10, 32)
-	if err != nil || count < 1 {
-		return 0, errors.New("must be a whole number of 1 or more")
-	}
-	return count, nil
-}
-
-var memoryAmount = regexp.MustCompile(`^(\d{1,9}(?:\.\d+)?) ?(?:([mgt])i?b?)?$`)
-
-// ParseMemoryMiB reads an end of [TypeFilter.MemoryMiB] as ec2-instance-selector does:
-// a bare number is GiB, and every unit is binary, since that is how EC2 counts a type's memory.
-func ParseMemoryMiB(text string) (int64, error) {
-	if match := memoryAmount.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); match != nil {
-		number, _ := strconv.ParseFloat(match[1], 64) // the pattern has checked it
-		unit := map[string]float64{"m": 1, "g": 1 << 10, "": 1 << 10, "t": 1 << 20}[match[2]]
-		if mib := int64(math.Round(number * unit)); mib > 0 {
-			return mib, nil
-		}
-	}
-	return 0, errors.New("must be an amount such as 16, 16Gi or 512Mi; a bare number is GiB")
-}
-
-// leaveOut drops some of a group's nodes with their findings, and returns their types.
-func (g *Group) leaveOut(unwanted func(*nodesize.Node) bool) (types []string) {
+// LeaveOut drops some of a group's nodes with their findings, and returns their types.
+func (g *Group) LeaveOut(unwanted func(*nodesize.Node) bool) (types []string) {
 	kept := g.Nodes[:0]
 	for i := range g.Nodes {
 		if n := &g.Nodes[i]; unwanted(n) {

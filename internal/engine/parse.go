@@ -1,4 +1,4 @@
-package app
+package engine
 
 import (
 	"errors"
@@ -45,12 +45,13 @@ func parseNumber(text string) (float64, error) {
 	return n, nil
 }
 
-type pair struct{ name, value string }
+// Pair is a name=value.
+type Pair struct{ Name, Value string }
 
-func (p pair) String() string { return spelling.Quote(p.name + "=" + p.value) }
+func (p Pair) String() string { return spelling.Quote(p.Name + "=" + p.Value) }
 
-// splitPairs reads text of the form a=1,b=2. A comma inside an expression's brackets does not split.
-func splitPairs(text string) ([]pair, error) {
+// SplitPairs reads text of the form a=1,b=2. A comma inside an expression's brackets does not split.
+func SplitPairs(text string) ([]Pair, error) {
 	depth := 0
 	parts := strings.FieldsFunc(text, func(r rune) bool {
 		switch r {
@@ -61,13 +62,13 @@ func splitPairs(text string) ([]pair, error) {
 		}
 		return r == ',' && depth <= 0
 	})
-	var pairs []pair
+	var pairs []Pair
 	for _, part := range parts {
 		name, value, ok := strings.Cut(part, "=")
 		if !ok {
 			return nil, fmt.Errorf("%s: expected pairs of the form name=value", spelling.Quote(part))
 		}
-		pairs = append(pairs, pair{strings.TrimSpace(name), strings.TrimSpace(value)})
+		pairs = append(pairs, Pair{strings.TrimSpace(name), strings.TrimSpace(value)})
 	}
 	return pairs, nil
 }

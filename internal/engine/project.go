@@ -1,4 +1,4 @@
-package app
+package engine
 
 import (
 	"cmp"
@@ -44,8 +44,8 @@ type Rules struct {
 	Skip bool
 }
 
-// ReadProject reads a [ProjectFile], whose types must be in the catalog.
-func ReadProject(r io.Reader, catalog *instanceinfo.Catalog) (*Project, error) {
+// readProject reads a [ProjectFile], whose types must be in the catalog.
+func readProject(r io.Reader, catalog *instanceinfo.Catalog) (*Project, error) {
 	top, err := parseProject(r)
 	if err != nil {
 		return nil, err
@@ -167,10 +167,10 @@ func readRules(n document.Node, catalog *instanceinfo.Catalog) (rules Rules, err
 		return rules, err
 	}
 	// The files decide the launcher, and so the dialect of an expression.
-	if err := rules.Overrides.validate(nodesize.Karpenter); err != nil && rules.Overrides.validate("") != nil {
+	if err := rules.Overrides.Validate(nodesize.Karpenter); err != nil && rules.Overrides.Validate("") != nil {
 		return rules, err
 	}
-	return rules, checkTypes(catalog, rules.Types)
+	return rules, CheckTypes(catalog, rules.Types)
 }
 
 func readOverrides(settings document.Node) (overrides Overrides, err error) {
@@ -197,12 +197,12 @@ func readOverrides(settings document.Node) (overrides Overrides, err error) {
 	return overrides, checkKeys(settings, names)
 }
 
-// Everywhere returns the rules that hold for every file.
-func (p *Project) Everywhere() Rules { return p.entries[0].Rules }
+// everywhere returns the rules that hold for every file.
+func (p *Project) everywhere() Rules { return p.entries[0].Rules }
 
-// RulesFor takes a file's path from the project's folder, with slashes. A later entry wins over an earlier one.
-func (p *Project) RulesFor(file string) Rules {
-	rules, elements := p.Everywhere(), strings.Split(file, "/")
+// rulesFor takes a file's path from the project's folder, with slashes. A later entry wins over an earlier one.
+func (p *Project) rulesFor(file string) Rules {
+	rules, elements := p.everywhere(), strings.Split(file, "/")
 	for _, entry := range p.entries[1:] {
 		if !covers(entry.pattern, elements) {
 			continue
@@ -216,8 +216,8 @@ func (p *Project) RulesFor(file string) Rules {
 	return rules
 }
 
-// Patterns returns each entry's path as far as its first **, in the syntax of path.Match.
-func (p *Project) Patterns() []string {
+// patterns returns each entry's path as far as its first **, in the syntax of path.Match.
+func (p *Project) patterns() []string {
 	var patterns []string
 	for _, entry := range p.entries[1:] {
 		start := entry.pattern
@@ -229,8 +229,8 @@ func (p *Project) Patterns() []string {
 	return patterns
 }
 
-// Ignored returns every id that any entry ignores.
-func (p *Project) Ignored() []string {
+// ignored returns every id that any entry ignores.
+func (p *Project) ignored() []string {
 	var ids []string
 	for _, entry := range p.entries {
 		ids = append(ids, entry.Ignore...)

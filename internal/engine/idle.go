@@ -1,4 +1,4 @@
-package app
+package engine
 
 import (
 	"cmp"
@@ -16,19 +16,15 @@ func (v Value) unless(idle idleness) Value {
 	return v
 }
 
-func cniOf(s *settings) *platform.CNI {
-	return platform.CNINamed(string(cmp.Or(s.CNIKind, nodesize.VPCCNI)))
-}
-
 func noENIs(s *settings, _ *instanceinfo.InstanceInfo) string {
-	if cni := cniOf(s); !cni.UsesENIs {
+	if cni := platform.CNIOf(s.CNIKind); !cni.UsesENIs {
 		return "with " + cni.Title
 	}
 	return ""
 }
 
 func noVPCModes(s *settings, _ *instanceinfo.InstanceInfo) string {
-	if cni := cniOf(s); !cni.HasVPCModes {
+	if cni := platform.CNIOf(s.CNIKind); !cni.HasVPCModes {
 		return "with " + cni.Title
 	}
 	return ""
@@ -81,24 +77,24 @@ func volumeIsUnused(s *settings, info *instanceinfo.InstanceInfo) string {
 	return ""
 }
 
-// noteIdle names the request's overrides that do nothing on any node.
-func (s *Sizing) noteIdle() {
+// NoteIdle names the request's overrides that do nothing on any node.
+func (s *Sizing) NoteIdle() {
 	noted := map[string]bool{}
-	for _, v := range s.request.Overrides.given {
+	for _, v := range s.Request.Overrides.Given {
 		if v.idle == nil || noted[v.Name] {
 			continue
 		}
 		noted[v.Name] = true
 		if why := s.whyIdle(v.idle); why != "" {
-			s.request.note("--%s has no effect %s.", v.Name, why)
+			s.Request.Notef("--%s has no effect %s.", v.Name, why)
 		}
 	}
 }
 
 func (s *Sizing) whyIdle(idle idleness) (why string) {
-	for i := range s.config.Groups {
-		for _, n := range s.size(i).Nodes {
-			if why = idle(&s.config.Groups[i].Settings, &n.Instance); why == "" {
+	for i := range s.Config.Groups {
+		for _, n := range s.Size(i).Nodes {
+			if why = idle(&s.Config.Groups[i].Settings, &n.Instance); why == "" {
 				return ""
 			}
 		}

@@ -1,9 +1,10 @@
-// Package app does what each command does, without flags or I/O, so that another front end can call it.
-// Results come a group at a time, so that memory does not grow with the number of groups.
-package app
+// Package engine turns a user's files, flags and .nodesize.yaml into sized groups and the findings that count.
+// Package lint and every command stand on it. Groups come one at a time, so that memory does not grow with their number.
+package engine
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
@@ -32,7 +33,8 @@ type Request struct {
 	rules   map[string]Rules
 }
 
-func (r *Request) note(format string, operands ...any) {
+// Notef passes a remark to Note, if that is set.
+func (r *Request) Notef(format string, operands ...any) {
 	if r.Note != nil {
 		r.Note(format, operands...)
 	}
@@ -45,13 +47,13 @@ func (r *Request) Read() (*nodeconfig.Config, error) { return r.read(false) }
 func (r *Request) read(before bool) (*nodeconfig.Config, error) {
 	if r.Files == nil {
 		if len(r.Parameters) > 0 {
-			r.note("--parameter has no effect without a CloudFormation template")
+			r.Notef("--parameter has no effect without a CloudFormation template")
 		}
 		o := r.override("")
 		g := nodeconfig.Group{AnyType: true, Region: o.Region}
 		o.Adjust(&g.Settings)
 		config := &nodeconfig.Config{Catalog: r.Catalog, Groups: []nodeconfig.Group{g}}
-		return config, r.Overrides.validate(g.Settings.Launcher)
+		return config, r.Overrides.Validate(g.Settings.Launcher)
 	}
 	config, err := nodeconfig.Options{
 		Catalog: r.Catalog, WorkingFolder: r.listing.Tree.AbsoluteWorkingFolder(), Override: r.override, Inputs: r.inputs,
@@ -63,7 +65,7 @@ func (r *Request) read(before bool) (*nodeconfig.Config, error) {
 	validated := map[nodesize.Launcher]bool{}
 	for _, g := range config.Groups {
 		if launcher := g.Settings.Launcher; !validated[launcher] {
-			if err := r.Overrides.validate(launcher); err != nil {
+			if err := r.Overrides.Validate(launcher); err != nil {
 				return nil, err
 			}
 			validated[launcher] = true
@@ -75,10 +77,25 @@ func (r *Request) read(before bool) (*nodeconfig.Config, error) {
 // override lets the request win over the project, and the project over the file.
 func (r *Request) override(file string) nodeconfig.Override {
 	o := r.Overrides.over(r.rules[file].Overrides)
-	return nodeconfig.Override{OS: o.os, Launcher: o.launcher, Region: o.region, Adjust: o.Apply}
+	return nodeconfig.Override{OS: o.OS, Launcher: o.Launcher, Region: o.region, Adjust: o.Apply}
 }
 
-func checkTypes(catalog *instanceinfo.Catalog, patterns []string) error {
+// Tree returns where the request's files are. It needs Files to be set.
+func (r *Request) Tree() *source.Tree { return r.listing.Tree }
+
+// RulesWithoutFiles returns what the request, and under it a named project, say of nodes that no file describes.
+func (r *Request) RulesWithoutFiles() Rules {
+	rules := r.rules[""]
+	rules.Overrides = r.Overrides.over(rules.Overrides)
+	rules.Ignore = slices.Concat(r.Policy.Ignore, rules.Ignore)
+	if len(r.Types) > 0 {
+		rules.Types = r.Types
+	}
+	return rules
+}
+
+// CheckTypes refuses a name or a glob that matches no type.
+func CheckTypes(catalog *instanceinfo.Catalog, patterns []string) error {
 	for _, pattern := range patterns {
 		if _, err := catalog.Glob(pattern); err != nil {
 			return err

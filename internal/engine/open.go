@@ -1,4 +1,4 @@
-package app
+package engine
 
 import (
 	"cmp"
@@ -30,8 +30,8 @@ type Input struct {
 
 // Open lists the request's files, and reads what their projects say of them.
 func (r *Request) Open(ctx context.Context, in Input) error {
-	for _, remark := range UnknownIDs(r.Policy.Ignore) {
-		r.note("--ignore: %s", remark)
+	for _, remark := range unknownIDs(r.Policy.Ignore) {
+		r.Notef("--ignore: %s", remark)
 	}
 	if err := r.Overrides.checkFiles(in.Tree); err != nil {
 		return err
@@ -90,7 +90,7 @@ func (p projects) learnRules(listing *source.Listing, in Input) error {
 		if err != nil {
 			return err
 		}
-		governing, rules[""] = func(string) (*project, error) { return only, nil }, only.Everywhere()
+		governing, rules[""] = func(string) (*project, error) { return only, nil }, only.everywhere()
 	}
 	for i, e := range listing.Entries {
 		name := e.Name
@@ -104,9 +104,9 @@ func (p projects) learnRules(listing *source.Listing, in Input) error {
 		if project == nil {
 			continue
 		}
-		rules[source.Label(e.Name)] = project.Everywhere()
+		rules[source.Label(e.Name)] = project.everywhere()
 		if relative, within := in.Tree.Within(project.folder, name); within && name != source.Stdin {
-			rules[source.Label(e.Name)] = project.RulesFor(relative)
+			rules[source.Label(e.Name)] = project.rulesFor(relative)
 		}
 	}
 	return nil
@@ -142,14 +142,14 @@ func (p projects) nearest(folder string) (found *project, err error) {
 	}
 	if name := filepath.Join(folder, ProjectFile); p.tree.IsFile(name) {
 		if found, err = p.read(name); err == nil {
-			p.note("Using %s.", name)
+			p.Notef("Using %s.", name)
 			err = found.checkWithin(p.tree.RepositoryAround(name), name)
 		}
 	} else if parent, hasParent := p.tree.Parent(folder); hasParent {
 		found, err = p.nearest(parent)
 	}
 	if misnamed := filepath.Join(folder, ".nodesize.yml"); p.tree.IsFile(misnamed) {
-		p.note("%s is not read. Rename it to %s.", misnamed, ProjectFile)
+		p.Notef("%s is not read. Rename it to %s.", misnamed, ProjectFile)
 	}
 	p.nearestTo[p.tree.Path(folder)] = found
 	return found, err
@@ -162,7 +162,7 @@ func (p projects) read(name string) (*project, error) {
 	}
 	defer content.Close()
 	found := &project{folder: filepath.Dir(name)}
-	if found.Project, err = ReadProject(content, p.Catalog); err != nil {
+	if found.Project, err = readProject(content, p.Catalog); err != nil {
 		return nil, fmt.Errorf("%s: %w", source.Label(name), err)
 	}
 	for i := range found.entries {
@@ -177,16 +177,16 @@ func (p projects) read(name string) (*project, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	for _, remark := range UnknownIDs(found.Ignored()) {
-		p.note("%s: %s", name, remark)
+	for _, remark := range unknownIDs(found.ignored()) {
+		p.Notef("%s: %s", name, remark)
 	}
 	folder, err := fs.Sub(p.tree.FS, p.tree.Path(found.folder))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	for _, pattern := range found.Patterns() {
+	for _, pattern := range found.patterns() {
 		if matches, _ := fs.Glob(folder, path.Clean(pattern)); len(matches) == 0 {
-			p.note("%s: the path %s matches nothing in or under its folder.", name, spelling.Quote(pattern))
+			p.Notef("%s: the path %s matches nothing in or under its folder.", name, spelling.Quote(pattern))
 		}
 	}
 	return found, nil

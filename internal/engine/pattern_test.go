@@ -1,4 +1,4 @@
-package app
+package engine
 
 import (
 	"strings"
@@ -24,9 +24,9 @@ func TestPathPatterns(t *testing.T) {
 func FuzzReadProject(f *testing.F) {
 	f.Add("types: m5.large\nsettings: &s {max-pods: 20, hugepages: [1Gi]}\npaths: [{path: '**/a', settings: *s, skip: true}]")
 	f.Fuzz(func(t *testing.T, content string) {
-		project, err := ReadProject(strings.NewReader(content), nil)
+		project, err := readProject(strings.NewReader(content), nil)
 		if err == nil {
-			assert.Subset(t, project.RulesFor("b/a/c.yaml").Ignore, project.Everywhere().Ignore)
+			assert.Subset(t, project.rulesFor("b/a/c.yaml").Ignore, project.everywhere().Ignore)
 		}
 	})
 }

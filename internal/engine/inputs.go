@@ -1,4 +1,4 @@
-package app
+package engine
 
 import (
 	"errors"
@@ -30,20 +30,20 @@ func input(typeName string) Value {
 	}}
 }
 
-func (v givenValue) isFile() bool { return v.Name == varFileSetting || v.Name == valuesSetting }
+func (v GivenValue) isFile() bool { return v.Name == varFileSetting || v.Name == valuesSetting }
 
 func (o *Overrides) inputs() (in nodeconfig.Inputs) {
-	for _, v := range o.given {
+	for _, v := range o.Given {
 		switch v.Name {
 		case varSetting:
-			name, value, _ := strings.Cut(v.text, "=")
+			name, value, _ := strings.Cut(v.Text, "=")
 			in.Variables = append(in.Variables, nodeconfig.Variable{Name: name, Value: value})
 		case varFileSetting:
-			in.Variables = append(in.Variables, nodeconfig.Variable{File: v.text})
+			in.Variables = append(in.Variables, nodeconfig.Variable{File: v.Text})
 		case workspaceSetting:
-			in.Workspace = v.text
+			in.Workspace = v.Text
 		case valuesSetting:
-			in.Values = append(in.Values, v.text)
+			in.Values = append(in.Values, v.Text)
 		}
 	}
 	return in
@@ -51,19 +51,19 @@ func (o *Overrides) inputs() (in nodeconfig.Inputs) {
 
 // MoveFiles returns the overrides with another name for each file of variables or values.
 func (o Overrides) MoveFiles(move func(name string) string) Overrides {
-	o.given = append([]givenValue(nil), o.given...)
-	for i, v := range o.given {
+	o.Given = append([]GivenValue(nil), o.Given...)
+	for i, v := range o.Given {
 		if v.isFile() {
-			o.given[i].text = move(v.text)
+			o.Given[i].Text = move(v.Text)
 		}
 	}
 	return o
 }
 
 func (o *Overrides) checkFiles(tree *source.Tree) error {
-	for _, v := range o.given {
-		if _, err := tree.Stat(v.text); v.isFile() && err != nil {
-			return fmt.Errorf("%s %s: %w", v.Name, v.text, err)
+	for _, v := range o.Given {
+		if _, err := tree.Stat(v.Text); v.isFile() && err != nil {
+			return fmt.Errorf("%s %s: %w", v.Name, v.Text, err)
 		}
 	}
 	return nil
@@ -72,9 +72,9 @@ func (o *Overrides) checkFiles(tree *source.Tree) error {
 // checkWithin keeps a project that the caller has not named from leading to files outside its repository.
 func (p *Project) checkWithin(repository source.Repository, name string) error {
 	for _, entry := range p.entries {
-		for _, v := range entry.Overrides.given {
-			if v.isFile() && !repository.Holds(v.text) {
-				return fmt.Errorf("%s: %s %s: %w", name, v.Name, v.text, source.ErrOutside)
+		for _, v := range entry.Overrides.Given {
+			if v.isFile() && !repository.Holds(v.Text) {
+				return fmt.Errorf("%s: %s %s: %w", name, v.Name, v.Text, source.ErrOutside)
 			}
 		}
 	}

@@ -1,20 +1,18 @@
-package app
+package engine
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
-	"github.com/nodesize/nodesize/expr/karpenter"
-	"github.com/nodesize/nodesize/instanceinfo"
-	"github.com/nodesize/nodesize/internal/kubeletkey"
-
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/expr"
+	"github.com/nodesize/nodesize/expr/karpenter"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
@@ -22,25 +20,28 @@ import (
 
 // Overrides are the [Settings] that a user gave. Each wins over the files. The zero value changes nothing.
 type Overrides struct {
-	given []givenValue
+	// Given holds what [Overrides.Set] was given, in order. The other fields follow from it.
+	Given []GivenValue
 
-	os         nodesize.OS
-	launcher   nodesize.Launcher
-	region     string
-	kubelet    kubelet.Config
-	expression *string
-	hugepages  []nodesize.Hugepages
-	changes    []func(*nodesize.Settings)
+	OS         nodesize.OS
+	Launcher   nodesize.Launcher
+	Expression *string
+
+	region    string
+	kubelet   kubelet.Config
+	hugepages []nodesize.Hugepages
+	changes   []func(*nodesize.Settings)
 }
 
-type givenValue struct {
+// GivenValue is one value of a setting, as it was typed.
+type GivenValue struct {
 	Setting
-	text string
+	Text string
 }
 
 // Set reads one value of a setting. Pairs add to those given before; any other value replaces its forerunner.
 func (o *Overrides) Set(s Setting, text string) error {
-	o.given = append(o.given, givenValue{s, text})
+	o.Given = append(o.Given, GivenValue{s, text})
 	return s.set(o, text)
 }
 
@@ -56,25 +57,14 @@ func (o *Overrides) SetNamed(name, text string) error {
 	return nil
 }
 
-// Given yields the name and the text of each value, in order.
-func (o *Overrides) Given() iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		for _, v := range o.given {
-			if !yield(v.Name, v.text) {
-				return
-			}
-		}
-	}
-}
-
 // over returns the overrides laid over weaker ones.
 func (o *Overrides) over(weaker Overrides) Overrides {
-	if len(weaker.given) == 0 {
+	if len(weaker.Given) == 0 {
 		return *o
 	}
 	var both Overrides
-	for _, v := range slices.Concat(weaker.given, o.given) {
-		_ = both.Set(v.Setting, v.text) // it was read before
+	for _, v := range slices.Concat(weaker.Given, o.Given) {
+		_ = both.Set(v.Setting, v.Text) // it was read before
 	}
 	if o.hugepages != nil {
 		both.hugepages = o.hugepages
@@ -91,7 +81,7 @@ func (o *Overrides) setRegion(text string) error {
 }
 
 func (o *Overrides) setExpression(text string) error {
-	o.expression = &text
+	o.Expression = &text
 	return nil
 }
 
@@ -108,10 +98,10 @@ func (o *Overrides) addHugepages(text string) error {
 	if !strings.Contains(text, "=") {
 		text = "2Mi=" + text
 	}
-	pairs, err := splitPairs(text)
+	pairs, err := SplitPairs(text)
 	for _, p := range pairs {
-		page, pageErr := ParseWhole(strings.TrimPrefix(p.name, "hugepages-"))
-		total, totalErr := ParseWhole(p.value)
+		page, pageErr := ParseWhole(strings.TrimPrefix(p.Name, "hugepages-"))
+		total, totalErr := ParseWhole(p.Value)
 		if bad := errors.Join(pageErr, totalErr); bad != nil {
 			return fmt.Errorf("%s: %w", p, bad)
 		}
@@ -122,7 +112,7 @@ func (o *Overrides) addHugepages(text string) error {
 
 // Apply lays the overrides over settings from a file or from a node.
 func (o *Overrides) Apply(s *nodesize.Settings) {
-	s.OS, s.Launcher = cmp.Or(o.os, s.OS), cmp.Or(o.launcher, s.Launcher)
+	s.OS, s.Launcher = cmp.Or(o.OS, s.OS), cmp.Or(o.Launcher, s.Launcher)
 	for _, change := range o.changes {
 		change(s)
 	}
@@ -136,8 +126,8 @@ func (o *Overrides) Apply(s *nodesize.Settings) {
 		s.Expressions.KubeReserved = karpenter.Reservations(o.kubelet.KubeReserved)
 		s.Expressions.SystemReserved = karpenter.Reservations(o.kubelet.SystemReserved)
 	}
-	if o.expression != nil {
-		s.Expressions.MaxPods = expr.Lenient(dialect, *o.expression)
+	if o.Expression != nil {
+		s.Expressions.MaxPods = expr.Lenient(dialect, *o.Expression)
 	}
 }
 
@@ -145,8 +135,8 @@ func underKarpenter(s *nodesize.Settings) bool {
 	return platform.LauncherOf(s.Launcher).HasKubeletSpec || s.Launcher == "" && s.Estimate == nodesize.EstimateKarpenter
 }
 
-// validate refuses what is wrong under a launcher whatever else the files say.
-func (o *Overrides) validate(launcher nodesize.Launcher) error {
+// Validate refuses what is wrong under a launcher whatever else the files say.
+func (o *Overrides) Validate(launcher nodesize.Launcher) error {
 	s := nodesize.Settings{Launcher: launcher}
 	o.Apply(&s)
 	sizer, err := nodesize.New(s)
