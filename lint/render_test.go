@@ -150,6 +150,15 @@ func TestKustomizeMayLeaveItsFolderButNotTheRepository(t *testing.T) {
 	}
 }
 
+func TestAFileThatAnOverlayBorrowsIsStillRead(t *testing.T) {
+	kustomize := rendering{output: sound}
+	tree := files{"prod/nodes.yaml": refused, "staging/kustomization.yaml": "resources: [../prod/nodes.yaml]\nnamePrefix: staging-"}
+	result, err := lint.Run(t.Context(), tree.fs(), kustomize.options())
+	require.NoError(t, err)
+	assert.Len(t, kustomize.requests, 1)
+	assert.ErrorContains(t, result.Err(), "prod/nodes.yaml:4")
+}
+
 func TestAnOverlayThatDoesNotParseIsNotRead(t *testing.T) {
 	kustomize := rendering{err: errors.New("invalid Kustomization")}
 	assert.Contains(t, problems(t, overlays("resources:\n\t- ../base").fs(), kustomize.options()), "prod/kustomization.yaml not-read")

@@ -189,10 +189,20 @@ func TestAnOverlayTellsKarpenterWhatTheUserDataChanges(t *testing.T) {
 	}
 }
 
-func TestWhatIsNotAWholeObjectIsOneWarning(t *testing.T) {
+func TestAPoolOfTheBetaAPIHoldsTheKubeletsSettings(t *testing.T) {
 	beta := func(text string) string { return strings.Replace(text, "/v1\n", "/v1beta1\n", 1) }
+	class := beta(nodeClass + "amiFamily: AL2")
+	nodes, findings := repository{"a.yaml": beta(anyPool) + "\n   kubelet: {maxPods: 9}\n---\n" + class}.lint(t, nodeconfig.Options{})
+	assert.Contains(t, nodes, "m5.large 9 ")
+	assert.Contains(t, findings, "a.yaml:1 warning not-verified")
+
+	groups, err := repository{"a.yaml": class}.read(t, nodeconfig.Options{}).Size("m5.large")
+	assert.ErrorIs(t, err, nodeconfig.ErrNothingSized, "its pools may set any max pods")
+	assert.Len(t, groups, 1)
+}
+
+func TestWhatIsNotAWholeObjectIsOneWarning(t *testing.T) {
 	for text, want := range map[string]string{
-		beta(anyPool) + "\n   kubelet: {maxPods: 9}\n---\n" + beta(al2023):                                      "a.yaml:1 warning not-sized",
 		"apiVersion: karpenter.sh/v1alpha5\nkind: Provisioner\nspec: {kubeletConfiguration: {maxPods: 9}}":      "a.yaml:2 warning not-sized",
 		strings.Replace(anyPool, "{name: default}", "{name: $CLASS}", 1):                                        "a.yaml:7 warning unresolved-value",
 		"apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: pool}\nspec: {limits: {cpu: 10}}":        "a.yaml:4 warning not-sized",

@@ -31,6 +31,8 @@ type kustomization struct {
 	bases       []string
 	// resources hold objects, and changes the patches and the like.
 	resources, changes []string
+	// borrowed are those of the resources that lie outside its folder. They are no base, and may be applied as they stand too.
+	borrowed []string
 	// isRemote says that it refers to something that is not on the disk.
 	isRemote bool
 	// alters says that it may change the subject, and names that it shows it in a patch.
@@ -78,6 +80,7 @@ func (e *expansion) expandKustomization(reached []string, all map[string]*kustom
 		k := all[e.tree.Path(name)]
 		whole.resources, whole.changes = append(whole.resources, k.resources...), append(whole.changes, k.changes...)
 		whole.isRemote, whole.alters, whole.names = whole.isRemote || k.isRemote, whole.alters || k.alters, whole.names || k.names
+		whole.borrowed = append(whole.borrowed, k.borrowed...)
 		whole.reachesOut, whole.isIndirect = whole.reachesOut || k.reachesOut, whole.isIndirect || k.isIndirect
 	}
 	showing := slices.DeleteFunc(slices.Clone(whole.resources), func(name string) bool { return !e.shows(name) })
@@ -113,7 +116,9 @@ func (e *expansion) expandKustomization(reached []string, all map[string]*kustom
 		return
 	}
 	for _, name := range inputs[1:] {
-		e.consume(name, slices.Contains(showing, name))
+		if !slices.Contains(whole.borrowed, name) {
+			e.consume(name, slices.Contains(showing, name))
+		}
 	}
 	e.entry(root).Rendered = append([]byte{}, output...)
 }
@@ -149,10 +154,12 @@ func (e *expansion) readKustomization(name string) *kustomization {
 	has := func(key string) bool { return d.Get(key).Present() }
 	k.alters = k.alters || k.names || slices.ContainsFunc(broadKeys, has) || e.Subject.names == nil
 	k.isIndirect = slices.ContainsFunc(indirectKeys, has)
-	k.reachesOut = slices.ContainsFunc(slices.Concat(k.resources, k.changes), func(name string) bool {
+	isInside := func(name string) bool {
 		_, within := e.tree.Within(folder, name)
-		return !within
-	})
+		return within
+	}
+	k.borrowed = slices.DeleteFunc(slices.Clone(k.resources), isInside)
+	k.reachesOut = len(k.borrowed)+len(slices.DeleteFunc(slices.Clone(k.changes), isInside)) > 0
 	return k
 }
 

@@ -55,6 +55,8 @@ type Slot struct {
 	At finding.Location
 	// Holds lists the places of the settings that it has.
 	Holds []finding.Location
+	// InPool says that the form InNodeClass goes into a pool, as in Karpenter's API v1beta1.
+	InPool bool
 }
 
 // Write returns the fragment that gives the slot these settings.
@@ -113,6 +115,9 @@ func (s *Slot) Lead() string {
 	case InScriptFlags:
 		return "put this among the script's arguments for the kubelet, in place of any of that name:"
 	case InNodeClass:
+		if s.InPool {
+			return "set this in the NodePool's spec.template.spec:"
+		}
 		return "set this in the EC2NodeClass's spec:"
 	case InEksctlPods, InEksctlKubelet, InEksctlBottlerocket, NewEksctlNodeConfig:
 		return "set this in the group:"

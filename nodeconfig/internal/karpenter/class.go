@@ -23,10 +23,11 @@ type class struct {
 	spec document.Node
 	// expectsRAID0 is instanceStorePolicy, which Karpenter counts on even where it cannot write it.
 	expectsRAID0 bool
+	isBeta       bool
 }
 
 func newClass(object document.Node, kind model.TemplateKind, launcher nodesize.Launcher) *class {
-	c := &class{}
+	c := &class{isBeta: isBeta(object)}
 	c.Kind, c.Launcher, c.Name = kind, launcher, object.Get("metadata", "name").Text()
 	c.At, c.spec = object.Get("spec").Location(), c.Map(object, "spec")
 	for _, term := range c.spec.Get("subnetSelectorTerms").Items() {
@@ -51,8 +52,10 @@ func readClass(object document.Node) *model.LaunchTemplate {
 	c.UserData.Rewritten = c.Image.Origin != model.Custom
 	userdata.ReadField(&c.UserData, c.spec.Get("userData"))
 	c.UserData.At = c.spec.Get("userData").Location()
-	c.readKubelet(c.Map(c.spec, "kubelet"))
-	c.Slots = []syntax.Slot{model.Slot(syntax.InNodeClass, c.At, c.Kubelet...)}
+	if !c.isBeta {
+		c.Kubelet = readKubelet(&c.Scope, c.Map(c.spec, "kubelet"))
+		c.Slots = []syntax.Slot{model.Slot(syntax.InNodeClass, c.At, c.Kubelet...)}
+	}
 	c.readVolumes(c.spec.Get("blockDeviceMappings"))
 	c.readInterfaces(c.spec.Get("networkInterfaces"))
 	c.NitroOnly = c.spec.Get("connectionTracking").Present()
@@ -68,6 +71,9 @@ func readClass(object document.Node) *model.LaunchTemplate {
 }
 
 func (c *class) prepare(l *model.Launch) {
+	if c.isBeta && l.TemplateRef == nil && !l.Unsized {
+		l.Stop(finding.NotSized.At(c.At, "A class of the API v1beta1 is sized only with a pool, which holds the kubelet's settings").As(finding.Info))
+	}
 	os := platform.OSNamed(string(l.Settings.OS))
 	if os == nil {
 		if c.Image.Origin == model.Custom && !l.Unsized {
@@ -147,6 +153,8 @@ func (c *class) readImage() {
 	case family.Value == "Custom":
 		c.Image.Origin = model.Custom
 	case family.State == model.Unknown:
+	case family.Value == "Ubuntu" && c.isBeta:
+		c.Stop(finding.NotSized.At(at, "Ubuntu has rules of its own, so the class is not sized"))
 	case os == "" && placeholder != "":
 		c.Unresolved(at, placeholder)
 	case cmp.Or(family.Value, alias) == "" && (len(terms) == 0 || !c.spec.Get("subnetSelectorTerms").Present()):

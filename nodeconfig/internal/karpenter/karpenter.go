@@ -38,10 +38,8 @@ func read(r *model.Reading, object document.Node) (bool, error) {
 	switch {
 	case isKarpenters && kind.Text() == "NodeClaim": // a node that was launched, which its pool and class describe
 		return false, nil
-	case isKarpenters && version == "v1beta1":
-		reportOldAPI(r, object.Get("apiVersion"), "the API v1beta1, which ended with Karpenter 1.1")
 	case isKarpenters && (kind.Text() == "Provisioner" || kind.Text() == "AWSNodeTemplate"):
-		reportOldAPI(r, kind, "the API "+spelling.Quote(version)+", which ended with Karpenter 0.33")
+		reportOldAPI(r, finding.NotSized.At(kind.Location(), "Objects of the API %s, which ended with Karpenter 0.33, are not sized", spelling.Quote(version)))
 	case r.Is(object, nodePool):
 		r.Groups = append(r.Groups, readPool(object))
 	case r.Is(object, ec2NodeClass):
@@ -55,16 +53,25 @@ func read(r *model.Reading, object document.Node) (bool, error) {
 	default:
 		return reportPatches(r, object), nil
 	}
+	if isBeta(object) {
+		reportOldAPI(r, finding.NotVerified.At(object.Get("apiVersion").Location(),
+			"The API v1beta1 ended with Karpenter 1.1, and the figures assume that it follows the rules of v1").As(finding.Warning))
+	}
 	return true, nil
 }
 
 // reportOldAPI speaks once for a file, which mostly holds a pool and its class.
-func reportOldAPI(r *model.Reading, at document.Node, api string) {
+func reportOldAPI(r *model.Reading, f finding.Finding) {
 	if !r.MetOldAPI {
-		r.Add(finding.NotSized.At(at.Location(), "Objects of %s, are not sized", api).
-			Advise("Convert them to v1, where the kubelet's settings are in the EC2NodeClass"))
+		r.Add(f.Advise("Convert the objects to v1, where the kubelet's settings are in the EC2NodeClass"))
 	}
 	r.MetOldAPI = true
+}
+
+// isBeta is true of an object of the API in which a pool holds the kubelet's settings.
+func isBeta(object document.Node) bool {
+	_, version := model.APIVersion(object)
+	return version == "v1beta1"
 }
 
 // reportPatches is true of a kustomization that patches pools or classes.

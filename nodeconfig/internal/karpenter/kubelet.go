@@ -15,21 +15,22 @@ import (
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
-func (c *class) readKubelet(settings document.Node) {
+func readKubelet(s *model.Scope, settings document.Node) (layers []nodesize.Layer) {
 	format := kubeletconfig.Format{Names: kubeletconfig.Names(), Via: nodesize.ViaLauncher}
 	if n := settings.Get("maxPods"); n.Kind() == document.String {
 		delete(format.Names, string(kubeletkey.MaxPods))
-		if text := c.Text(n); text.State == model.Set {
-			c.Kubelet = append(c.Kubelet, nodesize.Layer{
+		if text := s.Text(n); text.State == model.Set {
+			layers = append(layers, nodesize.Layer{
 				Location: text.At, Expressions: nodesize.Expressions{MaxPods: expr.Lenient(expr.Karpenter, text.Value)},
 			})
 		}
 	}
-	for _, layer := range format.Read(&c.Scope, settings) {
+	for _, layer := range format.Read(s, settings) {
 		layer.Expressions.KubeReserved = karpenter.Reservations(layer.Kubelet.KubeReserved)
 		layer.Expressions.SystemReserved = karpenter.Reservations(layer.Kubelet.SystemReserved)
-		c.Kubelet = append(c.Kubelet, layer)
+		layers = append(layers, layer)
 	}
+	return layers
 }
 
 // mappedFields are those that Karpenter can write for any family. Only AL2023 takes the others.

@@ -1,6 +1,7 @@
 package karpenter
 
 import (
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +12,7 @@ import (
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
+	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
 
@@ -20,6 +22,8 @@ type pool struct {
 	// labelPrefix is the launcher's own, and instanceLabel starts the labels that describe the type.
 	labelPrefix, instanceLabel string
 	requirements               []requirement
+	// kubelet holds the settings of a pool of the API v1beta1.
+	kubelet []nodesize.Layer
 }
 
 func readPool(object document.Node) *model.Group {
@@ -30,7 +34,10 @@ func readPool(object document.Node) *model.Group {
 	p.Name, p.At, p.Launcher = object.Get("metadata", "name").Text(), spec.Location(), nodesize.Karpenter
 
 	p.readClassRef(spec.Get("nodeClassRef"))
-	if settings := spec.Get("kubelet"); settings.Present() {
+	isBeta := isBeta(object)
+	if settings := spec.Get("kubelet"); isBeta {
+		p.kubelet = readKubelet(&p.Scope, p.Map(settings))
+	} else if settings.Present() {
 		p.Add(finding.UnknownKey.At(settings.Location(), "A NodePool of the API v1 has no kubelet: kubectl refuses it, and other clients drop it").
 			Advise("Move it to spec.kubelet in the EC2NodeClass"))
 	}
@@ -39,7 +46,15 @@ func readPool(object document.Node) *model.Group {
 	p.readLimits(object.Get("spec"))
 	p.checkStatic(object.Get("spec"))
 	p.readRequirements(spec.Get("requirements"), template.Get("metadata", "labels"))
-	p.Prepare = p.selectTypes
+	p.Prepare = func(l *model.Launch) {
+		if isBeta {
+			slot := model.Slot(syntax.InNodeClass, p.At, p.kubelet...)
+			slot.InPool = true
+			l.Template.Kubelet, l.Template.Slots = slices.Concat(l.Template.Kubelet, p.kubelet), []syntax.Slot{slot}
+			l.Shared = new(*l.Shared) // so that a remedy is for this pool alone
+		}
+		p.selectTypes(l)
+	}
 	return &p.Group
 }
 
