@@ -95,8 +95,8 @@ func comparePlan(name string, workloads []plan.Workload) []string {
 		log.Fatalf("%s: pods are unplaced, or Karpenter's %v is below the bound: %+v", name, theirPrice, ours)
 	}
 	theirTime, ourTime := median(theirTimes), median(ourTimes)
-	fmt.Printf("plan-%-15s peer $%9.3f %v   nodesize $%9.3f %v, bound $%.3f, %d types\n",
-		name, theirPrice, theirTime, ours.USDPerHour, ourTime, ours.LowerBoundUSDPerHour, len(types))
+	fmt.Printf("plan-%-15s peer $%9.3f %v   nodesize $%9.3f %v, tight $%.3f, bound $%.3f, %d types\n",
+		name, theirPrice, theirTime, ours.USDPerHour, ourTime, ours.TightUSDPerHour, ours.LowerBoundUSDPerHour, len(types))
 	return []string{
 		fmt.Sprintf("ratio plan-%s-price %.2f", name, theirPrice/ours.USDPerHour),
 		fmt.Sprintf("ratio plan-%s-time %.2f", name, theirTime.cpu.Seconds()/ourTime.cpu.Seconds()),

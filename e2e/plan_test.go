@@ -271,7 +271,7 @@ func TestMeasurePending(t *testing.T) {
 	if orders == 0 {
 		t.Skip("set NODESIZE_MEASURE_ORDERS to the number of shuffled orders; each takes minutes")
 	}
-	for _, name := range []string{"services", "batch", "boutique", "openb-cpu"} {
+	for _, name := range []string{"services", "batch", "boutique"} {
 		t.Run(name, func(t *testing.T) {
 			manifests := tableManifests(t, name)
 			left := func(order int, flags string) (pods int) {

@@ -163,7 +163,7 @@ func TestTheDefaultSchedulerFillsTheFleet(t *testing.T) {
 		}
 		var percents []float64
 		for kind := range 4 {
-			percents = append(percents, 100*pendingShare(p, rows, orders*500/max(pods, 500)+1, kind%2 == 0, kind < 2))
+			percents = append(percents, 100*pendingShare(p, rows, max(orders/2, orders*500/max(pods, 500)), kind%2 == 0, kind < 2))
 		}
 		mean := (percents[0] + percents[1] + percents[2] + percents[3]) / 4
 		t.Logf("%s: %d pods, $%.3f, %.1f%% above tight, $%.3f; bound $%.3f; %.2f%% Pending, by kind of order %.2f",
@@ -181,4 +181,5 @@ func TestTheDefaultSchedulerFillsTheFleet(t *testing.T) {
 	}
 	t.Logf("%.1f%% above HiGHS's packings; the generated ones %.1f%% above tight", 100*excess, 100*generatedExcess)
 	assert.Less(t, excess, 0.17)
+	assert.True(t, seeds < 30 || generatedExcess < 0.17, "the mean of a few says little")
 }

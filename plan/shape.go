@@ -87,7 +87,7 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 		namespace string
 		template  *corev1.PodTemplateSpec
 	}
-	known, rules, pods := map[likeness]*shape{}, map[string]*rule{}, 0
+	known, rules, pods := map[likeness]*shape{}, map[string]*rule{}, map[bool]int{}
 	all := make([]workload, 0, len(workloads)+4)
 	for i := range workloads {
 		all = append(all, workload{&workloads[i], i})
@@ -119,9 +119,9 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 			}
 		}
 		if s.workloads = append(s.workloads, w); !w.DaemonSet {
-			pods += min(w.Replicas, maxPods+1)
+			pods[w.Assumed] += min(w.Replicas, maxPods+1)
 		}
-		if pods > maxPods {
+		if pods[w.Assumed] > maxPods { // add-ons must not take the user's own pods past the limit
 			return fmt.Errorf("more than the limit of %d pods", maxPods)
 		}
 	}
