@@ -85,7 +85,7 @@ type Options struct {
 // Plan is the cheapest fleet that was found.
 type Plan struct {
 	USDPerHour float64
-	// TightUSDPerHour is the price with [Options.Tight].
+	// TightUSDPerHour is the price of a tight packing. With [Options.Tight] the search for it is longer.
 	TightUSDPerHour float64
 	// PendingPods is how many pods a model of the default scheduler left Pending, as the mean of Trials shuffled orders.
 	// A tight fleet has no trials.

@@ -15,7 +15,7 @@ var PoolFields = &schema.Table{Title: "NodePool", Sections: []schema.Section{{Un
 			"One on nitro-sandbox, windows-build or a capacity reservation is reported. Zones and tenancy leave all types",
 	},
 	{Path: "spec.requirements[].minValues", Effect: "Is held against the types that remain, and in a plan against those that hold each node's pods"},
-	{Path: "spec.taints", Effect: "Decide, with the labels, spec.limits and spec.replicas, which pods a plan may place there"},
+	{Path: "spec.taints", Effect: "Decide, with the labels, spec.limits, spec.weight and spec.replicas, which pods a plan may place there"},
 	{Path: "spec.kubelet", Effect: "Is refused: it belongs in the EC2NodeClass"},
 }}}}
 

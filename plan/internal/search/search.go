@@ -1,5 +1,5 @@
 // Package search finds a cheap fleet that passes the trial. It starts from packings and from single types,
-// adds nodes for the pods that stay Pending, and then trades nodes for cheaper ones. docs/planner.md has the method.
+// adds nodes for the pods that stay Pending, and then races cheaper variants. docs/planner.md has the method.
 package search
 
 import (
@@ -133,7 +133,7 @@ func Pinned(p *trial.Problem, tight pack.Packing, singles []pack.Packing, mostSi
 	others := s.newSingles(singles, mostSingles)
 	fleets := s.cheapest([][]trial.Node{nodes}, others)
 	r := Result{s.placed(fleets[len(fleets)-1]), others.found}
-	return r.withMixAsSingle(mostSingles)
+	return r.withFleetAsSingle(mostSingles)
 }
 
 // Scheduled returns the cheapest fleet that it finds that the default scheduler fills. Written is the manifests' order of workloads.
@@ -145,7 +145,7 @@ func Scheduled(p *trial.Problem, tight pack.Packing, written []int, mostSingles 
 	s.written = written
 	fleets, singles := s.explore(mostSingles)
 	best := s.confirmed(slices.Concat(fleets, singles))
-	return Result{s.placed(s.fillAsWritten(best)), singles}.withMixAsSingle(mostSingles)
+	return Result{s.placed(s.fillAsWritten(best)), singles}.withFleetAsSingle(mostSingles)
 }
 
 // explore returns ever cheaper fleets that passed in the search's own orders, and the cheapest of one type.
@@ -248,8 +248,8 @@ func (s *search) placed(f Fleet) Fleet {
 	return f
 }
 
-// withMixAsSingle keeps the fleets of one type in step with the mix: it is one of them if it has one type, and none is cheaper.
-func (r Result) withMixAsSingle(most int) Result {
+// withFleetAsSingle keeps the fleets of one type in step with the cheapest: it is one of them if it has one type, and none is cheaper.
+func (r Result) withFleetAsSingle(most int) Result {
 	r.Singles = slices.DeleteFunc(r.Singles, func(f Fleet) bool { return f.Price < r.Price*(1-samePrice) })
 	mixed := slices.ContainsFunc(r.Nodes, func(n trial.Node) bool { return n.Bin != r.Nodes[0].Bin })
 	if len(r.Nodes) > 0 && !mixed && len(r.Pinned.Pending) == 0 {
