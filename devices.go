@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize/instanceinfo"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/maxpods"
 )
 
@@ -21,11 +22,6 @@ type Devices struct {
 	SharedNVIDIAGPUs int `json:",omitempty"`
 }
 
-const (
-	resourceNVIDIA           corev1.ResourceName = "nvidia.com/gpu"
-	resourceWindowsAddresses corev1.ResourceName = "vpc.amazonaws.com/PrivateIPv4Address"
-)
-
 type device struct {
 	name  corev1.ResourceName
 	count int
@@ -33,15 +29,15 @@ type device struct {
 
 func (d *Devices) named() [9]device {
 	return [...]device{
-		{resourceNVIDIA, d.NVIDIAGPUs},
-		{"nvidia.com/gpu.shared", d.SharedNVIDIAGPUs},
-		{"amd.com/gpu", d.AMDGPUs},
-		{"habana.ai/gaudi", d.Gaudi},
-		{"aws.amazon.com/neuron", d.NeuronDevices},
-		{"aws.amazon.com/neuroncore", d.NeuronCores},
-		{"vpc.amazonaws.com/efa", d.EFAInterfaces},
-		{"vpc.amazonaws.com/pod-eni", d.BranchENIs},
-		{resourceWindowsAddresses, d.WindowsAddresses},
+		{platform.NVIDIAGPU, d.NVIDIAGPUs},
+		{platform.SharedNVIDIAGPU, d.SharedNVIDIAGPUs},
+		{platform.AMDGPU, d.AMDGPUs},
+		{platform.Gaudi, d.Gaudi},
+		{platform.NeuronDevice, d.NeuronDevices},
+		{platform.NeuronCore, d.NeuronCores},
+		{platform.EFA, d.EFAInterfaces},
+		{platform.PodENI, d.BranchENIs},
+		{platform.WindowsAddress, d.WindowsAddresses},
 	}
 }
 

@@ -53,7 +53,7 @@ type Fit struct {
 //
 // The error is for an invalid workload, a node whose size or addresses are unknown, and one that no [Sizer] made.
 func (n Node) Fit(w Workload) (Fit, error) {
-	w.GPUResource = cmp.Or(w.GPUResource, resourceNVIDIA)
+	w.GPUResource = cmp.Or(w.GPUResource, platform.NVIDIAGPU)
 	if err := w.validate(); err != nil {
 		return Fit{}, err
 	}
@@ -106,7 +106,7 @@ func (f *Fit) waste(floor Request) float64 {
 // Holds reports whether the node runs all these pods together, by the rules of [Node.Fit]. Their GPUs are NVIDIA's.
 // It is false where Fit returns an error.
 func (n Node) Holds(pods ...Request) bool {
-	room, err := n.room(resourceNVIDIA)
+	room, err := n.room(platform.NVIDIAGPU)
 	if err != nil || room.podsLimitedBy == "" || len(pods) > room.pods {
 		return false
 	}

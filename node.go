@@ -184,3 +184,15 @@ func (n Node) Settings() Settings {
 	}
 	return n.sizer.given.Clone()
 }
+
+func plus(a, b Resources) Resources {
+	return Resources{
+		CPUMilli:              a.CPUMilli + b.CPUMilli,
+		MemoryBytes:           a.MemoryBytes + b.MemoryBytes,
+		EphemeralStorageBytes: a.EphemeralStorageBytes + b.EphemeralStorageBytes,
+	}
+}
+
+func minus(a, b Resources) Resources {
+	return plus(a, Resources{CPUMilli: -b.CPUMilli, MemoryBytes: -b.MemoryBytes, EphemeralStorageBytes: -b.EphemeralStorageBytes})
+}

@@ -1,6 +1,10 @@
 package nodesize
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/nodesize/nodesize/internal/platform"
+)
 
 // room is what pods can count on in a node.
 type room struct {
@@ -46,7 +50,7 @@ func (n *Node) roomAtFloor(gpuResource corev1.ResourceName) (room, error) {
 		pods:    n.MaxPods, podsLimitedBy: corev1.ResourcePods,
 	}
 	if n.sizer.advertisesAddresses() {
-		r.limitPods(resourceWindowsAddresses, n.Devices.WindowsAddresses)
+		r.limitPods(platform.WindowsAddress, n.Devices.WindowsAddresses)
 		return r, nil
 	}
 	if !n.sizer.cni.UsesENIs || n.sizer.settings.CNI.IPv6 {

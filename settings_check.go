@@ -24,7 +24,7 @@ func (s Settings) withDefaults() Settings {
 		s.Launcher = cmp.Or(s.Launcher, Karpenter)
 	}
 	s.Launcher = cmp.Or(s.Launcher, SelfManaged)
-	if launcher := platform.LauncherNamed(string(s.Launcher)); launcher != nil {
+	if launcher := platform.LauncherNamed(s.Launcher); launcher != nil {
 		s.OS = cmp.Or(s.OS, OS(launcher.OS))
 	}
 	s.OS = cmp.Or(s.OS, AL2023)
@@ -75,10 +75,10 @@ func (s *Settings) validate() error {
 	inRange := func(field string, value, least, most int64, reason string) {
 		require(value == 0 || value >= least && value <= most, field, strconv.FormatInt(value, 10), reason)
 	}
-	os := platform.OSNamed(string(s.OS))
+	os := platform.OSNamed(s.OS)
 	require(os != nil, "os", string(s.OS), mustBe(platform.OSNames()))
-	require(platform.LauncherNamed(string(s.Launcher)) != nil, "launcher", string(s.Launcher), mustBe(platform.LauncherNames()))
-	require(platform.CNINamed(string(s.CNIKind)) != nil, "cniKind", string(s.CNIKind), mustBe(platform.CNINames()))
+	require(platform.LauncherNamed(s.Launcher) != nil, "launcher", string(s.Launcher), mustBe(platform.LauncherNames()))
+	require(platform.CNINamed(s.CNIKind) != nil, "cniKind", string(s.CNIKind), mustBe(platform.CNINames()))
 	require(s.Estimate == EstimateNode || s.Estimate == EstimateKarpenter, "estimate", string(s.Estimate), "must be node or karpenter")
 	if err := (maxpods.Options{CNI: s.CNI, Windows: os != nil && os.AdvertisesAddresses}).Validate(); err != nil {
 		problems = append(problems, &SettingError{Field: "cni", Err: err})
@@ -127,7 +127,7 @@ func mustBe(names []string) string {
 func (s *Sizer) dropIneffective() {
 	settings := &s.settings
 	if own := OS(s.launcher.OS); own != "" && settings.OS != own {
-		s.ignore("%s runs only %s, so the choice of %s has no effect", s.launcher.Title, s.os.Title, platform.OSNamed(string(settings.OS)).Title)
+		s.ignore("%s runs only %s, so the choice of %s has no effect", s.launcher.Title, s.os.Title, platform.OSNamed(settings.OS).Title)
 		settings.OS = own
 	}
 	if s.launcher.Sealed {
@@ -169,7 +169,7 @@ func (s *Sizer) dropForSealedLauncher() {
 	}
 	settings.CustomImage, settings.CNI, settings.CNIKind = false, maxpods.CNI{}, VPCCNI
 	settings.WarmTargets = warmpool.Targets{}
-	s.cni = platform.CNINamed(string(VPCCNI))
+	s.cni = platform.CNINamed(VPCCNI)
 }
 
 func (s *Sizer) ignore(format string, operands ...any) {

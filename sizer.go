@@ -82,12 +82,12 @@ func New(settings Settings) (*Sizer, error) {
 
 func newSizer(settings Settings) *Sizer {
 	s := &Sizer{settings: settings, memoryOverhead: karpenterMemoryOverhead}
-	s.launcher = platform.LauncherNamed(string(settings.Launcher))
+	s.launcher = platform.LauncherNamed(settings.Launcher)
 	s.os = platform.OSNamed(cmp.Or(s.launcher.OS, string(settings.OS)))
 	if settings.CustomImage {
 		s.os = s.os.Custom()
 	}
-	s.cni = platform.CNINamed(string(settings.CNIKind))
+	s.cni = platform.CNINamed(settings.CNIKind)
 	s.stack = &layers.Stack{OS: s.os, Launcher: s.launcher}
 	s.volumeBytes = cmp.Or(settings.VolumeBytes, s.launcher.VolumeBytes, s.os.VolumeBytes)
 	if settings.MemoryOverhead != nil {
@@ -166,7 +166,7 @@ func (s *Sizer) parse(literals kubelet.Config) error {
 // Size predicts a node of one type, which under [Managed] is alone in its group.
 //
 // A node that would not come up is no error: see [Node.Err] and [Node.Findings].
-// The error is for invalid instance data, or an impossible result of the caller's schedule.
+// The error is for an invalid InstanceInfo, or an impossible result of the caller's schedule.
 // With [Generic] and a CNI that uses no ENIs, a type needs no ENI limits.
 func (s *Sizer) Size(info instanceinfo.InstanceInfo) (n Node, err error) {
 	n.Instance, n.sizer = info, s

@@ -143,7 +143,7 @@ func (s *Spec) kwokNode(index int) *corev1.Node {
 			Capacity:    s.Node.CapacityList(),
 			Allocatable: s.Node.AllocatableList(),
 			NodeInfo: corev1.NodeSystemInfo{
-				OSImage:         platform.OSNamed(string(s.Node.OS())).OSImage,
+				OSImage:         platform.OSNamed(s.Node.OS()).OSImage,
 				OperatingSystem: labels[corev1.LabelOSStable],
 				Architecture:    labels[corev1.LabelArchStable],
 			},

@@ -7,11 +7,11 @@ import (
 	"sync"
 )
 
-// dataset is written by tools/gendata. Its lines are decoded without error
+// embeddedText is written by tools/gendata. Its lines are decoded without error
 // checks, because a test reads the same text with the strict reader.
 //
 //go:embed dataset.jsonl
-var dataset string
+var embeddedText string
 
 // Embedded returns the catalog that is built into the library.
 func Embedded() *Catalog { return embedded() }
@@ -25,7 +25,7 @@ func Lookup(name string) (InstanceInfo, error) {
 // embedded indexes the lines by name and leaves each undecoded until it is
 // wanted, so that a program that sizes one type pays for one.
 var embedded = sync.OnceValue(func() *Catalog {
-	first, lines, _ := strings.Cut(dataset, "\n")
+	first, lines, _ := strings.Cut(embeddedText, "\n")
 	count := strings.Count(lines, "\n")
 	c := &Catalog{names: make([]string, 0, count), entries: make(map[string]*entry, count)}
 	_ = json.Unmarshal([]byte(first), &c.provenance)
@@ -38,7 +38,7 @@ var embedded = sync.OnceValue(func() *Catalog {
 	return c
 })
 
-// entry is a type that is either given or still a line of the dataset.
+// entry is a type that is either given or still a line of the embedded catalog.
 type entry struct {
 	once sync.Once
 	line string

@@ -1,5 +1,5 @@
 // Package instanceinfo holds the facts about EC2 instance types that decide a
-// Kubernetes node's size. It embeds a dataset, lays callers' catalogs over it,
+// Kubernetes node's size. It embeds a catalog, lays callers' own over it,
 // and never touches the network.
 package instanceinfo
 

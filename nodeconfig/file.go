@@ -77,9 +77,8 @@ func (f *fileReading) notice(text string) {
 
 // mayBeAboutNodes only saves time. It must be true of all that a reader takes without a sure mention.
 func mayBeAboutNodes(text string) bool {
-	has := func(word string) bool { return strings.Contains(text, word) }
-	return slices.ContainsFunc(unread.Words, has) ||
-		slices.ContainsFunc(readers, func(r model.Reader) bool { return slices.ContainsFunc(r.Words, has) })
+	return document.Mentions(text, unread.Words...) ||
+		slices.ContainsFunc(readers, func(r model.Reader) bool { return document.Mentions(text, r.Words...) })
 }
 
 var errNoPlan = errors.New("not a Terraform plan, so there is no before and after; give two files or folders")

@@ -1,7 +1,7 @@
 // Package nodeconfig reads the files that decide a node's size, as their real
 // consumers do: nodeadm's NodeConfig and EC2 user data, Bottlerocket's settings,
-// eksctl's ClusterConfig, Karpenter's and Auto Mode's pools and classes, Terraform's
-// plans and states, CloudFormation's templates and the AWS CLI's replies.
+// eksctl's ClusterConfig, Karpenter's and Auto Mode's pools and classes, kOps's groups,
+// Terraform's source, plans and states, CloudFormation's templates and the AWS CLI's replies.
 // docs/files.md says what is read from each.
 package nodeconfig
 

@@ -51,13 +51,17 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) error {
 	shared, sizings := sharersOf(launches), &recent{}
 	for _, l := range launches {
 		g := Group{
-			Group: l.Valid, Location: l.At, NameOnNodes: l.NameOnNodes, AnyType: l.AnyType, Findings: p.apply(l.Findings, l.At),
-			Region: l.Region, Weight: l.Weight, Replicas: l.Replicas,
-			Labels: l.Labels, Taints: l.Taints, Limits: l.Limits, OpenLabels: l.OpenLabels, Requirements: l.Requirements, CapacityType: l.CapacityType,
-			selected: l.Selected, typesAt: map[string]finding.Location{}, subnets: l.Subnets, ignores: p.ignores,
-			sharers: shared[l.Shared], typesAsRead: l.Valid.InstanceTypes, tags: l.Tags, slots: l.Slots, fromFiles: true,
-			MoreLabels: l.Registration.MoreLabels, MoreTaints: l.Registration.MoreTaints, MinValues: l.MinValues,
-			recent: sizings, overlays: l.Overlays,
+			Group: l.Valid, Location: l.At, NameOnNodes: l.NameOnNodes, Region: l.Region, AnyType: l.AnyType,
+			Findings: p.apply(l.Findings, l.At),
+
+			Labels: l.Labels, OpenLabels: l.OpenLabels, MoreLabels: l.Registration.MoreLabels,
+			Taints: l.Taints, MoreTaints: l.Registration.MoreTaints,
+			Requirements: l.Requirements, MinValues: l.MinValues, CapacityType: l.CapacityType,
+			Limits: l.Limits, Weight: l.Weight, Replicas: l.Replicas,
+
+			selected: l.Selected, typesAt: map[string]finding.Location{}, typesAsRead: l.Valid.InstanceTypes,
+			fromFiles: true, slots: l.Slots, ignores: p.ignores, sharers: shared[l.Shared], recent: sizings,
+			subnets: l.Subnets, tags: l.Tags, overlays: l.Overlays,
 		}
 		for i := range g.Findings {
 			g.Findings[i].Group = g.Name

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
@@ -117,7 +115,7 @@ func (g *Group) findingsOf(sized *nodegroup.Sized, catalog *instanceinfo.Catalog
 		}
 	}
 	g.remedyScope(catalog).Advise(findings, sized.Nodes)
-	g.excuseUnnamed(findings, sized.Nodes, wanted)
+	g.lowerUnnamed(findings, sized.Nodes, wanted)
 	findings = append(findings, g.checkTags(sized.Nodes)...)
 	findings = append(findings, g.checkOfferings(sized.Nodes, catalog, wanted)...)
 	if len(wanted.names) > 0 {
@@ -147,7 +145,7 @@ func (g *Group) size(catalog *instanceinfo.Catalog) nodegroup.Sized {
 	}
 	sized := g.sizeTypes(catalog, g.InstanceTypes)
 	remedy.AdviseOverhead(sized.Findings, sized.Nodes)
-	g.excuseUnlaunched(&sized)
+	g.lowerUnlaunched(&sized)
 	return sized
 }
 
@@ -195,48 +193,4 @@ func (g *Group) complete(f *finding.Finding, wanted typeSet) {
 	if f.File == "" && f.Line == 0 {
 		f.Location = cmp.Or(g.typesAt[typeKey(f.InstanceType)], g.Location)
 	}
-}
-
-// typeSet is the types that patterns match. The empty set stands for no filter.
-type typeSet struct {
-	names []string
-	// named holds every match, and is true of those that were named outright.
-	named map[string]bool
-}
-
-func (s typeSet) has(name string) bool {
-	_, ok := s.named[name]
-	return ok || len(s.names) == 0
-}
-
-// filter leaves its argument as it is.
-func (s typeSet) filter(nodes []nodesize.Node) []nodesize.Node {
-	if len(s.names) == 0 {
-		return nodes
-	}
-	var kept []nodesize.Node
-	for i := range nodes {
-		if s.has(nodes[i].Instance.InstanceType) {
-			kept = append(kept, nodes[i])
-		}
-	}
-	return kept
-}
-
-func expand(catalog *instanceinfo.Catalog, patterns []string) (typeSet, error) {
-	s := typeSet{named: map[string]bool{}}
-	for _, pattern := range patterns {
-		matches, err := catalog.Glob(pattern)
-		if err != nil {
-			return typeSet{}, err
-		}
-		for _, info := range matches {
-			named, seen := s.named[info.InstanceType]
-			if !seen {
-				s.names = append(s.names, info.InstanceType)
-			}
-			s.named[info.InstanceType] = named || strings.EqualFold(strings.TrimSpace(pattern), info.InstanceType)
-		}
-	}
-	return s, nil
 }

@@ -56,7 +56,7 @@ func leastOf(nodes []nodesize.Node, name corev1.ResourceName) (l least, known bo
 		}
 		offered, predicted := n.AllocatableList()[name]
 		// Any other resource that is not predicted may come from a plugin or a script that we do not see.
-		if hasNoGPU := name == "nvidia.com/gpu" && n.Instance.GPUManufacturer == ""; !predicted && !hasNoGPU {
+		if hasNoGPU := name == platform.NVIDIAGPU && n.Instance.GPUManufacturer == ""; !predicted && !hasNoGPU {
 			continue
 		}
 		if !known || offered.Cmp(l.offered) < 0 {

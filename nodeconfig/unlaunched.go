@@ -10,9 +10,9 @@ import (
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
-// excuseUnlaunched lowers the findings about the types that a pool allows, but that Karpenter passes over
+// lowerUnlaunched lowers the findings about the types that a pool allows, but that Karpenter passes over
 // for its others: those that do not exist, have no image, or by its own arithmetic hold no pod.
-func (g *Group) excuseUnlaunched(sized *nodegroup.Sized) {
+func (g *Group) lowerUnlaunched(sized *nodegroup.Sized) {
 	if g.AnyType || !platform.LauncherOf(g.Settings.Launcher).HasPools ||
 		!slices.ContainsFunc(sized.Nodes, func(n nodesize.Node) bool { return n.Err() == nil }) {
 		return
@@ -56,9 +56,9 @@ func saysCannotBoot(f *finding.Finding) bool {
 		slices.Contains([]finding.ID{finding.AMIMismatch, finding.KubeletRefuses, finding.KubeletMayRefuse, finding.IPv6Unsupported}, f.ID)
 }
 
-// excuseUnnamed lowers the findings about the types that cannot boot and that only the caller's glob matched.
+// lowerUnnamed lowers the findings about the types that cannot boot and that only the caller's glob matched.
 // If no type can, the settings are at fault.
-func (g *Group) excuseUnnamed(findings []finding.Finding, nodes []nodesize.Node, wanted typeSet) {
+func (g *Group) lowerUnnamed(findings []finding.Finding, nodes []nodesize.Node, wanted typeSet) {
 	if !g.AnyType || !slices.ContainsFunc(nodes, func(n nodesize.Node) bool { return n.Err() == nil }) {
 		return
 	}

@@ -172,7 +172,7 @@ func (g *Group) followImage() {
 
 // os stands in the default's rules for an OS that is unknown, which sizing reports.
 func (g *Group) os() *platform.OS {
-	return cmp.Or(platform.OSNamed(string(g.Settings.OS)), platform.OSNamed(string(nodesize.AL2023)))
+	return cmp.Or(platform.OSNamed(g.Settings.OS), platform.OSNamed(nodesize.AL2023))
 }
 
 // knownTypes returns the group's distinct types that the catalog has, in order.

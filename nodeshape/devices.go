@@ -6,14 +6,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-)
 
-const (
-	neuronDevices    corev1.ResourceName = "aws.amazon.com/neuron"
-	neuronCores      corev1.ResourceName = "aws.amazon.com/neuroncore"
-	efa              corev1.ResourceName = "vpc.amazonaws.com/efa"
-	branchENIs       corev1.ResourceName = "vpc.amazonaws.com/pod-eni"
-	windowsAddresses corev1.ResourceName = "vpc.amazonaws.com/PrivateIPv4Address"
+	"github.com/nodesize/nodesize/internal/platform"
 )
 
 func isGPU(name corev1.ResourceName) bool {
@@ -25,7 +19,7 @@ func isGPU(name corev1.ResourceName) bool {
 // slices and MIG partitions of GPUs, those of other sharing plugins, and Neuron's older name.
 func otherNames(name corev1.ResourceName, offered corev1.ResourceList) []corev1.ResourceName {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(offered)), func(other corev1.ResourceName) bool {
-		same := isGPU(name) && isGPU(other) || name == neuronDevices && other == neuronDevices+"device"
+		same := isGPU(name) && isGPU(other) || name == platform.NeuronDevice && other == platform.NeuronDevice+"device"
 		return other == name || !same || amount(offered, other) == 0
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/nodelabels"
+	"github.com/nodesize/nodesize/internal/platform"
 )
 
 // gap is a resource of which a node has too little.
@@ -50,12 +51,12 @@ func (g gap) isMachine() bool { return g.name == corev1.ResourceCPU || g.name ==
 
 // mayBeLaunchOption is true of whole CPUs, which CpuOptions switch off, and of addresses that only the VPC CNI advertises.
 func (g gap) mayBeLaunchOption() bool {
-	return g.name == corev1.ResourceCPU && g.found > 0 && g.found%1000 == 0 || g.name == windowsAddresses
+	return g.name == corev1.ResourceCPU && g.found > 0 && g.found%1000 == 0 || g.name == platform.WindowsAddress
 }
 
 // followsFromSettings is true of what is expected only because a setting says so.
 func (g gap) followsFromSettings() bool {
-	return g.name == corev1.ResourceEphemeralStorage || isHugepages(g.name) || g.name == efa || g.name == branchENIs
+	return g.name == corev1.ResourceEphemeralStorage || isHugepages(g.name) || g.name == platform.EFA || g.name == platform.PodENI
 }
 
 // advice says what a gap means, as far as the arithmetic shows it.

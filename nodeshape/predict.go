@@ -35,7 +35,7 @@ func shapeOf(node *corev1.Node) shape {
 	s.launcher, s.group = nodelabels.LauncherOf(node)
 	if only := s.onlyOS(); only != "" {
 		s.os = only
-	} else if os := platform.OSNamed(string(s.os)); os != nil && os.SizesItself && os.MemoryFollowsMaxPods {
+	} else if os := platform.OSNamed(s.os); os != nil && os.SizesItself && os.MemoryFollowsMaxPods {
 		s.pods = amount(node.Status.Capacity, corev1.ResourcePods)
 	}
 	return s
@@ -43,7 +43,7 @@ func shapeOf(node *corev1.Node) shape {
 
 // onlyOS is the OS of a launcher that brings its own, and takes no user data.
 func (s *shape) onlyOS() nodesize.OS {
-	return nodesize.OS(platform.LauncherNamed(string(s.launcher)).OS)
+	return nodesize.OS(platform.LauncherNamed(s.launcher).OS)
 }
 
 // mayRun reports whether settings for an OS can be the node's. A stock kubelet can be put on any Linux.
@@ -153,7 +153,7 @@ func (p *predictor) typesOf(g group, s *shape, launcher nodesize.Launcher) ([]in
 		return nil, err
 	}
 	types := []instanceinfo.InstanceInfo{info}
-	if row := platform.LauncherNamed(string(launcher)); g.Group != nil && row != nil && row.Pods == platform.LowestOfGroup {
+	if row := platform.LauncherNamed(launcher); g.Group != nil && row != nil && row.Pods == platform.LowestOfGroup {
 		for _, name := range g.InstanceTypes {
 			if other, err := p.options.Catalog.Lookup(name); err == nil {
 				types = append(types, other)

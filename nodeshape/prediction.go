@@ -1,7 +1,6 @@
 package nodeshape
 
 import (
-	"cmp"
 	"math"
 
 	corev1 "k8s.io/api/core/v1"
@@ -70,7 +69,7 @@ func (in *inputs) predict() (*prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	launcher := platform.LauncherNamed(string(n.Launcher()))
+	launcher := platform.LauncherNamed(n.Launcher())
 	e := &prediction{
 		Expectation:   Expectation{n.CapacityList(), n.AllocatableList()},
 		settingsKnown: in.known && !in.incomplete,
@@ -85,7 +84,7 @@ func (in *inputs) predict() (*prediction, error) {
 			e.Allocatable[corev1.ResourceMemory] = own.AllocatableList()[corev1.ResourceMemory]
 		}
 	}
-	os := platform.OSNamed(string(in.settings.OS))
+	os := platform.OSNamed(in.settings.OS)
 	if os != nil && os.SizesItself && in.settings.Schedule == nil && launcher.Unverified == "" {
 		e.besideKubeReserved = n.SystemReserved.MemoryBytes + n.EvictionThreshold.MemoryBytes
 	}
@@ -94,7 +93,7 @@ func (in *inputs) predict() (*prediction, error) {
 }
 
 func unverified(n *nodesize.Node) map[corev1.ResourceName]bool {
-	launcher, os := platform.LauncherNamed(string(n.Launcher())), platform.OSNamed(string(n.OS()))
+	launcher, os := platform.LauncherNamed(n.Launcher()), platform.OSNamed(n.OS())
 	all := launcher.Unverified != ""
 	return map[corev1.ResourceName]bool{
 		corev1.ResourcePods:             all || n.Basis.Pods == nodesize.Estimated,
@@ -102,7 +101,7 @@ func unverified(n *nodesize.Node) map[corev1.ResourceName]bool {
 		corev1.ResourceMemory:           all || os.Unverified != "",
 		corev1.ResourceEphemeralStorage: all || os.Unverified != "",
 		// The plugin may pair the cores, as it does by default on trn2.
-		neuronCores: true,
+		platform.NeuronCore: true,
 	}
 }
 
@@ -117,12 +116,12 @@ func (in *inputs) spread() map[corev1.ResourceName]int64 {
 
 func (in *inputs) addresses(n *nodesize.Node) addressLimit {
 	s := &in.settings
-	cni := platform.CNINamed(string(cmp.Or(s.CNIKind, nodesize.VPCCNI)))
+	cni := platform.CNIOf(s.CNIKind)
 	// Where addresses are a resource, the scheduler counts them itself.
-	if !in.known && !in.knowsCNI || !cni.UsesENIs || s.CNI.IPv6 || platform.OSNamed(string(n.OS())).AdvertisesAddresses {
+	if !in.known && !in.knowsCNI || !cni.UsesENIs || s.CNI.IPv6 || platform.OSNamed(n.OS()).AdvertisesAddresses {
 		return addressLimit{}
 	}
-	if n.OS() == nodesize.Generic && !setsCNI(s) || platform.LauncherNamed(string(n.Launcher())).Pods == platform.AddressesOnly {
+	if n.OS() == nodesize.Generic && !setsCNI(s) || platform.LauncherNamed(n.Launcher()).Pods == platform.AddressesOnly {
 		return addressLimit{} // neither is known to run the VPC CNI
 	}
 	addresses, err := n.Addresses()
@@ -158,15 +157,15 @@ func (in *inputs) forgetUnknowable(e *prediction) {
 	}
 	onInstanceStore := s.RAID0 && in.types[0].InstanceStorageGB > 0
 	forgetIf(s.VolumeBytes == 0 && s.DiskCapacityBytes == 0 && !onInstanceStore, corev1.ResourceEphemeralStorage)
-	forgetIf(s.EFAInterfaces == 0, efa)
-	forgetIf(!s.CNI.PodENI, branchENIs)
+	forgetIf(s.EFAInterfaces == 0, platform.EFA)
+	forgetIf(!s.CNI.PodENI, platform.PodENI)
 	if s.OS == "" { // an image whose rules are not known
 		forgetIf(!in.known, corev1.ResourcePods)
 		delete(e.Allocatable, corev1.ResourceCPU)
 		delete(e.Allocatable, corev1.ResourceMemory)
 		delete(e.Allocatable, corev1.ResourceEphemeralStorage)
 	}
-	if os := platform.OSNamed(string(s.OS)); os == nil || os.HasHugepages {
+	if os := platform.OSNamed(s.OS); os == nil || os.HasHugepages {
 		for _, h := range s.Hugepages {
 			e.Capacity[h.ResourceName()] = quantity.OfBytes(h.TotalBytes)
 		}

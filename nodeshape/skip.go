@@ -32,7 +32,7 @@ const startUp = 15 * time.Minute
 
 func skipReason(node *corev1.Node, now time.Time) SkipReason {
 	launcher, _ := nodelabels.LauncherOf(node)
-	onlyOS, os := nodesize.OS(platform.LauncherNamed(string(launcher)).OS), nodelabels.OSOf(node)
+	onlyOS, os := nodesize.OS(platform.LauncherNamed(launcher).OS), nodelabels.OSOf(node)
 	switch {
 	case node.DeletionTimestamp != nil:
 		return beingDeleted

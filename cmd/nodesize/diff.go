@@ -34,7 +34,7 @@ Columns, each as before → after:
 			"  terraform show -json plan | nodesize diff - -o markdown",
 		ValidArgsFunction: p.completeArguments,
 	}
-	flags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForChanges())
+	flags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForPages())
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		paceCollector()
 		comparison, err := p.compare(flags, args)
@@ -78,7 +78,8 @@ func (p *program) compare(flags *requestFlags, args []string) (*app.Comparison, 
 	if before.Request, err = p.requestOf(p.onSide(flags, old, current), oldInput, types); err != nil {
 		return nil, err
 	}
-	if after.Request, err = p.requestOf(p.onSide(flags, current, old), engine.Input{Paths: append([]string{current}, flags.files...)}, types); err != nil {
+	newInput := engine.Input{Paths: append([]string{current}, flags.files...)}
+	if after.Request, err = p.requestOf(p.onSide(flags, current, old), newInput, types); err != nil {
 		return nil, err
 	}
 	if before.BeforePlan = len(paths) == 1; !before.BeforePlan {

@@ -8,6 +8,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/internal/app"
 	"github.com/nodesize/nodesize/internal/engine"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/report"
 )
 
@@ -34,7 +35,7 @@ Columns:
 	flags.Var(amountFlag(&workload.Pod.MemoryBytes, engine.ParseWhole), "memory", "each pod's memory request")
 	flags.Var(amountFlag(&workload.Pod.EphemeralStorageBytes, engine.ParseWhole), "storage", "each pod's ephemeral-storage request")
 	flags.Int64Var(&workload.Pod.GPUs, "gpus", 0, "each pod's GPUs")
-	flags.StringVar((*string)(&workload.GPUResource), "gpu-resource", "nvidia.com/gpu", "the `resource` that --gpus counts")
+	flags.StringVar((*string)(&workload.GPUResource), "gpu-resource", platform.NVIDIAGPU, "the `resource` that --gpus counts")
 	flags.StringArrayVar(&daemons, "daemons", nil, "what DaemonSets take of each node, as `pairs`: cpu, memory, ephemeral-storage, gpus, pods")
 	cmd.MarkFlagsOneRequired("cpu", "memory", "storage", "gpus")
 	order := app.Order{Sort: app.FitKeys()[0]}

@@ -23,8 +23,8 @@ func setTopic(cmd *cobra.Command, topic string, flags ...string) {
 	}
 }
 
-// addJob lists commands under a heading of their own in the help.
-func addJob(root *cobra.Command, title string, commands ...*cobra.Command) {
+// addCommandGroup lists commands under a heading of their own in the help.
+func addCommandGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, cmd := range commands {
 		cmd.GroupID = title
@@ -63,10 +63,10 @@ func commandUsages(parent *cobra.Command) (text string) {
 	if len(parent.Groups()) > 0 {
 		rest.Title = "Other commands"
 	}
-	for _, job := range append(slices.Clone(parent.Groups()), rest) {
-		text += "\n" + job.Title + ":\n"
+	for _, group := range append(slices.Clone(parent.Groups()), rest) {
+		text += "\n" + group.Title + ":\n"
 		for _, cmd := range parent.Commands() {
-			if cmd.GroupID == job.ID && cmd.IsAvailableCommand() {
+			if cmd.GroupID == group.ID && cmd.IsAvailableCommand() {
 				text += fmt.Sprintf("  %-*s %s\n", cmd.NamePadding(), cmd.Name(), cmd.Short)
 			}
 		}

@@ -82,7 +82,15 @@ func (p *program) lint(ctx context.Context, options lint.Options) (result *lint.
 	}
 	if err := p.writeFindings(func(yield func([]finding.Finding) bool) {
 		for ; more && yield(batch); batch, more = next() {
-			printed.Add(batch, p.format.Folds())
+			if p.format.Folds() {
+				for _, f := range engine.Fold(batch) {
+					printed.Add(f.Severity, 1)
+				}
+				continue
+			}
+			for i := range batch {
+				printed.Add(batch[i].Severity, 1)
+			}
 		}
 	}); err != nil {
 		return nil, printed, err

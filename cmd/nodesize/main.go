@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -84,33 +83,6 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return 2
 }
 
-// paceCollector is for commands that keep little of what they allocate. They run faster if garbage is collected
-// seldom, and stay under 300 MiB if it is collected more often near that.
-func paceCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(240 << 20)
-	}
-}
-
-// limitMemory is for a command that keeps much. Garbage is collected as usual, and more often near the limit.
-func limitMemory(bytes int64) {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(bytes)
-	}
-}
-
-// afterFlush keeps results and messages in order on a terminal.
-type afterFlush struct {
-	first *bufio.Writer
-	io.Writer
-}
-
-func (w afterFlush) Write(p []byte) (int, error) {
-	_ = w.first.Flush() // the error stays in the writer, and run reports it
-	return w.Writer.Write(p)
-}
-
 func (p *program) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "nodesize COMMAND",
@@ -125,10 +97,10 @@ func (p *program) rootCommand() *cobra.Command {
 		PersistentPreRunE: p.prepare,
 	}
 	root.PersistentFlags().StringArrayVar(&p.catalogFiles, "catalog", nil, "a catalog `file` to lay over the embedded catalog; may be repeated")
-	addJob(root, "Size a node", p.sizeCommand(), p.maxPodsCommand(), p.addressesCommand())
-	addJob(root, "Check and write node files", p.lintCommand(), p.diffCommand(), p.configCommand())
-	addJob(root, "Choose types", p.fitCommand(), p.planCommand(), p.catalogCommand())
-	addJob(root, "Work with a cluster", p.checkCommand(), p.hollowCommand())
+	addCommandGroup(root, "Size a node", p.sizeCommand(), p.maxPodsCommand(), p.addressesCommand())
+	addCommandGroup(root, "Check and write node files", p.lintCommand(), p.diffCommand(), p.configCommand())
+	addCommandGroup(root, "Choose types", p.fitCommand(), p.planCommand(), p.catalogCommand())
+	addCommandGroup(root, "Work with a cluster", p.checkCommand(), p.hollowCommand())
 	root.AddCommand(versionCommand())
 	setUpHelp(root)
 	return root
@@ -189,23 +161,4 @@ func (p *program) noteOnce(remark string) {
 		p.note("%s", remark)
 	}
 	p.noted[remark] = true
-}
-
-// completeArguments offers files too, which a shell does where no type matches.
-func (p *program) completeArguments(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	names, _ := p.completeTypes(cmd, args, prefix)
-	return names, cobra.ShellCompDirectiveDefault
-}
-
-func (p *program) completeTypes(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	if err := p.loadCatalog(); err != nil {
-		return nil, cobra.ShellCompDirectiveError
-	}
-	var names []string
-	for info := range p.catalog.All() {
-		if strings.HasPrefix(info.InstanceType, strings.ToLower(prefix)) {
-			names = append(names, info.InstanceType)
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }

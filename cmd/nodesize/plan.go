@@ -15,7 +15,7 @@ import (
 )
 
 func (p *program) planCommand() *cobra.Command {
-	var wish app.PlanRequest
+	var planRequest app.PlanRequest
 	var manifests []string
 	cmd := &cobra.Command{
 		Use:   "plan -w MANIFESTS... [TYPE or GLOB]...",
@@ -34,19 +34,19 @@ Columns:
 	flags.StringArrayVarP(&manifests, "workloads", "w", nil,
 		"a `file` or folder of manifests; - is standard input; may be repeated")
 	flags.Var(parsed{"share", func(text string) (err error) {
-		wish.Headroom, err = parseShare(text)
-		wish.Tight = true
+		planRequest.Headroom, err = parseShare(text)
+		planRequest.Tight = true
 		return err
 	}}, "headroom", "pack tightly, with this much of each node free, such as 10% (default a fleet that the scheduler fills)")
-	addChoice(cmd, &wish.Survive, "survive", "", "the pods still fit after this loss", plan.AnyNode, plan.AnyZone)
-	flags.IntVar(&wish.Zones, "zones", 0, "how many zones there are (default the groups' own, or 3)")
-	flags.IntVar(&wish.MinNodes, "min-nodes", 1, "the least number of nodes")
-	flags.IntVar(&wish.MaxTypes, "max-types", 0, "the most instance types in the fleet (default any number)")
-	addChoice(cmd, &wish.Replicas, "replicas", "",
+	addChoice(cmd, &planRequest.Survive, "survive", "", "the pods still fit after this loss", plan.AnyNode, plan.AnyZone)
+	flags.IntVar(&planRequest.Zones, "zones", 0, "how many zones there are (default the groups' own, or 3)")
+	flags.IntVar(&planRequest.MinNodes, "min-nodes", 1, "the least number of nodes")
+	flags.IntVar(&planRequest.MaxTypes, "max-types", 0, "the most instance types in the fleet (default any number)")
+	addChoice(cmd, &planRequest.Replicas, "replicas", "",
 		"which end of each autoscaler's range to plan for (default the manifest's own count)",
 		plan.MinReplicas, plan.MaxReplicas)
-	flags.BoolVar(&wish.NoDefaultDaemons, "no-default-daemons", false, "do not assume aws-node, kube-proxy, CoreDNS or the add-ons of -f")
-	requestFlags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForPlans())
+	flags.BoolVar(&planRequest.NoDefaultDaemons, "no-default-daemons", false, "do not assume aws-node, kube-proxy, CoreDNS or the add-ons of -f")
+	requestFlags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForPages())
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		limitMemory(420 << 20) // which keeps the process under 500 MiB
@@ -63,10 +63,10 @@ Columns:
 			return err
 		}
 		input := engine.Input{Tree: p.tree, Paths: slices.Concat(manifests, paths), Project: requestFlags.project, Renderer: runRenderer}
-		if wish.Manifests, err = request.OpenManifests(p.ctx, input); err != nil {
+		if planRequest.Manifests, err = request.OpenManifests(p.ctx, input); err != nil {
 			return err
 		}
-		fleet, err := app.Plan(request, wish)
+		fleet, err := app.Plan(request, planRequest)
 		if err != nil {
 			return err
 		}

@@ -43,14 +43,14 @@ func (p *program) refreshCommand() *cobra.Command {
 	out := p.addCatalogOutput(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		h := harvest{prices: new(pricelist.Prices), regions: map[string][]string{}}
+		c := collected{prices: new(pricelist.Prices), regions: map[string][]string{}}
 		for _, region := range regions {
 			err := inRegion(cmd.Context(), region, *timeout, func(ctx context.Context, config aws.Config) error {
 				client := ec2info.ClientFunc(ec2.NewFromConfig(config).DescribeInstanceTypes)
 				found, err := ec2info.List(ctx, client, func(types int) { p.note("%s: %d types", region, types) })
-				h.add(found, describeTypes+region, today())
+				c.add(found, describeTypes+region, today())
 				for _, info := range found {
-					h.regions[info.InstanceType] = append(h.regions[info.InstanceType], config.Region)
+					c.regions[info.InstanceType] = append(c.regions[info.InstanceType], config.Region)
 				}
 				return err
 			})
@@ -60,8 +60,8 @@ func (p *program) refreshCommand() *cobra.Command {
 		}
 		if cmd.Flags().Changed("prices") {
 			err := inRegion(cmd.Context(), *pricesRegion, *timeout, func(ctx context.Context, config aws.Config) (err error) {
-				h.prices, err = pricelist.Fetch(ctx, config)
-				h.add(nil, getProducts+*pricesRegion, today())
+				c.prices, err = pricelist.Fetch(ctx, config)
+				c.add(nil, getProducts+*pricesRegion, today())
 				return err
 			})
 			if err != nil {
@@ -69,30 +69,30 @@ func (p *program) refreshCommand() *cobra.Command {
 			}
 		}
 		for _, name := range saved {
-			if err := p.withInput(name, func(r io.Reader) error { return h.readSaved(r, savedOn(name)) }); err != nil {
+			if err := p.withInput(name, func(r io.Reader) error { return c.readSaved(r, savedOn(name)) }); err != nil {
 				return err
 			}
 		}
-		infos := distinct(h.infos)
-		if !h.prices.Empty() {
+		infos := distinct(c.infos)
+		if !c.prices.Empty() {
 			var unknown int
-			infos, unknown = h.prices.Apply(infos, p.catalog)
-			h.from.Prices = h.prices.Source()
-			h.from.Prices.Date = cmp.Or(h.from.Prices.Date, h.from.Date)
-			p.note("Took %s. A type that has none there keeps the price that it had.", h.from.Prices)
+			infos, unknown = c.prices.Apply(infos, p.catalog)
+			c.from.Prices = c.prices.Source()
+			c.from.Prices.Date = cmp.Or(c.from.Prices.Date, c.from.Date)
+			p.note("Took %s. A type that has none there keeps the price that it had.", c.from.Prices)
 			if unknown > 0 {
 				p.note("Left out the prices of %d types that no source or catalog describes.", unknown)
 			}
 		}
-		return out.write(h.from, infos, h.regions)
+		return out.write(c.from, infos, c.regions)
 	}
 	return cmd
 }
 
 const describeTypes, getProducts = "EC2 DescribeInstanceTypes, ", "AWS Price List API, "
 
-// harvest is what the sources have given so far.
-type harvest struct {
+// collected is what the sources have given so far.
+type collected struct {
 	infos  []instanceinfo.InstanceInfo
 	prices *pricelist.Prices
 	from   instanceinfo.Provenance
@@ -100,20 +100,20 @@ type harvest struct {
 	regions map[string][]string
 }
 
-func (h *harvest) add(found []instanceinfo.InstanceInfo, source, date string) {
-	h.infos = append(h.infos, found...)
-	h.from.Sources, h.from.Date = append(h.from.Sources, source), max(h.from.Date, date)
+func (c *collected) add(found []instanceinfo.InstanceInfo, source, date string) {
+	c.infos = append(c.infos, found...)
+	c.from.Sources, c.from.Date = append(c.from.Sources, source), max(c.from.Date, date)
 }
 
-func (h *harvest) readSaved(r io.Reader, date string) error {
+func (c *collected) readSaved(r io.Reader, date string) error {
 	buffered := bufio.NewReader(text.NewReader(r))
 	// A read error comes again below.
 	if start, _ := buffered.Peek(buffered.Size()); bytes.Contains(start, []byte(`"PriceList"`)) {
-		h.add(nil, getProducts+"saved", date)
-		return h.prices.ReadSaved(buffered)
+		c.add(nil, getProducts+"saved", date)
+		return c.prices.ReadSaved(buffered)
 	}
 	found, err := ec2info.ReadSaved(buffered)
-	h.add(found, describeTypes+"saved", date)
+	c.add(found, describeTypes+"saved", date)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"io"
@@ -78,4 +79,15 @@ func (p *program) newKeyboard(stdin io.Reader) keyboard {
 func (k keyboard) Read(buffer []byte) (int, error) {
 	k.prompt()
 	return k.Reader.Read(buffer)
+}
+
+// afterFlush keeps results and messages in order on a terminal.
+type afterFlush struct {
+	first *bufio.Writer
+	io.Writer
+}
+
+func (w afterFlush) Write(p []byte) (int, error) {
+	_ = w.first.Flush() // the error stays in the writer, and run reports it
+	return w.Writer.Write(p)
 }

@@ -1,4 +1,4 @@
-// Package ec2info gets instance data from EC2: it converts the SDK's type,
+// Package ec2info gets instance types from EC2: it converts the SDK's type,
 // resolves names that a catalog lacks, and lists whole regions. It calls EC2
 // only through a client that the caller passes in.
 package ec2info

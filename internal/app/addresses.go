@@ -19,7 +19,7 @@ type Pool struct {
 	Group        *GroupAddresses
 }
 
-// GroupAddresses is what a whole group holds, with each node as its hungriest type.
+// GroupAddresses is what a whole group holds, with each node as the type that holds most.
 type GroupAddresses struct {
 	GroupName
 	Index int
@@ -80,7 +80,7 @@ func Pools(s *engine.Sizing, pods int, withinFamilies bool) (iter.Seq[Pool], *Ad
 			if withinFamilies {
 				sortWithinFamilies(g.Nodes)
 			}
-			summary.Add(slices.DeleteFunc(g.Findings, isBesideThePoint))
+			summary.Add(slices.DeleteFunc(g.Findings, isNotAboutAddresses))
 			whole := &GroupAddresses{GroupName: GroupName{g.Name, g.Label}, Index: i, File: g.File, Subnets: subnetsOf[i]}
 			for _, pool := range summary.poolsOf(&g, whole, pods) {
 				summary.remarkOn(&pool, &s.Config.Groups[i].Settings)
@@ -95,7 +95,7 @@ func Pools(s *engine.Sizing, pods int, withinFamilies bool) (iter.Seq[Pool], *Ad
 
 // poolsOf also gives the whole group its totals.
 func (s *AddressSummary) poolsOf(g *engine.Group, whole *GroupAddresses, pods int) (pools []Pool) {
-	var hungriest nodeconfig.Addresses
+	var most nodeconfig.Addresses
 	for i := range g.Nodes {
 		n := &g.Nodes[i]
 		pool, err := n.Pool(pods)
@@ -107,12 +107,12 @@ func (s *AddressSummary) poolsOf(g *engine.Group, whole *GroupAddresses, pods in
 			s.remark("Some nodes admit fewer pods than --pods gives. --max-pods changes that.")
 		}
 		empty, _ := n.Pool(0)
-		hungriest.Empty = max(hungriest.Empty, int64(empty.SubnetAddresses))
-		hungriest.WithPods = max(hungriest.WithPods, int64(pool.SubnetAddresses))
+		most.Empty = max(most.Empty, int64(empty.SubnetAddresses))
+		most.WithPods = max(most.WithPods, int64(pool.SubnetAddresses))
 		pools = append(pools, Pool{pool, n.Instance.InstanceType, whole})
 	}
 	if g.Totals != nil && len(pools) > 0 {
-		whole.Totals = addressTotals(g.Totals, hungriest)
+		whole.Totals = addressTotals(g.Totals, most)
 		s.Groups = append(s.Groups, *whole)
 	}
 	return pools
@@ -138,8 +138,8 @@ func (s *AddressSummary) remarkOn(pool *Pool, settings *nodesize.Settings) {
 	}
 }
 
-// isBesideThePoint is true of a remark on one type that has nothing to do with its addresses.
-func isBesideThePoint(f finding.Finding) bool {
+// isNotAboutAddresses is true of a remark on one type that has nothing to do with its addresses.
+func isNotAboutAddresses(f finding.Finding) bool {
 	return f.InstanceType != "" && f.Severity != finding.Error && !slices.Contains([]finding.ID{
 		finding.PodsExceedAddresses, finding.PrefixUnsupported,
 		finding.GroupLimitedByType, finding.UnknownInstanceType,

@@ -26,14 +26,14 @@ func Check(r engine.Request, readNodes func() ([]corev1.Node, error), minPercent
 		options.Groups = []nodegroup.Group{}
 		for _, g := range config.Groups {
 			findings, g.Name = append(findings, g.Findings...), cmp.Or(g.NameOnNodes, g.Name)
-			if slices.ContainsFunc(g.Findings, blursExpectation) {
+			if slices.ContainsFunc(g.Findings, changesPrediction) {
 				options.PartlyKnownGroups = append(options.PartlyKnownGroups, g.Group)
 			} else {
 				options.Groups = append(options.Groups, g.Group)
 			}
 		}
 	}
-	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return !blursExpectation(f) })
+	findings = slices.DeleteFunc(findings, func(f finding.Finding) bool { return !changesPrediction(f) })
 
 	nodes, err := readNodes()
 	if err != nil {
@@ -44,8 +44,8 @@ func Check(r engine.Request, readNodes func() ([]corev1.Node, error), minPercent
 	return report, err
 }
 
-// blursExpectation is true of the findings about a file after which less, or something else, is expected of its nodes.
-func blursExpectation(f finding.Finding) bool {
+// changesPrediction is true of the findings about a file after which less, or something else, is expected of its nodes.
+func changesPrediction(f finding.Finding) bool {
 	return slices.Contains([]finding.ID{
 		finding.NotSized, finding.UnresolvedValue, finding.UnknownKey,
 		finding.InvalidSetting, finding.KubeletRefuses, finding.ScriptMayOverride,

@@ -2,6 +2,7 @@ package app
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -72,7 +73,7 @@ func Compare(before, after Side) (*Comparison, error) {
 		sides = append(sides, newSide(sizing, s.Root))
 	}
 	if sides[0].Config.Files+sides[1].Config.Files == 0 {
-		return nil, errors.New("neither side is about nodes: there is " + nodeconfig.ErrNothingToRead.Error())
+		return nil, fmt.Errorf("neither side is about nodes: there is %w", nodeconfig.ErrNothingToRead)
 	}
 	for _, s := range sides {
 		if s.Config.Files == 0 && !before.BeforePlan {
@@ -100,10 +101,10 @@ func (c *Comparison) Changes() (iter.Seq[GroupChange], *DiffSummary) {
 	pairs := c.pairGroups()
 	summary := &DiffSummary{Groups: len(pairs)}
 	return func(yield func(GroupChange) bool) {
-		lostSight := false
+		becameUnknown := false
 		for _, pair := range pairs {
 			change := c.compareGroups(pair)
-			lostSight = lostSight || change.UnknownAfter && !change.UnknownBefore
+			becameUnknown = becameUnknown || change.UnknownAfter && !change.UnknownBefore
 			if change.isEmpty() {
 				continue
 			}
@@ -120,9 +121,9 @@ func (c *Comparison) Changes() (iter.Seq[GroupChange], *DiffSummary) {
 			}
 		}
 		var files GroupChange
-		files.Appear, files.Go = compareFindings(
-			append(c.before.FileFindings(), c.before.SubnetFindings()...), append(c.after.FileFindings(), c.after.SubnetFindings()...), true)
-		if lostSight { // a group that is not sized is left out of its subnets' sums
+		ofNoGroup := func(s side) []finding.Finding { return append(s.FileFindings(), s.SubnetFindings()...) }
+		files.Appear, files.Go = compareFindings(ofNoGroup(c.before), ofNoGroup(c.after), true)
+		if becameUnknown { // a group that is not sized is left out of its subnets' sums
 			files.Go = slices.DeleteFunc(files.Go, func(f finding.Finding) bool { return f.ID == finding.SubnetTooSmall })
 		}
 		if summary.Add(files.Appear); len(files.Appear)+len(files.Go) > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/engine"
+	"github.com/nodesize/nodesize/internal/nodelabels"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -38,15 +39,13 @@ func (s side) costOf(g *engine.Group) *Cost {
 	return cost
 }
 
-const poolCapacityType = "karpenter.sh/capacity-type"
-
 // capacityTypes returns those that a group may launch, as its file spells them.
 func capacityTypes(g *nodeconfig.Group) []string {
 	switch {
-	case g.Labels[poolCapacityType] != "" && g.Requirements != nil:
-		return []string{g.Labels[poolCapacityType]}
-	case len(g.OpenLabels[poolCapacityType]) > 0:
-		return slices.Sorted(slices.Values(g.OpenLabels[poolCapacityType]))
+	case g.Labels[nodelabels.PoolCapacityType] != "" && g.Requirements != nil:
+		return []string{g.Labels[nodelabels.PoolCapacityType]}
+	case len(g.OpenLabels[nodelabels.PoolCapacityType]) > 0:
+		return slices.Sorted(slices.Values(g.OpenLabels[nodelabels.PoolCapacityType]))
 	case g.CapacityType != "":
 		return []string{g.CapacityType}
 	case g.Settings.Launcher == nodesize.Managed || g.Settings.Launcher == nodesize.SelfManaged:

@@ -95,7 +95,8 @@ func Rank(r engine.Request, workload nodesize.Workload, order Order) (*Ranking, 
 	ranking.Add(s.FileFindings())
 	best := ranked[Fit]{compare: compareFits(order.Sort), top: order.Top, limit: maxSortedFits}
 	architecture := cmp.Or(r.Filter.Architecture, instanceinfo.X86)
-	offers, leftOut, isShortlist := offers{r.Catalog, map[string]*Offer{}}, map[string]bool{}, false
+	offers := offers{catalog: r.Catalog, byType: map[string]*Offer{}}
+	leftOut, isShortlist := map[string]bool{}, false
 	for i := range s.Config.Groups {
 		g := s.Group(i)
 		unusable := leaveOutUnusable(&g, s.TypesFor(i))
@@ -115,7 +116,11 @@ func Rank(r engine.Request, workload nodesize.Workload, order Order) (*Ranking, 
 		}
 		for _, f := range fits {
 			offer := offers.of(&f.Node.Instance)
-			if err := best.add(&Fit{offer, group, f.Pods, f.LimitedBy, f.Idle, f.Waste, remarks[offer.InstanceType]}); err != nil {
+			row := &Fit{
+				Offer: offer, Group: group, Pods: f.Pods, LimitedBy: f.LimitedBy, Idle: f.Idle, Waste: f.Waste,
+				remarks: remarks[offer.InstanceType],
+			}
+			if err := best.add(row); err != nil {
 				return nil, err
 			}
 		}
@@ -199,12 +204,16 @@ func leaveOutUnusable(g *engine.Group, patterns []string) (names []string) {
 	}
 	findings := slices.Clone(g.Findings)
 	names = g.LeaveOut(func(n *nodesize.Node) bool {
-		launched := !platform.LauncherNamed(string(n.Launcher())).Skips(&n.Instance)
-		named := slices.ContainsFunc(patterns, func(p string) bool { return strings.EqualFold(strings.TrimSpace(p), n.Instance.InstanceType) })
-		return !named && (!launched || n.Err() != nil)
+		launched := !platform.LauncherNamed(n.Launcher()).Skips(&n.Instance)
+		return !isNamed(n.Instance.InstanceType, patterns) && (!launched || n.Err() != nil)
 	})
 	if len(g.Nodes) == 0 {
 		g.Findings, names = findings, nil
 	}
 	return names
+}
+
+// isNamed is true of a type that a pattern names outright, and not as a glob.
+func isNamed(instanceType string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(p string) bool { return strings.EqualFold(strings.TrimSpace(p), instanceType) })
 }

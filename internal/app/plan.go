@@ -12,6 +12,7 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/engine"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/plan"
 )
 
@@ -112,7 +113,7 @@ func (f *Fleet) warnOfUnplaced() {
 
 func needsBranchENI(w plan.Workload) bool {
 	return slices.ContainsFunc(w.Template.Spec.Containers, func(c corev1.Container) bool {
-		_, asks := c.Resources.Requests["vpc.amazonaws.com/pod-eni"]
+		_, asks := c.Resources.Requests[platform.PodENI]
 		return asks
 	})
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/engine"
+	"github.com/nodesize/nodesize/internal/nodelabels"
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/internal/source"
@@ -101,8 +101,8 @@ func (o *offer) add(config *nodeconfig.Group, sized engine.Group, patterns []str
 		_, isOpen := config.OpenLabels[key]
 		return isOpen || config.MoreLabels || config.Labels == nil
 	}
-	if g.LabelValues = config.OpenLabels; config.CapacityType != "" && config.Settings.Launcher == nodesize.Managed {
-		g.Labels = map[string]string{"eks.amazonaws.com/capacityType": config.CapacityType}
+	if g.LabelValues = config.OpenLabels; config.CapacityType != "" && platform.LauncherOf(config.Settings.Launcher).IsNodeGroup {
+		g.Labels = map[string]string{nodelabels.GroupCapacityType: config.CapacityType}
 		maps.Copy(g.Labels, config.Labels)
 	}
 	maps.Copy(g.Limits, config.Limits)
@@ -114,12 +114,14 @@ func (o *offer) add(config *nodeconfig.Group, sized engine.Group, patterns []str
 	o.knowsCNI = o.knowsCNI || setsCNI(&config.Settings)
 	o.groups, o.names = append(o.groups, g), append(o.names, GroupName{sized.Name, sized.Label})
 	o.findings = append(o.findings, sized.Findings)
+	o.reportUnusable(config, &sized, &g, patterns)
+}
 
-	// A search is not at fault for the types that it cannot use, but a list is.
+// reportUnusable keeps the findings of the types that the plan cannot use. A list is at fault for those, but a search is not.
+func (o *offer) reportUnusable(config *nodeconfig.Group, sized *engine.Group, g *plan.Group, patterns []string) {
 	const longestList = 40
 	isListed := func(name string) bool {
-		return !config.AnyType && len(sized.Nodes) <= longestList ||
-			slices.ContainsFunc(patterns, func(p string) bool { return strings.EqualFold(strings.TrimSpace(p), name) })
+		return !config.AnyType && len(sized.Nodes) <= longestList || isNamed(name, patterns)
 	}
 	usable := map[string]bool{}
 	var unpriced []string
@@ -140,11 +142,7 @@ func (o *offer) add(config *nodeconfig.Group, sized engine.Group, patterns []str
 		}
 	}
 	if len(unpriced) > 0 {
-		names := unpriced[0]
-		if len(unpriced) > 1 {
-			names += fmt.Sprintf(" and %d more", len(unpriced)-1)
-		}
-		f := finding.IncompleteInstanceData.At(config.Location, "The plan leaves out %s, for want of a price", names)
+		f := finding.IncompleteInstanceData.At(config.Location, "The plan leaves out %s, for want of a price", spelling.First(unpriced, 1))
 		f.Group = sized.Name
 		o.always = append(o.always, f.As(severity).Advise("Give usdPerHour in a catalog file"))
 	}

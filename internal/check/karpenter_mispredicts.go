@@ -9,6 +9,7 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/layers"
 	"github.com/nodesize/nodesize/internal/measure"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 )
 
@@ -21,8 +22,6 @@ var KarpenterMispredicts = Check{
 
 // MemoryOverheadSetting is Karpenter's name for the share of memory that it takes off every type.
 const MemoryOverheadSetting = "VM_MEMORY_OVERHEAD_PERCENT"
-
-const nvidiaGPU = "nvidia.com/gpu"
 
 // KarpenterLaunches is true of a node that comes up under Karpenter, which launches none on which it expects no pod.
 func (n *Node) KarpenterLaunches() bool {
@@ -72,12 +71,12 @@ func (c comparison) cpusAndGPUs() {
 	if want := c.Instance.VCPUs; c.OnlineCPUs < want {
 		c.differs(nowhere, fmt.Sprintf("%d CPUs", want), fmt.Sprintf("%d are online", c.OnlineCPUs), true, "Leave all CPUs online")
 	}
-	if want, got := c.Expected.NVIDIAGPUs, c.Offered.NVIDIAGPUs; want != got && !c.MIG && !c.hasOverlay(nvidiaGPU) {
+	if want, got := c.Expected.NVIDIAGPUs, c.Offered.NVIDIAGPUs; want != got && !c.MIG && !c.hasOverlay(platform.NVIDIAGPU) {
 		offered := fmt.Sprintf("time-slicing makes that %d", got)
 		if shared := c.Offered.SharedNVIDIAGPUs; shared > 0 {
 			offered = fmt.Sprintf("time-slicing offers %d nvidia.com/gpu.shared in their place", shared)
 		}
-		c.differs(nowhere, fmt.Sprintf("%d %s", want, nvidiaGPU), offered, want > got, "Tell it the real capacity with a NodeOverlay")
+		c.differs(nowhere, fmt.Sprintf("%d %s", want, platform.NVIDIAGPU), offered, want > got, "Tell it the real capacity with a NodeOverlay")
 	}
 }
 

@@ -67,7 +67,7 @@ func noInstanceStore(s *settings, info *instanceinfo.InstanceInfo) string {
 }
 
 func volumeIsUnused(s *settings, info *instanceinfo.InstanceInfo) string {
-	os := platform.OSNamed(string(cmp.Or(s.OS, nodesize.AL2023)))
+	os := platform.OSNamed(cmp.Or(s.OS, nodesize.AL2023))
 	switch {
 	case s.DiskCapacityBytes > 0:
 		return "beside --disk-capacity"

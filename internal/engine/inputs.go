@@ -70,7 +70,7 @@ func (o *Overrides) checkFiles(tree *source.Tree) error {
 }
 
 // checkWithin keeps a project that the caller has not named from leading to files outside its repository.
-func (p *Project) checkWithin(repository source.Repository, name string) error {
+func (p *project) checkWithin(repository source.Repository, name string) error {
 	for _, entry := range p.entries {
 		for _, v := range entry.Overrides.Given {
 			if v.isFile() && !repository.Holds(v.Text) {

@@ -112,12 +112,6 @@ func (p projects) learnRules(listing *source.Listing, in Input) error {
 	return nil
 }
 
-// project is a [ProjectFile], and the folder from which its paths count.
-type project struct {
-	*Project
-	folder string
-}
-
 // projects finds the nearest one above a folder. It reads each once.
 type projects struct {
 	*Request
@@ -161,10 +155,11 @@ func (p projects) read(name string) (*project, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	defer content.Close()
-	found := &project{folder: filepath.Dir(name)}
-	if found.Project, err = readProject(content, p.Catalog); err != nil {
+	found, err := readProject(content, p.Catalog)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source.Label(name), err)
 	}
+	found.folder = filepath.Dir(name)
 	for i := range found.entries {
 		overrides := &found.entries[i].Overrides
 		*overrides = overrides.MoveFiles(func(file string) string {

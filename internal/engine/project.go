@@ -22,8 +22,10 @@ const (
 	maxListItems    = 1000
 )
 
-// Project is a [ProjectFile]. docs/lint.md describes it.
-type Project struct {
+// project is a [ProjectFile]. docs/lint.md describes it.
+type project struct {
+	// folder is where its paths start.
+	folder string
 	// entries starts with the one for all files.
 	entries []projectEntry
 }
@@ -45,7 +47,7 @@ type Rules struct {
 }
 
 // readProject reads a [ProjectFile], whose types must be in the catalog.
-func readProject(r io.Reader, catalog *instanceinfo.Catalog) (*Project, error) {
+func readProject(r io.Reader, catalog *instanceinfo.Catalog) (*project, error) {
 	top, err := parseProject(r)
 	if err != nil {
 		return nil, err
@@ -64,15 +66,15 @@ func readProject(r io.Reader, catalog *instanceinfo.Catalog) (*Project, error) {
 	case len(paths.Items()) > maxListItems:
 		return nil, errorAt(paths, "paths has more than the limit of %d items", maxListItems)
 	}
-	project := &Project{[]projectEntry{{Rules: all}}}
+	p := &project{entries: []projectEntry{{Rules: all}}}
 	for _, n := range paths.Items() {
 		entry, err := readEntry(n, catalog)
 		if err != nil {
 			return nil, err
 		}
-		project.entries = append(project.entries, entry)
+		p.entries = append(p.entries, entry)
 	}
-	return project, nil
+	return p, nil
 }
 
 func parseProject(r io.Reader) (top document.Node, err error) {
@@ -198,10 +200,10 @@ func readOverrides(settings document.Node) (overrides Overrides, err error) {
 }
 
 // everywhere returns the rules that hold for every file.
-func (p *Project) everywhere() Rules { return p.entries[0].Rules }
+func (p *project) everywhere() Rules { return p.entries[0].Rules }
 
 // rulesFor takes a file's path from the project's folder, with slashes. A later entry wins over an earlier one.
-func (p *Project) rulesFor(file string) Rules {
+func (p *project) rulesFor(file string) Rules {
 	rules, elements := p.everywhere(), strings.Split(file, "/")
 	for _, entry := range p.entries[1:] {
 		if !covers(entry.pattern, elements) {
@@ -217,7 +219,7 @@ func (p *Project) rulesFor(file string) Rules {
 }
 
 // patterns returns each entry's path as far as its first **, in the syntax of path.Match.
-func (p *Project) patterns() []string {
+func (p *project) patterns() []string {
 	var patterns []string
 	for _, entry := range p.entries[1:] {
 		start := entry.pattern
@@ -230,7 +232,7 @@ func (p *Project) patterns() []string {
 }
 
 // ignored returns every id that any entry ignores.
-func (p *Project) ignored() []string {
+func (p *project) ignored() []string {
 	var ids []string
 	for _, entry := range p.entries {
 		ids = append(ids, entry.Ignore...)

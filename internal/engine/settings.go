@@ -19,10 +19,10 @@ type Topic string
 // The topics, under which help lists the settings.
 const (
 	TopicFiles     Topic = "Files"
-	TopicNode      Topic = "Node"
-	TopicKubelet   Topic = "Kubelet"
-	TopicNetwork   Topic = "Network"
-	TopicKarpenter Topic = "Karpenter"
+	topicNode      Topic = "Node"
+	topicKubelet   Topic = "Kubelet"
+	topicNetwork   Topic = "Network"
+	topicKarpenter Topic = "Karpenter"
 )
 
 // Setting is something that a user can say of nodes from outside their files.
@@ -54,68 +54,68 @@ func Settings() []Setting {
 		{workspaceSetting, TopicFiles, "Terraform's workspace", input("name")},
 		{valuesSetting, TopicFiles, "a file of values for charts; may be repeated", input("file")},
 
-		{"os", TopicNode, "the node's OS (default al2023)",
+		{"os", topicNode, "the node's OS (default al2023)",
 			oneOf(platform.OSNames(), func(o *Overrides, v nodesize.OS) { o.OS = v })},
-		{"launcher", TopicNode, "what launches it (default self-managed)",
+		{"launcher", topicNode, "what launches it (default self-managed)",
 			oneOf(platform.LauncherNames(), func(o *Overrides, v nodesize.Launcher) { o.Launcher = v })},
-		{"region", TopicNode, "only the types that this `region` offers (default a file's own)",
+		{"region", topicNode, "only the types that this `region` offers (default a file's own)",
 			Value{Type: "string", set: (*Overrides).setRegion}},
-		{"cpus", TopicNode, "how many CPUs are online, with fewer cores or SMT off",
+		{"cpus", topicNode, "how many CPUs are online, with fewer cores or SMT off",
 			count(1, func(s *settings, v int) { s.CPUs = v })},
-		{"hugepages", TopicNode, "`pairs` of page size and total, such as 2Mi=1Gi",
+		{"hugepages", topicNode, "`pairs` of page size and total, such as 2Mi=1Gi",
 			Value{Type: "pairs", set: (*Overrides).addHugepages}},
-		{"volume-size", TopicNode, "the volume that holds pod storage (default 20Gi, on Windows 50Gi)",
+		{"volume-size", topicNode, "the volume that holds pod storage (default 20Gi, on Windows 50Gi)",
 			size(func(s *settings, v int64) { s.VolumeBytes = v }).unless(volumeIsUnused)},
-		{"raid0", TopicNode, "pod storage is on the instance store",
+		{"raid0", topicNode, "pod storage is on the instance store",
 			toggle(func(s *settings, v bool) { s.RAID0 = v }).unless(noInstanceStore)},
-		{"memory-capacity", TopicNode, "a real node's memory capacity, in place of the estimate",
+		{"memory-capacity", topicNode, "a real node's memory capacity, in place of the estimate",
 			size(func(s *settings, v int64) { s.MemoryCapacityBytes = v })},
-		{"disk-capacity", TopicNode, "a real node's ephemeral-storage capacity, in place of the estimate",
+		{"disk-capacity", topicNode, "a real node's ephemeral-storage capacity, in place of the estimate",
 			size(func(s *settings, v int64) { s.DiskCapacityBytes = v })},
 
-		{"max-pods", TopicKubelet, "the kubelet's maxPods",
+		{"max-pods", topicKubelet, "the kubelet's maxPods",
 			kubeletCount(func(c *kubelet.Config, v *int32) { c.MaxPods = v })},
-		{"pods-per-core", TopicKubelet, "the kubelet's podsPerCore",
+		{"pods-per-core", topicKubelet, "the kubelet's podsPerCore",
 			kubeletCount(func(c *kubelet.Config, v *int32) { c.PodsPerCore = v })},
-		{"expression", TopicKubelet, "max pods in `CEL`: Karpenter's dialect under Karpenter, otherwise nodeadm's",
+		{"expression", topicKubelet, "max pods in `CEL`: Karpenter's dialect under Karpenter, otherwise nodeadm's",
 			Value{Type: "string", set: (*Overrides).setExpression}},
-		{"kube-reserved", TopicKubelet, "`pairs` such as cpu=100m,memory=1Gi",
+		{"kube-reserved", topicKubelet, "`pairs` such as cpu=100m,memory=1Gi",
 			reservations(kubeletkey.KubeReserved)},
-		{"system-reserved", TopicKubelet, "`pairs` such as cpu=100m,memory=100Mi",
+		{"system-reserved", topicKubelet, "`pairs` such as cpu=100m,memory=100Mi",
 			reservations(kubeletkey.SystemReserved)},
-		{"eviction-hard", TopicKubelet, "`pairs` such as 'memory.available<5%,nodefs.available<10%'",
+		{"eviction-hard", topicKubelet, "`pairs` such as 'memory.available<5%,nodefs.available<10%'",
 			Value{Type: "pairs", set: (*Overrides).addThresholds}},
 
-		{"cni", TopicNetwork, "what gives pods their addresses (default vpc)",
+		{"cni", topicNetwork, "what gives pods their addresses (default vpc)",
 			choice(platform.CNINames(), func(s *settings, v nodesize.CNIKind) { s.CNIKind = v })},
-		{"cni-prefix-delegation-enabled", TopicNetwork, "the CNI assigns /28 prefixes",
+		{"cni-prefix-delegation-enabled", topicNetwork, "the CNI assigns /28 prefixes",
 			toggle(func(s *settings, v bool) { s.CNI.PrefixDelegation = v }).unless(noENIs)},
-		{"cni-custom-networking-enabled", TopicNetwork, "the primary ENI carries no pods",
+		{"cni-custom-networking-enabled", topicNetwork, "the primary ENI carries no pods",
 			toggle(func(s *settings, v bool) { s.CNI.CustomNetworking = v }).unless(noVPCModes)},
-		{"cni-max-eni", TopicNetwork, "the CNI's MAX_ENI",
+		{"cni-max-eni", topicNetwork, "the CNI's MAX_ENI",
 			count(1, func(s *settings, v int) { s.CNI.MaxENI = v }).unless(noVPCModes)},
-		{"cni-version", TopicNetwork, "the CNI's `version`, which matters below 1.11, and with --cni-pod-eni below 1.20.4",
+		{"cni-version", topicNetwork, "the CNI's `version`, which matters below 1.11, and with --cni-pod-eni below 1.20.4",
 			field("string", maxpods.ParseCNIVersion, func(s *settings, v maxpods.CNIVersion) { s.CNI.Version = v }).unless(noVPCModes)},
-		{"cni-ipv6", TopicNetwork, "the cluster uses IPv6",
+		{"cni-ipv6", topicNetwork, "the cluster uses IPv6",
 			toggle(func(s *settings, v bool) { s.CNI.IPv6 = v })},
-		{"cni-pod-eni", TopicNetwork, "security groups for pods are on, so one ENI is the trunk",
+		{"cni-pod-eni", topicNetwork, "security groups for pods are on, so one ENI is the trunk",
 			toggle(func(s *settings, v bool) { s.CNI.PodENI = v }).unless(noVPCModes)},
-		{"cni-warm-eni-target", TopicNetwork, "the CNI's WARM_ENI_TARGET (default 1)",
+		{"cni-warm-eni-target", topicNetwork, "the CNI's WARM_ENI_TARGET (default 1)",
 			count(0, func(s *settings, v int) { s.WarmTargets.WarmENIs = &v }).unless(notByENIs)},
-		{"cni-warm-prefix-target", TopicNetwork, "the CNI's WARM_PREFIX_TARGET (default 1)",
+		{"cni-warm-prefix-target", topicNetwork, "the CNI's WARM_PREFIX_TARGET (default 1)",
 			count(0, func(s *settings, v int) { s.WarmTargets.WarmPrefixes = &v }).unless(notByPrefixes)},
-		{"cni-warm-ip-target", TopicNetwork, "the CNI's WARM_IP_TARGET, or Cilium's pre-allocate",
+		{"cni-warm-ip-target", topicNetwork, "the CNI's WARM_IP_TARGET, or Cilium's pre-allocate",
 			count(0, func(s *settings, v int) { s.WarmTargets.WarmIPs = v })},
-		{"cni-minimum-ip-target", TopicNetwork, "the CNI's MINIMUM_IP_TARGET, or Cilium's min-allocate",
+		{"cni-minimum-ip-target", topicNetwork, "the CNI's MINIMUM_IP_TARGET, or Cilium's min-allocate",
 			count(0, func(s *settings, v int) { s.WarmTargets.MinimumIPs = v })},
-		{"efa", TopicNetwork, "the node is launched with its EFA interfaces",
+		{"efa", topicNetwork, "the node is launched with its EFA interfaces",
 			toggle(setEFA).unless(noEFA)},
 
-		{"reserved-enis", TopicKarpenter, "Karpenter's RESERVED_ENIS",
+		{"reserved-enis", topicKarpenter, "Karpenter's RESERVED_ENIS",
 			count(0, func(s *settings, v int) { s.ReservedENIs = v })},
-		{"estimate", TopicKarpenter, "predict the real node (default), or repeat Karpenter's arithmetic",
+		{"estimate", topicKarpenter, "predict the real node (default), or repeat Karpenter's arithmetic",
 			choice([]string{"node", "karpenter"}, func(s *settings, v nodesize.Estimate) { s.Estimate = v })},
-		{"memory-overhead", TopicKarpenter, "the `share` of memory that Karpenter's arithmetic takes off (default 0.075)",
+		{"memory-overhead", topicKarpenter, "the `share` of memory that Karpenter's arithmetic takes off (default 0.075)",
 			field("float", parseNumber, func(s *settings, v float64) { s.MemoryOverhead = &v })},
 	}
 }

@@ -17,7 +17,7 @@ const maxKept = 50_000
 // Add folds findings, and keeps and counts them.
 func (s *Summary) Add(findings []finding.Finding) {
 	for _, f := range Fold(findings) {
-		s.Tally.add(f.Severity)
+		s.Tally.Add(f.Severity, 1)
 		switch {
 		case len(s.Findings) < maxKept:
 			s.Findings = append(s.Findings, f)
@@ -36,16 +36,14 @@ type Tally struct{ Errors, Warnings, Infos int }
 // Count returns the tally of findings that are already filtered.
 func Count(findings []finding.Finding) Tally {
 	var t Tally
-	for _, f := range findings {
-		t.add(f.Severity)
+	for i := range findings {
+		t.Add(findings[i].Severity, 1)
 	}
 	return t
 }
 
-func (t *Tally) add(s finding.Severity) { t.AddEach(s, 1) }
-
-// AddEach counts several findings of one severity.
-func (t *Tally) AddEach(s finding.Severity, count int) {
+// Add counts that many findings of one severity.
+func (t *Tally) Add(s finding.Severity, count int) {
 	switch s {
 	case finding.Error:
 		t.Errors += count
@@ -53,18 +51,5 @@ func (t *Tally) AddEach(s finding.Severity, count int) {
 		t.Warnings += count
 	default:
 		t.Infos += count
-	}
-}
-
-// Add counts findings one by one, or as they are once folded.
-func (t *Tally) Add(findings []finding.Finding, folded bool) {
-	if !folded {
-		for i := range findings {
-			t.add(findings[i].Severity)
-		}
-		return
-	}
-	for _, f := range Fold(findings) {
-		t.add(f.Severity)
 	}
 }

@@ -49,7 +49,7 @@ func (t Template) heading() string {
 	for i := range t.Nodes {
 		names[i] = t.Nodes[i].Instance.InstanceType
 	}
-	heading := "The allocatable floor of " + few(names)
+	heading := "The allocatable floor of " + spelling.FirstFew(names)
 	if t.Name != "" {
 		heading += " in " + t.Name
 	}
@@ -109,7 +109,7 @@ func (t Template) Annotations() (string, error) {
 	add("memory", take(corev1.ResourceMemory))
 	add("ephemeral-disk", take(corev1.ResourceEphemeralStorage))
 	add("maxPods", take(corev1.ResourcePods))
-	for _, name := range []corev1.ResourceName{"nvidia.com/gpu", "nvidia.com/gpu.shared", "amd.com/gpu", "habana.ai/gaudi", "aws.amazon.com/neuron"} {
+	for _, name := range []corev1.ResourceName{platform.NVIDIAGPU, platform.SharedNVIDIAGPU, platform.AMDGPU, platform.Gaudi, platform.NeuronDevice} {
 		if amount := floor[name]; !amount.IsZero() {
 			add("gpu-type", string(name))
 			add("gpu-count", take(name))

@@ -12,6 +12,7 @@ import (
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/platform"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/maxpods"
 	"github.com/nodesize/nodesize/reserved"
 )
@@ -61,8 +62,8 @@ func (d *draft) choose() error {
 		return fmt.Errorf("no configuration of these types passes with these settings: %w", firstObstacle)
 	}
 	if len(leftOut) > 0 {
-		d.Note("Left out, since no configuration passes on them: %s. For example: %v", few(leftOut), firstObstacle)
-		d.comments = append(d.comments, "It is not for "+few(leftOut)+", on which no configuration passes.")
+		d.Note("Left out, since no configuration passes on them: %s. For example: %v", spelling.FirstFew(leftOut), firstObstacle)
+		d.comments = append(d.comments, "It is not for "+spelling.FirstFew(leftOut)+", on which no configuration passes.")
 	}
 	return nil
 }
@@ -164,7 +165,7 @@ func (d *draft) summary() []string {
 	}
 	var lines []string
 	for _, pods := range slices.Sorted(maps.Keys(byPods)) {
-		lines = append(lines, fmt.Sprintf("%d pods on %s", pods, few(namesOf(byPods[pods]))))
+		lines = append(lines, fmt.Sprintf("%d pods on %s", pods, spelling.FirstFew(namesOf(byPods[pods]))))
 		if !slices.ContainsFunc(byPods[pods], func(c choice) bool { return !c.short }) {
 			lines[len(lines)-1] += " (there is not the memory to reserve for more)"
 		}
@@ -181,14 +182,6 @@ func namesOf(choices []choice) []string {
 		names[i] = choices[i].InstanceType
 	}
 	return names
-}
-
-func few(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }
 
 // comment writes lines for YAML or TOML, which no text in them can end.

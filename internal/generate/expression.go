@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/maxpods"
 )
@@ -30,7 +31,7 @@ func (d *draft) levelAlike() {
 		}
 	}
 	if len(lowered) > 0 {
-		d.comments = append(d.comments, "The expression sees only ENI limits, which "+few(lowered)+" share with a smaller type.",
+		d.comments = append(d.comments, "The expression sees only ENI limits, which "+spelling.FirstFew(lowered)+" share with a smaller type.",
 			"To get more from them, write a file for each size.")
 	}
 }

@@ -128,7 +128,7 @@ func (d *draft) blockDevices() syntax.List {
 			With("volumeType", syntax.Word("gp3")).With("encrypted", syntax.Word("true"))
 		return syntax.Under(syntax.Word(device), "deviceName").With("ebs", ebs)
 	}
-	os := platform.OSNamed(string(d.Settings.OS))
+	os := platform.OSNamed(d.Settings.OS)
 	pods := volume(os.PodDevice, d.volumeGiB())
 	if os.RootDevice == os.PodDevice {
 		return syntax.List{pods}

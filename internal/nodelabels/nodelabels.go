@@ -23,6 +23,10 @@ const (
 	AutoCompute = "auto"
 	// FargateCompute marks the node of one Fargate pod.
 	FargateCompute = "fargate"
+	// PoolCapacityType is "on-demand", "spot" or "reserved" on a pool's nodes.
+	PoolCapacityType = "karpenter.sh/capacity-type"
+	// GroupCapacityType is "ON_DEMAND" or "SPOT" on a managed group's nodes.
+	GroupCapacityType = "eks.amazonaws.com/capacityType"
 	// ClusterAPIName is an annotation on the nodes of Cluster API.
 	ClusterAPIName = "cluster.x-k8s.io/cluster-name"
 
@@ -47,7 +51,7 @@ func Keys() []string {
 }
 
 func groupLabel(launcher nodesize.Launcher) string {
-	return platform.LauncherNamed(string(cmp.Or(launcher, nodesize.SelfManaged))).GroupLabel
+	return platform.LauncherNamed(cmp.Or(launcher, nodesize.SelfManaged)).GroupLabel
 }
 
 // MakesPools reports whether a launcher's groups are NodePools. It is false of an unknown launcher.

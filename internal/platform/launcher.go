@@ -100,7 +100,7 @@ func (l *Launcher) Skips(info *instanceinfo.InstanceInfo) bool {
 func (l Launcher) name() string { return l.Name }
 
 // LauncherNamed returns the row of that name, or nil.
-func LauncherNamed(name string) *Launcher { return named(launchers, name) }
+func LauncherNamed[Name ~string](name Name) *Launcher { return named(launchers, string(name)) }
 
 // LauncherNames lists the launchers, the default first.
 func LauncherNames() []string { return names(launchers) }

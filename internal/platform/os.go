@@ -151,7 +151,7 @@ func hasNeuron(i instanceinfo.InstanceInfo) bool       { return i.NeuronDevices 
 func (os OS) name() string { return os.Name }
 
 // OSNamed returns the row of that name, or nil.
-func OSNamed(name string) *OS { return named(systems, name) }
+func OSNamed[Name ~string](name Name) *OS { return named(systems, string(name)) }
 
 // OSNames lists the operating systems, the default first. An OSImage comes before any that starts it.
 func OSNames() []string { return names(systems) }

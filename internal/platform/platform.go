@@ -25,11 +25,11 @@ func names[R row](table []R) []string {
 }
 
 // OSOf returns the row of that name. An unknown OS has an empty row, which does nothing.
-func OSOf[Name ~string](name Name) *OS { return cmp.Or(OSNamed(string(name)), &unknownOS) }
+func OSOf[Name ~string](name Name) *OS { return cmp.Or(OSNamed(name), &unknownOS) }
 
 // LauncherOf returns the row of that name. An unknown launcher has an empty row, which does nothing.
 func LauncherOf[Name ~string](name Name) *Launcher {
-	return cmp.Or(LauncherNamed(string(name)), &unknownLauncher)
+	return cmp.Or(LauncherNamed(name), &unknownLauncher)
 }
 
 var (

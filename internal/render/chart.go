@@ -38,7 +38,7 @@ func (e *expansion) expandCharts(names []string) error {
 		}
 		if len(c.showing) > 0 {
 			e.expandChart(&c)
-		} else if e.Subject.names == nil {
+		} else if e.Subject.isWidespread() {
 			e.consume(name, false)
 		}
 	}
@@ -67,7 +67,7 @@ func (e *expansion) listChart(c *chart) error {
 			c.showing = append(c.showing, name)
 		}
 	}
-	if len(c.showing) > 0 && e.Subject.names != nil {
+	if len(c.showing) > 0 && !e.Subject.isWidespread() {
 		c.otherValues = append(c.otherValues, e.valuesByContent(c)...)
 	}
 	return nil
@@ -107,7 +107,7 @@ func (e *expansion) expandChart(c *chart) {
 	for _, name := range c.showing {
 		path, _ := e.tree.Within(c.folder, name)
 		isTemplate := strings.HasPrefix(path, "templates/") && !strings.HasPrefix(filepath.Base(path), "_")
-		if rendered[path] == nil && (!gaveSubject || isTemplate && e.Subject.names != nil) {
+		if rendered[path] == nil && (!gaveSubject || isTemplate && !e.Subject.isWidespread()) {
 			notRead(name, idle)
 		}
 	}

@@ -84,13 +84,13 @@ func (e *expansion) expandKustomization(reached []string, all map[string]*kustom
 		whole.reachesOut, whole.isIndirect = whole.reachesOut || k.reachesOut, whole.isIndirect || k.isIndirect
 	}
 	showing := slices.DeleteFunc(slices.Clone(whole.resources), func(name string) bool { return !e.shows(name) })
-	isAboutSubject := len(showing) > 0 || whole.isRemote && (whole.names || e.Subject.names == nil)
+	isAboutSubject := len(showing) > 0 || whole.isRemote && (whole.names || e.Subject.isWidespread())
 	if !isAboutSubject || !whole.alters {
 		// Its files are read as they stand, so that findings have their lines.
 		for _, name := range showing {
 			e.entry(name)
 		}
-		if len(showing) > 0 || e.Subject.names == nil {
+		if len(showing) > 0 || e.Subject.isWidespread() {
 			for _, name := range reached {
 				e.consume(name, len(showing) > 0)
 			}
@@ -152,7 +152,7 @@ func (e *expansion) readKustomization(name string) *kustomization {
 		e.addChanges(k, folder, d.Get(key))
 	}
 	has := func(key string) bool { return d.Get(key).Present() }
-	k.alters = k.alters || k.names || slices.ContainsFunc(broadKeys, has) || e.Subject.names == nil
+	k.alters = k.alters || k.names || slices.ContainsFunc(broadKeys, has) || e.Subject.isWidespread()
 	k.isIndirect = slices.ContainsFunc(indirectKeys, has)
 	isInside := func(name string) bool {
 		_, within := e.tree.Within(folder, name)
@@ -208,5 +208,5 @@ func (e *expansion) addChanges(k *kustomization, folder string, n document.Node)
 	} else if address().MatchString(text) && n.Key() != "repo" {
 		k.isRemote, k.alters = true, true
 	}
-	k.names = k.names || e.Subject.names != nil && e.Subject.names(text)
+	k.names = k.names || !e.Subject.isWidespread() && e.Subject.names(text)
 }

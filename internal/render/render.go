@@ -43,9 +43,12 @@ type Subject struct {
 	name string
 	// shows is true of a text that defines it.
 	shows func(text string) bool
-	// names is true of a patch that may change it. If it is nil, any kustomization may.
+	// names is true of a patch that may change it. It is nil for a widespread subject.
 	names func(text string) bool
 }
+
+// isWidespread is true of a subject that any chart may hold and any patch may change, as pods are.
+func (s Subject) isWidespread() bool { return s.names == nil }
 
 var (
 	nodeKind  = document.Pattern(`\bkind"?: *["']?(NodePool|(EC2)?NodeClass|NodeOverlay|Provisioner|ClusterConfig|NodeConfig|InstanceGroup|Cluster)\b`)

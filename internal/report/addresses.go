@@ -7,9 +7,9 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/nodesize/nodesize/internal/app"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/nodeconfig"
 )
 
@@ -64,13 +64,13 @@ func WritePools(w io.Writer, v View, pools iter.Seq[app.Pool], summary *app.Addr
 		figures: []figure[pool]{
 			{title: "PODS", text: whole, value: func(p *pool) int64 { return int64(p.Pods) }},
 			{title: "ENIS", text: whole, value: func(p *pool) int64 { return int64(p.ENIs) }},
-			{title: "PREFIXES", text: CountOrNone[int64], value: func(p *pool) int64 { return int64(p.Prefixes) }},
+			{title: "PREFIXES", text: countOrNone[int64], value: func(p *pool) int64 { return int64(p.Prefixes) }},
 			{
 				title: "ADDRESSES", least: "fewest addresses", most: "most addresses", text: whole,
 				value: func(p *pool) int64 { return int64(p.SubnetAddresses) },
 			},
 			{
-				title: "PODS-WITHOUT", most: "most pods without an address", text: CountOrNone[int64],
+				title: "PODS-WITHOUT", most: "most pods without an address", text: countOrNone[int64],
 				value: func(p *pool) int64 { return int64(p.PodsWithoutAddress) },
 			},
 		},
@@ -89,9 +89,9 @@ func poolList(pools iter.Seq[app.Pool]) List[app.Pool] {
 			{Title: "TYPE", Cell: instanceType},
 			{Title: "PODS", Cell: pods},
 			{Title: "ENIS", Cell: enis},
-			{Title: "PREFIXES", Optional: true, Cell: func(p *app.Pool) string { return CountOrNone(p.Prefixes) }},
+			{Title: "PREFIXES", Optional: true, Cell: func(p *app.Pool) string { return countOrNone(p.Prefixes) }},
 			{Title: "ADDRESSES", Cell: addresses},
-			{Title: "PODS-WITHOUT", Optional: true, Cell: func(p *app.Pool) string { return CountOrNone(p.PodsWithoutAddress) }},
+			{Title: "PODS-WITHOUT", Optional: true, Cell: func(p *app.Pool) string { return countOrNone(p.PodsWithoutAddress) }},
 		},
 		CSV: []Column[app.Pool]{
 			{Title: "instanceType", Cell: instanceType},
@@ -143,12 +143,6 @@ func subnetAddresses(subnets []app.Subnet) List[app.Subnet] {
 		{Title: "AT-MIN", Spare: 3, Cell: func(s *app.Subnet) string { return fromEmpty(s.Min) }},
 		{Title: "AT-DESIRED", Cell: func(s *app.Subnet) string { return fromEmpty(s.Desired) }},
 		{Title: "AT-MAX", Cell: func(s *app.Subnet) string { return fromEmpty(s.Max) }},
-		{Title: "GROUPS", Elides: true, Spare: 1, Cell: func(s *app.Subnet) string {
-			const most = 4
-			if more := len(s.GroupLabels) - most; more > 0 {
-				return fmt.Sprintf("%s and %d more", strings.Join(s.GroupLabels[:most], ", "), more)
-			}
-			return strings.Join(s.GroupLabels, ", ")
-		}},
+		{Title: "GROUPS", Elides: true, Spare: 1, Cell: func(s *app.Subnet) string { return spelling.First(s.GroupLabels, 4) }},
 	}}
 }

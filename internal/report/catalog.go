@@ -20,10 +20,10 @@ func Catalog(catalog *instanceinfo.Catalog, infos []instanceinfo.InstanceInfo) L
 		r.CSV = append(r.CSV, Column[row]{Title: key, Cell: cell})
 	}
 	add("TYPE", "instanceType", func(i *row) string { return i.InstanceType })
-	add("ENIS", "defaultMaxENIs", func(i *row) string { return CountOrNone(i.DefaultMaxENIs) })
-	add("IPS-PER-ENI", "ipv4AddressesPerInterface", func(i *row) string { return CountOrNone(i.IPv4AddressesPerInterface) })
-	add("VCPUS", "vcpus", func(i *row) string { return CountOrNone(i.VCPUs) })
-	add("MEMORY-MIB", "memoryMiB", func(i *row) string { return CountOrNone(i.MemoryMiB) })
+	add("ENIS", "defaultMaxENIs", func(i *row) string { return countOrNone(i.DefaultMaxENIs) })
+	add("IPS-PER-ENI", "ipv4AddressesPerInterface", func(i *row) string { return countOrNone(i.IPv4AddressesPerInterface) })
+	add("VCPUS", "vcpus", func(i *row) string { return countOrNone(i.VCPUs) })
+	add("MEMORY-MIB", "memoryMiB", func(i *row) string { return countOrNone(i.MemoryMiB) })
 	add("ARCH", "architecture", func(i *row) string { return string(i.Architecture) })
 	add("MAKER", "cpuManufacturer", func(i *row) string { return i.CPUManufacturer })
 	add("HOST", "host", func(i *row) string {
@@ -32,13 +32,13 @@ func Catalog(catalog *instanceinfo.Catalog, infos []instanceinfo.InstanceInfo) L
 		}
 		return string(i.Hypervisor)
 	})
-	add("STORE-GB", "instanceStorageGB", func(i *row) string { return CountOrNone(i.InstanceStorageGB) })
+	add("STORE-GB", "instanceStorageGB", func(i *row) string { return countOrNone(i.InstanceStorageGB) })
 	add("ACCELERATORS", "accelerators", func(i *row) string {
-		return strings.TrimSpace(CountOrNone(i.GPUs+i.NeuronDevices+i.OtherAccelerators) + " " + i.AcceleratorName)
+		return strings.TrimSpace(countOrNone(i.GPUs+i.NeuronDevices+i.OtherAccelerators) + " " + i.AcceleratorName)
 	})
-	add("EFA", "efaInterfaces", func(i *row) string { return CountOrNone(i.EFAInterfaces) })
-	add("BRANCH-ENIS", "branchENIs", func(i *row) string { return CountOrNone(i.BranchENIs) })
-	add("EBS-LIMIT", "ebsAttachments", func(i *row) string { return CountOrNone(i.EBSAttachments) })
+	add("EFA", "efaInterfaces", func(i *row) string { return countOrNone(i.EFAInterfaces) })
+	add("BRANCH-ENIS", "branchENIs", func(i *row) string { return countOrNone(i.BranchENIs) })
+	add("EBS-LIMIT", "ebsAttachments", func(i *row) string { return countOrNone(i.EBSAttachments) })
 	add("MEASURED", "measuredMemory", func(i *row) string {
 		if i.MeasuredMemoryKiB == 0 {
 			return ""

@@ -36,10 +36,7 @@ type SettingRow struct {
 	finding.Location
 }
 
-// ForChanges returns the formats of `diff`.
-func ForChanges() []Format { return []Format{Table, Wide, JSON, YAML, Markdown} }
-
-// WriteChanges writes the answer of `diff` in one of the formats of [ForChanges].
+// WriteChanges writes the answer of `diff` in one of the formats of [ForPages].
 func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange]) error {
 	write := formats()[f].section
 	if write == nil {

@@ -28,13 +28,6 @@ func monthlyCostOf(c *app.GroupChange) *MonthlyCost {
 	return &MonthlyCost{inCents(c.CostBefore), inCents(c.CostAfter)}
 }
 
-func signedMonthly(dollarsPerHour float64) string {
-	if dollarsPerHour < 0 {
-		return "-" + monthly(-dollarsPerHour)
-	}
-	return "+" + monthly(dollarsPerHour)
-}
-
 // describeCost returns "" if the cost stays, or is not known.
 func describeCost(c *app.GroupChange) string {
 	before, after := c.CostBefore, c.CostAfter
@@ -97,29 +90,4 @@ func (b *bill) text(f Format) string {
 		total = strings.ReplaceAll(total, "$", `\$`)
 	}
 	return "\nIn all: " + total + ".\n" + describePrices(b.prices, b.spot, f) + "\n"
-}
-
-// describePrices says where a page's figures are from, and how they treat any spot nodes.
-func describePrices(prices []instanceinfo.PriceSource, hasSpot bool, f Format) string {
-	sources := strings.Join(priceSources(prices), " and ")
-	if f == Markdown {
-		sources = MarkdownText(sources)
-	}
-	text := fmt.Sprintf("Figures are %s, at %d hours a month.", Printable(sources), hoursPerMonth)
-	isOnDemand := func(s instanceinfo.PriceSource) bool { return strings.Contains(s.Kind, "on-demand") }
-	switch {
-	case hasSpot && slices.ContainsFunc(prices, isOnDemand):
-		text += "\nSpot is priced as on-demand."
-	case hasSpot:
-		text += "\nSpot and on-demand are priced alike."
-	}
-	return text
-}
-
-func priceSources(prices []instanceinfo.PriceSource) []string {
-	sources := []string{}
-	for _, source := range prices {
-		sources = append(sources, source.String())
-	}
-	return sources
 }

@@ -59,7 +59,8 @@ func sectionOf(c *app.GroupChange, f Format) section {
 	}
 	if cost := describeCost(c); cost != "" {
 		s.causes = append(s.causes, cause{name: "cost a month", change: cost})
-		s.cost = signedMonthly(c.CostAfter.USDPerHour*float64(c.CostAfter.Desired)-c.CostBefore.USDPerHour*float64(c.CostBefore.Desired)) + " a month"
+		atDesired := func(c *app.Cost) float64 { return c.USDPerHour * float64(c.Desired) }
+		s.cost = signedMonthly(atDesired(c.CostAfter)-atDesired(c.CostBefore)) + " a month"
 	}
 	if len(nodes) > maxShownTypes && f != Wide {
 		s.remark = describeRest(nodes)

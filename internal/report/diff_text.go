@@ -49,7 +49,7 @@ func (s section) text(columns int) string {
 
 func aligned(table [][]string) string {
 	var out strings.Builder
-	_ = WriteAligned(&out, table) // a Builder never fails
+	_ = writeAligned(&out, table) // a Builder never fails
 	return out.String()
 }
 

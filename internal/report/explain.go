@@ -39,7 +39,7 @@ func WriteExplanations(w io.Writer, nodes iter.Seq[app.Node]) error {
 				lines = append(lines, []string{"", "", "", "beats " + Printable(lost)})
 			}
 		}
-		if err := WriteAligned(w, lines); err != nil {
+		if err := writeAligned(w, lines); err != nil {
 			return err
 		}
 		writeMemoryBar(w, &n.Node)

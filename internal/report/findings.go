@@ -36,7 +36,7 @@ func (r Findings) Write(w io.Writer, f Format) error {
 		{Title: "severity", Cell: func(f *row) string { return f.Severity.String() }},
 		{Title: "id", Cell: func(f *row) string { return string(f.ID) }},
 		{Title: "file", Cell: func(f *row) string { return f.File }},
-		{Title: "line", Cell: func(f *row) string { return CountOrNone(f.Line) }},
+		{Title: "line", Cell: func(f *row) string { return countOrNone(f.Line) }},
 		{Title: "path", Cell: func(f *row) string { return f.Path }},
 		{Title: "group", Cell: func(f *row) string { return f.Group }},
 		{Title: "instanceType", Cell: func(f *row) string { return f.InstanceType }},
@@ -92,14 +92,6 @@ func Counted(t engine.Tally) string {
 		return "no findings"
 	}
 	return fmt.Sprintf("%s (%s)", Plural(t.Errors+t.Warnings+t.Infos, "finding"), strings.Join(parts, ", "))
-}
-
-// Plural returns "1 file" or "2 files".
-func Plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
 }
 
 // also names the types or nodes that a folded finding stands for.

@@ -101,7 +101,7 @@ func (l Layout) choose(entries []*entry) (shown []*entry, hidden engine.Tally) {
 		}
 	}
 	for _, e := range entries[count:] {
-		hidden.AddEach(e.Severity, 1+len(e.repeats))
+		hidden.Add(e.Severity, 1+len(e.repeats))
 	}
 	return entries[:count], hidden
 }

@@ -52,7 +52,7 @@ func fitList(ranking *app.Ranking) List[app.Fit] {
 	pods := func(f *app.Fit) string { return strconv.Itoa(f.Pods) }
 	limit := func(f *app.Fit) string { return string(f.LimitedBy) }
 	idleCPU := func(f *app.Fit) string { return quantity.Millicores(f.Idle.CPUMilli) }
-	idleGPUs := func(f *app.Fit) string { return CountOrNone(f.Idle.GPUs) }
+	idleGPUs := func(f *app.Fit) string { return countOrNone(f.Idle.GPUs) }
 	return List[app.Fit]{
 		Rows:   ranking.Fits,
 		Record: func(f *app.Fit) any { return fitRow(f, ranking.GPUResource) },
@@ -114,17 +114,6 @@ func priceSource(f *app.Fit) string {
 		return ""
 	}
 	return f.PriceSource.String()
-}
-
-// dollars prints nothing for an unknown price, and never rounds a known one to 0.
-func dollars(amount float64, decimals int) string {
-	if amount == 0 {
-		return ""
-	}
-	if decimals >= 0 && amount < math.Pow10(-decimals) {
-		return fmt.Sprintf("%.1e", amount)
-	}
-	return strconv.FormatFloat(amount, 'f', decimals, 64)
 }
 
 // usdPerPodHour drops the last digits of a division, which are noise.

@@ -14,7 +14,7 @@ func writeMarkdownTable(w io.Writer, lines [][]string) error {
 		row := "|"
 		for _, cell := range cells {
 			// A table is cut at its bars before code spans are read.
-			row += " " + strings.ReplaceAll(MarkdownText(cell), "|", `\|`) + " |"
+			row += " " + strings.ReplaceAll(markdownText(cell), "|", `\|`) + " |"
 		}
 		if i == 0 {
 			row += "\n|" + strings.Repeat("---|", len(cells))
@@ -28,12 +28,12 @@ func writeMarkdownTable(w io.Writer, lines [][]string) error {
 
 func writeMarkdownSection(w io.Writer, s section) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "### %s%s\n", MarkdownText(s.title), inBrackets(s.state))
+	fmt.Fprintf(&out, "### %s%s\n", markdownText(s.title), inBrackets(s.state))
 	if s.causes != nil {
 		out.WriteString("\n")
 	}
 	for _, c := range s.causes {
-		fmt.Fprintf(&out, "- **%s**: %s%s\n", MarkdownText(c.name), MarkdownText(c.change), inBrackets(MarkdownText(c.where)))
+		fmt.Fprintf(&out, "- **%s**: %s%s\n", markdownText(c.name), markdownText(c.change), inBrackets(markdownText(c.where)))
 	}
 	if s.table != nil {
 		out.WriteString("\n")
@@ -46,13 +46,13 @@ func writeMarkdownSection(w io.Writer, s section) error {
 		out.WriteString("\n")
 	}
 	for _, f := range s.appear {
-		fmt.Fprintf(&out, "- **New %s** `%s`: %s%s\n", f.Severity, f.ID, MarkdownText(f.Summary), also(f))
+		fmt.Fprintf(&out, "- **New %s** `%s`: %s%s\n", f.Severity, f.ID, markdownText(f.Summary), also(f))
 		for _, line := range remedyLines(f.Finding) {
-			fmt.Fprintf(&out, "  <br>%s\n", MarkdownText(line))
+			fmt.Fprintf(&out, "  <br>%s\n", markdownText(line))
 		}
 	}
 	for _, f := range s.gone {
-		fmt.Fprintf(&out, "- **Gone**: %s `%s`: %s%s\n", f.Severity, f.ID, MarkdownText(f.Summary), also(f))
+		fmt.Fprintf(&out, "- **Gone**: %s `%s`: %s%s\n", f.Severity, f.ID, markdownText(f.Summary), also(f))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -66,9 +66,9 @@ var (
 	backticks = regexp.MustCompile("`+")
 )
 
-// MarkdownText returns text that reads as itself in the middle of a line. What could be markup goes in a code span,
+// markdownText returns text that reads as itself in the middle of a line. What could be markup goes in a code span,
 // since backslashes do not stop GitHub from making links and mentions.
-func MarkdownText(text string) string {
+func markdownText(text string) string {
 	text = Printable(text)
 	if plainText.MatchString(text) && !linked.MatchString(text) {
 		return text

@@ -102,7 +102,7 @@ func nodeColumns() []Column[app.Node] {
 	return []Column[node]{
 		{Title: "GROUP", Optional: true, Elides: true, Cell: func(n *node) string { return n.GroupLabel }},
 		{Title: "TYPE", Cell: func(n *node) string { return n.Instance.InstanceType }},
-		{Title: "VCPU", Spare: 2, Cell: func(n *node) string { return cmp.Or(CountOrNone(n.Instance.VCPUs), unknownCell) }},
+		{Title: "VCPU", Spare: 2, Cell: func(n *node) string { return cmp.Or(countOrNone(n.Instance.VCPUs), unknownCell) }},
 		{Title: "MEMORY", Spare: 3, Cell: func(n *node) string {
 			if mib := n.Instance.MemoryMiB; mib > 0 {
 				return fmt.Sprintf("%.5gGi", float64(mib)/1024)

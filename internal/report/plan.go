@@ -46,9 +46,6 @@ type PlanNodes struct {
 	Pods map[string]int `json:"pods"`
 }
 
-// ForPlans returns the formats of `plan`.
-func ForPlans() []Format { return []Format{Table, Wide, JSON, YAML, Markdown} }
-
 // WritePlan writes a fleet. The formats for a terminal leave out the findings, and [Table] tries to keep to that many lines.
 func WritePlan(w io.Writer, format Format, f *app.Fleet, lines int) error {
 	if format.ForPeople() {

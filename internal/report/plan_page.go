@@ -17,8 +17,6 @@ import (
 	"github.com/nodesize/nodesize/plan"
 )
 
-const hoursPerMonth = 730
-
 // planPage is a fleet for people, as a terminal's screen or as Markdown.
 type planPage struct {
 	*app.Fleet
@@ -76,15 +74,6 @@ func (p *planPage) say(format string, operands ...any) {
 	default:
 		fmt.Fprintln(p, text)
 	}
-}
-
-// usd prints about four digits, and at least the cents.
-func usd(dollars float64) string {
-	return "$" + strconv.FormatFloat(dollars, 'f', min(4, max(2, 3-int(math.Floor(math.Log10(dollars+1e-9))))), 64)
-}
-
-func monthly(dollarsPerHour float64) string {
-	return fmt.Sprintf("$%.0f", dollarsPerHour*hoursPerMonth)
 }
 
 // heading starts a part.

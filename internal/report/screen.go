@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -109,7 +108,7 @@ func (g grid) writeFitted(w io.Writer) error {
 			}
 		}
 	}
-	err := WriteAligned(w, g.lines(rows, shown))
+	err := writeAligned(w, g.lines(rows, shown))
 	switch {
 	case err != nil:
 	case g.isSummary && moreRows > 0:
@@ -154,37 +153,4 @@ func (g grid) fit(rows [][]string, columns []int) (shown, widths []int) {
 			return columns, widths
 		}
 	}
-}
-
-// elided cuts out the middle, since names tend to differ at their ends.
-func elided(name string, width int) string {
-	runes := []rune(name)
-	if len(runes) <= width {
-		return name
-	}
-	head := (width - 1) / 2
-	return string(runes[:head]) + "…" + string(runes[len(runes)-(width-1-head):])
-}
-
-// words keeps a command in back quotes whole, so that it can be copied.
-var words = regexp.MustCompile("(?:`[^`]*`|[^ ])+")
-
-// Wrap breaks one line of text at spaces, into lines of at most width columns, or not at all for 0.
-// All but the first start with indent. A word that is too long gets a line of its own.
-func Wrap(text string, width int, indent string) string {
-	if width == 0 || utf8.RuneCountInString(text) <= width {
-		return text
-	}
-	var out strings.Builder
-	column, end := 0, 0
-	for _, at := range words.FindAllStringIndex(text, -1) {
-		piece := text[end:at[1]]
-		if end > 0 && column+utf8.RuneCountInString(piece) > width {
-			out.WriteString("\n")
-			column, piece = 0, indent+text[at[0]:at[1]]
-		}
-		out.WriteString(piece)
-		column, end = column+utf8.RuneCountInString(piece), at[1]
-	}
-	return out.String()
 }

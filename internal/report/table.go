@@ -73,18 +73,18 @@ func writePages(w io.Writer, g grid, write func(io.Writer, [][]string) error) er
 func writeWide(w io.Writer, l list) error {
 	g := l.rounded()
 	if !g.noHeaders {
-		return writePages(w, g, WriteAligned)
+		return writePages(w, g, writeAligned)
 	}
 	for lines := range g.pages() {
-		if err := WriteAligned(w, lines[1:]); err != nil {
+		if err := writeAligned(w, lines[1:]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// WriteAligned writes lines of cells, which must be [Printable], in columns.
-func WriteAligned(w io.Writer, lines [][]string) error {
+// writeAligned writes lines of cells, which must be [Printable], in columns.
+func writeAligned(w io.Writer, lines [][]string) error {
 	aligned := tabwriter.NewWriter(w, 0, 0, columnGap, ' ', 0)
 	for _, cells := range lines {
 		if _, err := io.WriteString(aligned, strings.Join(cells, "\t")+"\n"); err != nil {
@@ -92,12 +92,4 @@ func WriteAligned(w io.Writer, lines [][]string) error {
 		}
 	}
 	return aligned.Flush()
-}
-
-// inBrackets returns nothing for no text.
-func inBrackets(text string) string {
-	if text == "" {
-		return ""
-	}
-	return " (" + text + ")"
 }

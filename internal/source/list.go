@@ -113,7 +113,7 @@ func (l *lister) addFolder(ctx context.Context, folder string, in *ignores) erro
 	if l.met += len(entries); l.met > maxEntries {
 		return fmt.Errorf("more than the limit of %d files and folders in all; name the folders that matter", maxEntries)
 	}
-	if l.followsGit && folder != l.under && slices.ContainsFunc(entries, isGits) {
+	if l.followsGit && folder != l.under && slices.ContainsFunc(entries, isGitFile) {
 		in = in.enter(l.Tree.FS, l.Tree.Path(folder))
 	}
 	for _, entry := range entries {
@@ -137,7 +137,7 @@ func (l *lister) addFolder(ctx context.Context, folder string, in *ignores) erro
 	return nil
 }
 
-func isGits(entry fs.DirEntry) bool { return entry.Name() == ".git" || entry.Name() == ".gitignore" }
+func isGitFile(entry fs.DirEntry) bool { return entry.Name() == ".git" || entry.Name() == ".gitignore" }
 
 // addLink follows no link to a folder, which could lead in a circle or over the whole disk.
 // It leaves out links to nothing, to devices and pipes, and to the kernel's files, which have no size.

@@ -67,10 +67,12 @@ func distance(a, b string) int {
 }
 
 // FirstFew lists up to five names, and counts the rest.
-func FirstFew(names []string) string {
-	const few = 5
-	if len(names) <= few {
+func FirstFew(names []string) string { return First(names, 5) }
+
+// First lists up to that many names, and counts the rest.
+func First(names []string, most int) string {
+	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
@@ -129,4 +130,9 @@ func (s Source) inflate() (string, error) {
 		return "", ErrTooLarge
 	}
 	return string(inflated), err
+}
+
+// Mentions reports whether a text holds any of the words, which is far quicker to find out than whether a [Pattern] matches.
+func Mentions(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }

@@ -26,12 +26,8 @@ var kubernetesSigns = []string{"EKS", "eks", "Eks", "kube", "Kube", "k8s", "karp
 func Reader() model.Reader {
 	hasResource := document.Pattern(`Type\\?["']?\s*:\s*\\?["']?(AWS|AWSQS|Custom)::`)
 	return model.Reader{ReadDocument: read, Mentions: func(text string) bool {
-		return strings.Contains(text, "Resources") && containsAny(text, kubernetesSigns) && hasResource().MatchString(text)
+		return strings.Contains(text, "Resources") && document.Mentions(text, kubernetesSigns...) && hasResource().MatchString(text)
 	}}
-}
-
-func containsAny(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // stack is one template on its way into the model. Its maps are by logical id.

@@ -158,6 +158,6 @@ func objectsIn(s *model.Scope, manifest document.Node) []document.Node {
 
 // mentions looks for any of the words in every key and text beneath a value.
 func mentions(v value, words []string) bool {
-	return containsAny(v.Key, words) || containsAny(v.Text, words) ||
+	return document.Mentions(v.Key, words...) || document.Mentions(v.Text, words...) ||
 		slices.ContainsFunc(v.Children, func(child value) bool { return mentions(child, words) })
 }

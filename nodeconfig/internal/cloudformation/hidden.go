@@ -32,7 +32,7 @@ func (s *stack) reportHidden(template document.Node, hasNodes bool) (reported bo
 	}
 	transforms := template.Get("Transform")
 	for _, n := range append(transforms.Items(), transforms) {
-		if n.Present() && n.Kind() != document.List && !containsAny(n.Text(), harmlessTransforms) {
+		if n.Present() && n.Kind() != document.List && !document.Mentions(n.Text(), harmlessTransforms...) {
 			report(n, hasNodes, "The transform is not run", processedTemplate)
 		}
 	}

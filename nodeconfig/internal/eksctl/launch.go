@@ -29,7 +29,7 @@ type launch struct {
 }
 
 func (g *group) prepare(into *model.Launch) {
-	l := launch{into, g.node, g.managed, platform.OSNamed(string(into.Settings.OS))}
+	l := launch{into, g.node, g.managed, platform.OSNamed(into.Settings.OS)}
 	if g.selector != nil {
 		g.selector.apply(into)
 	}

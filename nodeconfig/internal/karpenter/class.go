@@ -74,7 +74,7 @@ func (c *class) prepare(l *model.Launch) {
 	if c.isBeta && l.TemplateRef == nil && !l.Unsized {
 		l.Stop(finding.NotSized.At(c.At, "A class of the API v1beta1 is sized only with a pool, which holds the kubelet's settings").As(finding.Info))
 	}
-	os := platform.OSNamed(string(l.Settings.OS))
+	os := platform.OSNamed(l.Settings.OS)
 	if os == nil {
 		if c.Image.Origin == model.Custom && !l.Unsized {
 			l.Stop(finding.NotSized.At(c.Image.At,

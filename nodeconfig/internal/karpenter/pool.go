@@ -59,7 +59,7 @@ func readPool(object document.Node) *model.Group {
 }
 
 func (p *pool) useLabelsOf(launcher nodesize.Launcher) {
-	p.labelPrefix = platform.LauncherNamed(string(launcher)).LabelPrefix
+	p.labelPrefix = platform.LauncherNamed(launcher).LabelPrefix
 	p.instanceLabel = p.labelPrefix + "instance-"
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/nodelabels"
 	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
@@ -93,7 +94,7 @@ func (p *pool) readOnlyValue(key model.Value[string], value string) {
 	if !p.mayDescribeType(key.Value) {
 		p.Labels[key.Value] = value
 	}
-	if key.Value == "karpenter.sh/capacity-type" && value == "reserved" {
+	if key.Value == nodelabels.PoolCapacityType && value == "reserved" {
 		p.Add(finding.RequirementNotApplied.At(key.At, "The pool launches only the types of its capacity reservations, which may be fewer than are listed"))
 	}
 }

@@ -62,7 +62,7 @@ func (p *pool) matching(l *model.Launch, candidates []model.Candidate, applied [
 		return nil, none.At(p.TypesAt, "No instance type that meets the requirements has the network interfaces or the hypervisor that the class needs").
 			Advise("Loosen them")
 	}
-	launcher := platform.LauncherNamed(string(l.Settings.Launcher))
+	launcher := platform.LauncherNamed(l.Settings.Launcher)
 	if leavesNone(func(i int) bool { return launcher.Skips(&candidates[i].Info) }) {
 		return nil, none.At(p.TypesAt, "By AWS's guide, %s launches %s. The pool allows no other", launcher.Title, platform.SmallTypes).
 			As(finding.Warning).Advise("Allow larger types")
@@ -76,7 +76,7 @@ func (p *pool) matching(l *model.Launch, candidates []model.Candidate, applied [
 
 // keepNamed keeps the file's order, and the unknown names, which sizing reports.
 func keepNamed(l *model.Launch, named []model.Value[string], candidates []model.Candidate, matches []string) []model.Value[string] {
-	launcher := platform.LauncherNamed(string(l.Settings.Launcher))
+	launcher := platform.LauncherNamed(l.Settings.Launcher)
 	return slices.DeleteFunc(named, func(name model.Value[string]) bool {
 		i := slices.IndexFunc(candidates, func(c model.Candidate) bool { return strings.EqualFold(c.Info.InstanceType, name.Value) })
 		if i >= 0 && len(matches) > 0 && launcher.Skips(&candidates[i].Info) {

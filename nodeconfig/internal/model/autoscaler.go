@@ -63,7 +63,7 @@ func (l *Launch) compareTypes(first, other instanceinfo.InstanceInfo, at finding
 	}{
 		{"cpu", "vCPUs", int64(first.VCPUs), int64(other.VCPUs)},
 		{"memory", "MiB of memory", first.MemoryMiB, other.MemoryMiB},
-		{"nvidia.com/gpu", "GPUs", int64(first.GPUs), int64(other.GPUs)},
+		{platform.NVIDIAGPU, "GPUs", int64(first.GPUs), int64(other.GPUs)},
 	} {
 		mispredicts := func(outcome string) finding.Finding {
 			return finding.AutoscalerMispredicts.At(at, premise+"%s", first.InstanceType, other.InstanceType, r.actual, r.unit, r.expected, outcome).

@@ -56,7 +56,7 @@ func (c *Catalog) Candidates(os nodesize.OS, launcher nodesize.Launcher) []Candi
 			set := n.Labels()
 			// To a requirement, bare metal has this label, with no value.
 			if info.BareMetal {
-				set[platform.LauncherNamed(string(launcher)).LabelPrefix+"instance-hypervisor"] = ""
+				set[platform.LauncherNamed(launcher).LabelPrefix+"instance-hypervisor"] = ""
 			}
 			c.candidates[choice] = append(c.candidates[choice], Candidate{info, set, hasImage})
 		}

@@ -59,12 +59,12 @@ func (l *Launch) chooseOS() nodesize.OS {
 		}
 		return l.override.OS
 	}
-	if launcher := platform.LauncherNamed(string(l.Settings.Launcher)); launcher != nil && launcher.OS != "" {
+	if launcher := platform.LauncherNamed(l.Settings.Launcher); launcher != nil && launcher.OS != "" {
 		return nodesize.OS(launcher.OS)
 	}
 	image, shown := &l.Template.Image, l.Template.UserData.OS
 	switch {
-	case image.Ubuntu, platform.OSOf(shown).RunsBootstrapScript && image.hasOtherRoot(platform.OSNamed(string(shown))):
+	case image.Ubuntu, platform.OSOf(shown).RunsBootstrapScript && image.hasOtherRoot(platform.OSNamed(shown)):
 		return ""
 	case l.OS.State == Set && (image.Origin == ByLauncher || image.OS.State != Set && shown == ""):
 		return l.OS.Value
@@ -104,7 +104,7 @@ func (l *Launch) takeDefaultImage() nodesize.OS {
 
 // applyImage decides, once for all formats, what an image of the user's choice switches off.
 func (l *Launch) applyImage() {
-	image, os := &l.Template.Image, platform.OSNamed(string(l.Settings.OS))
+	image, os := &l.Template.Image, platform.OSNamed(l.Settings.OS)
 	// A managed group merges nothing into a template with any image id, even that of a stock image.
 	l.Settings.CustomImage = image.Origin == Custom || image.Origin != ByLauncher && l.launcher().MergesUserData
 	if image.Origin != ByLauncher || os == nil {

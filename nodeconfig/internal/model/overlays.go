@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 )
 
 // Overlay is one resource of a NodeOverlay, which changes what Karpenter expects and not the node.
@@ -46,7 +47,7 @@ func (l *Launch) applyOverlays(o overlays) {
 	l.keepOverlays(o.index.find(anyName+l.Name, l.At.File), o.index.find(anyName, l.At.File))
 	var changed []corev1.ResourceName
 	if s.GPUSharing.Slices > 1 {
-		changed = append(changed, "nvidia.com/gpu", "nvidia.com/gpu.shared")
+		changed = append(changed, platform.NVIDIAGPU, platform.SharedNVIDIAGPU)
 	}
 	for _, pages := range s.Hugepages {
 		changed = append(changed, corev1.ResourceName(corev1.ResourceHugePagesPrefix+resource.NewQuantity(pages.PageBytes, resource.BinarySI).String()))

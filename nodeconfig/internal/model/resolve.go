@@ -167,7 +167,7 @@ func (l *Launch) checkMerge() {
 
 // Title names an OS within a sentence.
 func Title(os nodesize.OS) string {
-	if row := platform.OSNamed(string(os)); row != nil {
+	if row := platform.OSNamed(os); row != nil {
 		return row.Title
 	}
 	return "another system"

@@ -62,8 +62,8 @@ func TaintOf(key, text string) corev1.Taint {
 
 // The capacity types of a group that has spot instances: only those, or on-demand ones too.
 const (
-	Spot        = "SPOT"
-	SpotInParts = "MIXED"
+	Spot          = "SPOT"
+	mixedCapacity = "MIXED"
 )
 
 // CapacityTypeOf reads an autoscaling group's distribution of instances. It is "" if all are on demand.
@@ -75,5 +75,5 @@ func CapacityTypeOf(onDemandBase, onDemandPercentage document.Node) string {
 	case percentage == 0 && base == 0:
 		return Spot
 	}
-	return SpotInParts
+	return mixedCapacity
 }

@@ -17,7 +17,7 @@ func (v Volume) IsDevice(device string) bool {
 
 // applyVolumes decides, once for all formats, which volume holds the pods.
 func (l *Launch) applyVolumes() {
-	os, volumes := platform.OSNamed(string(l.Settings.OS)), l.Template.Volumes
+	os, volumes := platform.OSNamed(l.Settings.OS), l.Template.Volumes
 	l.Settings.VolumeBytes = l.DiskBytes.Value
 	l.reportSpareRoot()
 	if os == nil || l.Unsized {
@@ -69,7 +69,7 @@ func (t *LaunchTemplate) extraVolumes(os *platform.OS) (count int) {
 
 // reportSpareRoot reports a mapping that was meant for Amazon Linux's root device, on an image that has another.
 func (l *Launch) reportSpareRoot() {
-	t, usual := &l.Template, platform.OSNamed(string(nodesize.AL2023))
+	t, usual := &l.Template, platform.OSNamed(nodesize.AL2023)
 	maps := func(device string) bool {
 		return slices.ContainsFunc(t.Volumes, func(v Volume) bool { return v.IsDevice(device) })
 	}
@@ -83,7 +83,7 @@ func (l *Launch) reportSpareRoot() {
 func (l *Launch) reportNoPodVolume(os *platform.OS) {
 	t := &l.Template
 	sized := slices.DeleteFunc(slices.Clone(t.Volumes), func(v Volume) bool { return v.Bytes.State == Unset })
-	if len(sized) == 0 || l.Settings.RAID0 || t.Image.hasOtherRoot(platform.OSNamed(string(l.Settings.OS))) {
+	if len(sized) == 0 || l.Settings.RAID0 || t.Image.hasOtherRoot(platform.OSNamed(l.Settings.OS)) {
 		return
 	}
 	if rootIsUnknown := t.Image.Origin >= Named && t.Image.RootDevice == "" && os.PodDevice == os.RootDevice; rootIsUnknown {
