@@ -58,7 +58,7 @@ type environment struct {
 }
 
 func (s *sourceReader) indexVariableFiles() {
-	s.byHome, s.baseNames, s.outside = map[string][]*variableFile{}, map[string]bool{}, map[outsideKey][]*variableFile{}
+	s.byHome, s.baseNames, s.strays = map[string][]*variableFile{}, map[string]bool{}, map[strayKey][]*variableFile{}
 	for name, f := range s.folders {
 		s.baseNames[filepath.Base(name)] = s.baseNames[filepath.Base(name)] || f.makesAnything
 	}
@@ -73,30 +73,30 @@ func (s *sourceReader) indexVariableFiles() {
 	}
 }
 
-// folderNames returns the names of the folders that the file may be called after: its own name, and its folder's.
-func (v *variableFile) folderNames() []string {
+// namesakes returns the names of the folders that the file may be called after: its own name, and its folder's.
+func (v *variableFile) namesakes() []string {
 	return []string{v.stem(), filepath.Base(filepath.Dir(v.Name))}
 }
 
-// outsideKey finds the files that are in no root's folder: by a folder that they are named after, or else by a variable.
-type outsideKey struct{ folder, variable string }
+// strayKey finds the files that are in no root's folder: by a folder that they are named after, or else by a variable.
+type strayKey struct{ folder, variable string }
 
-// filesOutsideRoots returns those that may be for a root. The index keeps the time linear where both are many.
-func (s *sourceReader) filesOutsideRoots(files tfeval.Files, base string, config *tfeval.Config) []*variableFile {
+// strayFiles returns those that may be for a root. The index keeps the time linear where both are many.
+func (s *sourceReader) strayFiles(files tfeval.Files, base string, config *tfeval.Config) []*variableFile {
 	for _, v := range s.byHome[""] {
-		for _, name := range v.folderNames() {
-			s.outside[outsideKey{folder: name}] = append(s.outside[outsideKey{folder: name}], v)
+		for _, name := range v.namesakes() {
+			s.strays[strayKey{folder: name}] = append(s.strays[strayKey{folder: name}], v)
 		}
-		if !slices.ContainsFunc(v.folderNames(), func(name string) bool { return s.baseNames[name] }) {
+		if !slices.ContainsFunc(v.namesakes(), func(name string) bool { return s.baseNames[name] }) {
 			for _, name := range v.load(files).values.Names() {
-				s.outside[outsideKey{variable: name}] = append(s.outside[outsideKey{variable: name}], v)
+				s.strays[strayKey{variable: name}] = append(s.strays[strayKey{variable: name}], v)
 			}
 		}
 	}
 	delete(s.byHome, "")
-	found := slices.Clone(s.outside[outsideKey{folder: base}])
+	found := slices.Clone(s.strays[strayKey{folder: base}])
 	for name := range config.Variables() {
-		found = append(found, s.outside[outsideKey{variable: name}]...)
+		found = append(found, s.strays[strayKey{variable: name}]...)
 	}
 	slices.SortFunc(found, func(a, b *variableFile) int { return cmp.Compare(a.Name, b.Name) })
 	return slices.Compact(found)
@@ -109,8 +109,8 @@ func (s *sourceReader) fitting(root *folder, config *tfeval.Config) (automatic, 
 	files := filesOf(root.first)
 	base := filepath.Base(files.Absolute(root.name))
 	var first []*variableFile
-	for i, v := range slices.Concat(s.byHome[root.name], s.filesOutsideRoots(files, base, config)) {
-		isOwn, isNamed := i < len(s.byHome[root.name]), slices.Contains(v.folderNames(), base)
+	for i, v := range slices.Concat(s.byHome[root.name], s.strayFiles(files, base, config)) {
+		isOwn, isNamed := i < len(s.byHome[root.name]), slices.Contains(v.namesakes(), base)
 		names := v.load(files).values.Names()
 		all := len(names)
 		names = slices.DeleteFunc(names, func(name string) bool { return !config.Takes(name) })

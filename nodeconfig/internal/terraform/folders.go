@@ -34,7 +34,7 @@ type sourceReader struct {
 	// byHome holds the .tfvars files by the closest folder with source at or above them, or under "".
 	byHome    map[string][]*variableFile
 	baseNames map[string]bool
-	outside   map[outsideKey][]*variableFile
+	strays    map[strayKey][]*variableFile
 	// named holds the files that were asked for.
 	named []source.File
 
@@ -42,7 +42,7 @@ type sourceReader struct {
 	placeholders model.Placeholders
 	// declared says of each --var whether a root with nodes has it.
 	declared map[string]bool
-	readings []rootReading
+	readings []rooted
 	assigned map[string]*assignments
 	// said holds the findings of no group, without their paths.
 	said map[finding.Finding]bool
@@ -76,11 +76,11 @@ var (
 )
 
 func (f *folder) scan(text string) {
-	f.makesAnything = f.makesAnything || document.Mentions(text, `resource "`, `module "`, `"resource"`, `"module"`)
+	f.makesAnything = f.makesAnything || containsAny(text, `resource "`, `module "`, `"resource"`, `"module"`)
 	f.mayHaveNodes = f.mayHaveNodes ||
-		document.Mentions(text, "kubectl_manifest", "kubernetes_manifest", "arpenter", "eksctl", "aws-vpc-cni", "cilium", "tigera-operator", windowsSwitch) ||
-		document.Mentions(text, cniSign.words...) || document.Mentions(text, nodeSign.words...) && document.Mentions(text, "aws_instance", "aws_cloudformation_stack") ||
-		document.Mentions(text, "eks", "EKS", "aws_autoscaling_group", "aws_launch_", "spotinst", "r_groups", "node_groups") && nodeDeclarations().MatchString(text)
+		containsAny(text, "kubectl_manifest", "kubernetes_manifest", "arpenter", "eksctl", "aws-vpc-cni", "cilium", "tigera-operator", windowsSwitch) ||
+		containsAny(text, cniSign.words...) || containsAny(text, nodeSign.words...) && containsAny(text, "aws_instance", "aws_cloudformation_stack") ||
+		containsAny(text, "eks", "EKS", "aws_autoscaling_group", "aws_launch_", "spotinst", "r_groups", "node_groups") && nodeDeclarations().MatchString(text)
 	if !strings.Contains(text, "module") {
 		return
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -191,7 +193,7 @@ func (r *root) translate(b *builder, environment string) error {
 		reading.SetEnvironment(environment)
 		reading.Findings = slices.DeleteFunc(reading.Findings, r.isRepeat)
 		r.lacksValues = r.lacksValues || b.Lacking() != ""
-		r.readings = append(r.readings, rootReading{r.name, reading.Groups, reading.Templates})
+		r.readings = append(r.readings, rooted{r.name, reading.Groups, reading.Templates})
 		// A file that another reader has read stays that one's, unless it went into the model here.
 		translated := t.translatedFiles()
 		for name, src := range b.Read {
@@ -222,6 +224,48 @@ func (t *translation) hasNodes() bool {
 		slices.ContainsFunc(t.Groups, func(g *model.Group) bool { return !g.MayNotBeNodes || g.Template == nil })
 }
 
+// resolve prefers a copy that terraform init has installed, unless the call has since been changed to another module or version.
+func (r *root) resolve(from *tfeval.Config, path string, call tfeval.Call) tfeval.Callee {
+	name := filepath.Join(from.Folder, call.Source)
+	switch installed, isInstalled := r.installed[path]; {
+	case from == standIns()[""]:
+		return tfeval.Callee{Config: standIns()[filepath.Base(call.Source)]}
+	case call.IsLocal():
+	case isInstalled && isCurrent(installed, call):
+		name = installed.Dir
+	default:
+		return standInFor(call)
+	}
+	f := r.look(name, r.first)
+	if f.config, f.err = f.load(); f.err != nil {
+		return tfeval.Callee{Err: r.reportModule(f)}
+	} else if len(f.config.Sources) == 0 {
+		return tfeval.Callee{Err: errors.New("its folder has no .tf files")}
+	}
+	if _, isUsed := r.used[f.config.Sources[0].File]; !isUsed {
+		r.use(f.config.Sources...)
+	}
+	return tfeval.Callee{Config: f.config}
+}
+
+func isCurrent(installed tfeval.Installed, call tfeval.Call) bool {
+	_, ref, hasRef := strings.Cut(call.Source, "ref=")
+	if hasRef || installed.Version == "" {
+		return strings.Contains(installed.Source, ref)
+	}
+	release := newestAllowed(installed.Version, newestRelease)
+	isOutdated := eksModule().MatchString(call.Source) && release != 0 && newestAllowed(call.Version, release) != release
+	return strings.HasSuffix(strings.ToLower(installed.Source), strings.ToLower(call.Source)) && !isOutdated
+}
+
+// reportModule reports a module that cannot be read if it may have nodes, and returns why it cannot.
+func (r *root) reportModule(f *folder) error {
+	if r.leadsToNodes(f) {
+		_ = r.giveUp(&tfeval.FileError{At: placeOf(f.err), Err: f.err})
+	}
+	return f.err
+}
+
 // giveUp reports a fault at its file, or else at the root's first. One in a file that was named ends the run.
 func (r *root) giveUp(err error) error {
 	at := placeOf(err)
@@ -234,7 +278,7 @@ func (r *root) giveUp(err error) error {
 	}
 	file := at.File
 	if r.run.Fate(file) == "" {
-		file = r.representative()
+		file = r.standing()
 	}
 	if r.settlementOf(file).reason, r.hasNodes = reason, true; at.File == "" {
 		r.settlementOf(file).reason.File = file
@@ -246,4 +290,30 @@ func (r *root) giveUp(err error) error {
 	}
 	r.record()
 	return nil
+}
+
+// noFiles is the surroundings of a file that is in no tree.
+type noFiles struct{}
+
+var errNoTree = errors.New("it is not among the files that were given")
+
+func (noFiles) Open(string) (fs.File, error)          { return nil, errNoTree }
+func (noFiles) ReadDir(string) ([]fs.DirEntry, error) { return nil, errNoTree }
+func (noFiles) Absolute(name string) string           { return filepath.Join("/", name) }
+
+// anywhere opens a file that the caller has named.
+type anywhere struct{ *source.Tree }
+
+func (a anywhere) Open(name string) (fs.File, error) {
+	if _, err := a.Stat(name); err != nil {
+		return nil, err
+	}
+	return a.FS.Open(a.Path(name))
+}
+
+func filesOf(file source.File) tfeval.Files {
+	if source.TreeOf(file) == nil {
+		return noFiles{}
+	}
+	return source.RepositoryOf(file)
 }

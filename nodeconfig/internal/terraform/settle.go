@@ -27,8 +27,8 @@ func (s *sourceReader) settlementOf(file string) *settlement {
 	return s.outcomes[file]
 }
 
-// representative returns a file that is in the run, and stands for the root.
-func (r *root) representative() string {
+// standing returns a file that is in the run, and stands for the root.
+func (r *root) standing() string {
 	if r.run.Fate(r.files[0]) == "" {
 		return r.first.Name
 	}
@@ -39,7 +39,7 @@ func (r *root) record() {
 	if !r.hasNodes {
 		return
 	}
-	together := map[string]bool{r.representative(): true}
+	together := map[string]bool{r.standing(): true}
 	for name, src := range r.used {
 		together[name] = true
 		isTaken := r.run.Fate(name) != "" && (tfeval.IsSource(name) || isVariableFile(name))
@@ -71,8 +71,8 @@ func (s *sourceReader) settle() {
 	_ = s.run.Translate(func(r *model.Reading) error { r.Include(model.Scope{Findings: fallback}); return nil })
 }
 
-// rootReading is what one environment of a root gave.
-type rootReading struct {
+// rooted is what one environment of a root gave.
+type rooted struct {
 	root      string
 	groups    []*model.Group
 	templates []*model.LaunchTemplate

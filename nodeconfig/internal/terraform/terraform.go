@@ -37,10 +37,14 @@ var (
 // head returns as much of a text as wrappers may print before the JSON.
 func head(text string) string { return text[:min(len(text), 64<<10)] }
 
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
 // jsonStart returns the offset of a plan or a state in a text, or -1.
 func jsonStart(text string) int {
 	// With sorted keys, the start of a large plan is all configuration.
-	if !document.Mentions(text, `"format_version"`, `"terraform_version"`, `"lineage"`, `"provider_config"`, `"root_module"`) {
+	if !containsAny(text, `"format_version"`, `"terraform_version"`, `"lineage"`, `"provider_config"`, `"root_module"`) {
 		return -1
 	}
 	if match := firstKey().FindStringSubmatchIndex(head(text)); match != nil {
@@ -51,7 +55,7 @@ func jsonStart(text string) int {
 
 func mentionsNodes(text string) bool {
 	isCut := len(text) >= document.MaxBytes
-	return jsonStart(text) >= 0 && (isCut || document.Mentions(text, "aws_eks_", "aws_launch_", "aws_autoscaling_group", "karpenter", "eks.amazonaws.com", "helm_release"))
+	return jsonStart(text) >= 0 && (isCut || containsAny(text, "aws_eks_", "aws_launch_", "aws_autoscaling_group", "karpenter", "eks.amazonaws.com", "helm_release"))
 }
 
 // wrongInput recognises the files that people have at hand instead of the JSON.
@@ -63,7 +67,7 @@ func wrongInput(src document.Source) error {
 		return errors.New("this is a binary Terraform plan; give the output of: terraform show -json PLAN")
 	case strings.Contains(start, `"@module"`) && logLine().MatchString(start):
 		return errors.New("this is the log that terraform plan -json prints, which has no values; run: " + makePlan)
-	case document.Mentions(start, "Terraform", "OpenTofu") && planProse().MatchString(start):
+	case containsAny(start, "Terraform", "OpenTofu") && planProse().MatchString(start):
 		return errors.New("this is a Terraform plan as it is printed for people; run: " + makePlan)
 	case filepath.Ext(src.File) == ".hcl" || blockStart().MatchString(src.FirstLine()):
 		return errors.New("this is HCL, which is read only in .tf and .tfvars files; give their folder, or run: " + makePlan)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize/finding"
-	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -80,7 +79,7 @@ func (t *translation) reportUnread() {
 		}
 		if r.kind == helmType { // its manifest and metadata may hold the whole chart
 			given := r.chartInput()
-			has = func(word string) bool { return document.Mentions(given, word) }
+			has = func(word string) bool { return containsAny(given, word) }
 		}
 		if r.mayInstallCNI {
 			t.Add(finding.NotVerified.At(r.at(), "Not verified: that this module, which is not installed, leaves the CNI's settings as they are").

@@ -11,6 +11,50 @@ import (
 	"github.com/nodesize/nodesize/internal/source/document"
 )
 
+// scope is where an expression is evaluated.
+type scope struct {
+	*Evaluation
+	// module is nil in a template's file and in a file of variables.
+	module *Module
+	names  *binding
+	// failures counts the errors that try and can would catch. One in a local or a variable is not among them.
+	failures *int
+}
+
+// binding is a name such as each, or the item of a splat.
+type binding struct {
+	name  string
+	item  *hclsyntax.AnonSymbolExpr
+	value *Value
+	outer *binding
+}
+
+func (e *Evaluation) newScope(m *Module, names *binding) *scope { return &scope{e, m, names, new(int)} }
+
+func (s *scope) with(name string, v *Value) *scope {
+	return &scope{s.Evaluation, s.module, &binding{name: name, value: v, outer: s.names}, s.failures}
+}
+
+// fail is an expression that Terraform refuses, as far as is known here. The reason quotes no value.
+func (s *scope) fail(reason string) *Value {
+	*s.failures++
+	return unknown("This value", "Its expression fails: "+reason+". Mend it, or choose the inputs with --var-file or --workspace")
+}
+
+// attempt evaluates an expression whose failure is not that of the one around it.
+func (s *scope) attempt(expression hclsyntax.Expression) (v *Value, succeeded bool) {
+	inner := s.newScope(s.module, s.names)
+	v = inner.evaluate(expression)
+	return v, *inner.failures == 0
+}
+
+func (s *scope) place(span hcl.Range) document.Place {
+	if s.module != nil && s.module.IsForeign || isForeign(span.Filename) {
+		return document.Place{}
+	}
+	return document.Place{File: span.Filename, Line: span.Start.Line}
+}
+
 func (s *scope) evaluate(expression hclsyntax.Expression) *Value {
 	s.depth++
 	defer func() { s.depth-- }()
@@ -125,7 +169,7 @@ func (s *scope) index(from, key, fallback *Value) *Value {
 		found = from.entry(key.text)
 	}
 	if found == nil && from.openKey != "" {
-		return s.withUnknowns(text(marker().FindString(from.openKey)))
+		return s.reopened(text(marker().FindString(from.openKey)))
 	}
 	if key.isWorkspace && from.kind == document.Map {
 		s.noteWorkspaces(from.keys...)
@@ -185,10 +229,10 @@ func (s *scope) truth(v *Value) *Value {
 	switch {
 	case v.why != nil:
 		return v.derived()
-	case !v.isTrue() && !v.isFalse():
+	case v.text != "true" && v.text != "false":
 		return s.fail("a condition must be true or false")
 	}
-	return boolean(v.isTrue())
+	return boolean(v.text == "true")
 }
 
 func (s *scope) conditional(x *hclsyntax.ConditionalExpr) *Value {
@@ -201,7 +245,7 @@ func (s *scope) conditional(x *hclsyntax.ConditionalExpr) *Value {
 	}
 	a, _ := s.attempt(x.TrueResult)
 	b, _ := s.attempt(x.FalseResult)
-	if s.spend(a.size) && equal(a, b).isTrue() {
+	if s.spend(a.size) && equal(a, b).text == "true" {
 		return a
 	}
 	return condition
@@ -225,7 +269,7 @@ func (s *scope) binary(x *hclsyntax.BinaryOpExpr) *Value {
 	}
 	same := s.compare(a, b)
 	if x.Op == hclsyntax.OpNotEqual && !same.isUnknown() {
-		return boolean(same.isFalse())
+		return boolean(same.text == "false")
 	}
 	return same
 }
@@ -250,11 +294,11 @@ func (s *scope) loop(x *hclsyntax.ForExpr) *Value {
 	var items []*Value
 	groups := map[string][]*Value{}
 	for i, item := range source.items {
-		inner := s.with(x.KeyVar, s.withUnknowns(source.keyAt(i))).with(x.ValVar, item)
+		inner := s.with(x.KeyVar, s.reopened(source.keyAt(i))).with(x.ValVar, item)
 		if x.CondExpr != nil {
 			if keep := inner.truth(inner.evaluate(x.CondExpr)); keep.isUnknown() {
 				return keep
-			} else if keep.isFalse() {
+			} else if keep.text == "false" {
 				continue
 			}
 		}

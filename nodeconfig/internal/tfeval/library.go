@@ -75,7 +75,7 @@ func toCty(v *Value) cty.Value {
 	case document.List:
 		return cty.TupleVal(items)
 	case document.Bool:
-		return cty.BoolVal(v.isTrue())
+		return cty.BoolVal(v.text == "true")
 	case document.Number:
 		return cty.MustParseNumberVal(v.text)
 	case document.String:

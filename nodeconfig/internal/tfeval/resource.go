@@ -110,11 +110,11 @@ func expand[T any](m *Module, known *map[*hclsyntax.Block]*expansion[T], b *hcls
 	case each.isCollection() && firstUnknownKey(each) == nil:
 		entries := map[string]*Value{}
 		for i, item := range each.items {
-			key := s.withUnknowns(each.keyAt(i))
+			key := s.reopened(each.keyAt(i))
 			if each.kind == document.List { // a set, or else Terraform refuses it
 				key = item
 			}
-			entries[key.text] = add(strconv.Quote(s.spell(key.text)), item.at, nil, "each", map[string]*Value{"key": key, "value": item})
+			entries[key.text] = add(strconv.Quote(s.Spell(key.text)), item.at, nil, "each", map[string]*Value{"key": key, "value": item})
 		}
 		x.value = object(entries)
 	case err == nil && s.spend(min(max(n, 0), maxSteps)):
@@ -264,7 +264,7 @@ func (s *scope) dynamic(b *hclsyntax.Block) *Value {
 	}
 	var items []*Value
 	for i, item := range each.items {
-		entry := object(map[string]*Value{"key": s.withUnknowns(each.keyAt(i)), "value": item})
+		entry := object(map[string]*Value{"key": s.reopened(each.keyAt(i)), "value": item})
 		for _, content := range s.with(iterator, entry).argument(b.Body, "content").items {
 			items = append(items, content.placed(item.at))
 		}

@@ -27,8 +27,8 @@ func (e *Evaluation) markerOf(why *Unknown) string {
 	return e.markers[*why]
 }
 
-// spell writes each unknown part of a text as a placeholder, such as ${var_size}, and notes it in Placeholders.
-func (e *Evaluation) spell(s string) string {
+// Spell writes each unknown part of a text as a placeholder, such as ${var_size}, and notes it in Placeholders.
+func (e *Evaluation) Spell(s string) string {
 	if !strings.Contains(s, markerEdge) {
 		return s
 	}
@@ -45,8 +45,8 @@ func (e *Evaluation) spell(s string) string {
 	})
 }
 
-// withUnknowns notes the unknown parts of a text that may hold markers, as one does that was cut from another.
-func (e *Evaluation) withUnknowns(v *Value) *Value {
+// reopened returns a text that may hold markers, as one does that was cut from another.
+func (e *Evaluation) reopened(v *Value) *Value {
 	if v.kind != document.String || !strings.Contains(v.text, markerEdge) {
 		return v
 	}
@@ -104,7 +104,7 @@ func (b *textBuilder) add(v *Value) {
 func (b *textBuilder) value() *Value {
 	v := text(b.out.String())
 	v.lines, v.size = b.lines, v.size+len(b.lines)
-	return b.withUnknowns(v)
+	return b.reopened(v)
 }
 
 func (s *scope) template(parts []hclsyntax.Expression) *Value {
@@ -214,7 +214,7 @@ func (s *scope) edited(from *Value, result string) *Value {
 	} else if strings.Count(from.text, "\n") == strings.Count(result, "\n") {
 		v.lines = from.lines
 	}
-	return s.withUnknowns(v)
+	return s.reopened(v)
 }
 
 func (s *scope) replace(args []*Value) *Value {

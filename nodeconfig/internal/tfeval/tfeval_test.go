@@ -43,7 +43,7 @@ func shown(t *testing.T, source string, more ...string) string {
 	require.NoError(t, err)
 	b := textBuilder{scope: e.newScope(nil, nil)}
 	b.addJSON(v)
-	return e.spell(b.out.String())
+	return e.Spell(b.out.String())
 }
 
 func it(expression string) string { return "locals {\n it = " + expression + "\n}\n" }
@@ -126,7 +126,7 @@ func TestALargeModuleKeepsItsValuesAndTheirPlaces(t *testing.T) {
 
 	var more []string
 	for i := range 9 {
-		more = append(more, fmt.Sprintf("%d.tf", i), strings.Repeat(" ", maxFileBytes))
+		more = append(more, fmt.Sprintf("%d.tf", i), strings.Repeat(" ", MaxFileBytes))
 	}
 	_, _, err = evaluate(it("1"), more...)
 	assert.EqualError(t, err, errModuleSize.Error())

@@ -13,7 +13,7 @@ type sign func(text string) bool
 // matches tries its pattern only on a text that has one of the words, which is far quicker to find out.
 func matches(pattern string, words ...string) sign {
 	compiled := document.Pattern(pattern)
-	return func(text string) bool { return document.Mentions(text, words...) && compiled().MatchString(text) }
+	return func(text string) bool { return containsAny(text, words) && compiled().MatchString(text) }
 }
 
 // onALine is [matches] for a pattern that stays within a line, and tries only the lines that have one of the words, in any case.
@@ -21,12 +21,16 @@ func onALine(pattern string, words ...string) sign {
 	compiled := document.Pattern(pattern)
 	return func(text string) bool {
 		for line := range strings.Lines(text) {
-			if document.Mentions(strings.ToLower(line), words...) && compiled().MatchString(line) {
+			if containsAny(strings.ToLower(line), words) && compiled().MatchString(line) {
 				return true
 			}
 		}
 		return false
 	}
+}
+
+func containsAny(text string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 func allOf(signs ...sign) sign {

@@ -50,7 +50,7 @@ func definesNodes(n document.Node) bool {
 
 // isValuesWithGroups looks into a chart's values that an Application or a ConfigMap holds as text.
 func isValuesWithGroups(n document.Node) bool {
-	if !strings.Contains(strings.ToLower(n.Key()), "values") || !document.Mentions(n.Text(), Words...) {
+	if !strings.Contains(strings.ToLower(n.Key()), "values") || !containsAny(n.Text(), Words) {
 		return false
 	}
 	documents, _ := document.Parse(n.Embedded()) // what does not parse is not values

@@ -71,7 +71,7 @@ var dataFile = document.Pattern(`[\w.-]+\.(ya?ml|json)["']`)
 func importsOf(text string) map[string]bool {
 	names := map[string]bool{}
 	for line := range strings.Lines(text) {
-		if document.Mentions(line, ".yaml", ".yml", ".json") {
+		if containsAny(line, []string{".yaml", ".yml", ".json"}) {
 			for _, quoted := range dataFile().FindAllString(line, 10) {
 				names[strings.Clone(quoted[:len(quoted)-1])] = true
 			}
