@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"unique"
 
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/plan/internal/pack"
@@ -70,11 +71,17 @@ func (p *planner) model(allOnArm bool) (*model, error) {
 	weighted := slices.ContainsFunc(p.groups, func(g Group) bool { return g.Weight > 0 })
 	classes, items := map[class]int{}, map[string]int{}
 	var widest reach
+	// Many shapes differ only in their labels, and many sizes are barred from the same types.
+	unlaunched := map[string]unique.Handle[string]{}
 	// The pods of add-ons come last, since they go wherever the others do.
 	own := p.shapesThatAre(false)
 	for _, s := range slices.Concat(own, p.shapesThatAre(true)) {
 		item := pack.Item{Size: s.size, Count: 1, Class: -1, Marks: s.marks, Shuns: s.shuns, Alone: s.conflictsWith(s)}
-		reaches, barred := p.reaches(s, allOnArm || s.assumed && widest.arm), string(p.unlaunched(s))
+		like := s.likeness()
+		if _, known := unlaunched[like]; !known {
+			unlaunched[like] = unique.Make(string(p.unlaunched(s)))
+		}
+		reaches, barred := p.reaches(s, allOnArm || s.assumed && widest.arm), unlaunched[like].Value()
 		if s.assumed && len(m.Items) == 0 && len(own) > 0 { // no node is bought for them alone
 			reaches = nil
 		}

@@ -148,7 +148,7 @@ const firstSeed = 1000
 
 // With NODESIZE_MEASURE_PLANS=1 and -v, this gives the figures of docs/planner.md.
 func TestTheDefaultSchedulerFillsTheFleet(t *testing.T) {
-	types, seeds, orders := referenceTypes(t), uint64(2), 4
+	types, seeds, orders := referenceTypes(t), uint64(2), 24
 	if os.Getenv("NODESIZE_MEASURE_PLANS") != "" {
 		seeds, orders = 30, 40
 	}
