@@ -152,7 +152,8 @@ func (n *Node) finishAsNode() error {
 func (n *Node) allocate(settings *kubelet.Settings) (allocatable Resources) {
 	settings.StaticCPUPolicy = settings.StaticCPUPolicy && n.Basis.CPU != Unknown
 	a, err := settings.Allocate(kubelet.Machine{Capacity: n.bounded(n.Capacity), HugepagesBytes: n.sizer.hugepagesBytes})
-	if n.trace.refusal = err; n.sizer.refusal != nil {
+	n.trace.refusal = err
+	if n.sizer.refusal != nil {
 		n.trace.refusal = n.sizer.refusal
 	}
 	n.KubeReserved, n.SystemReserved = a.KubeReserved, a.SystemReserved

@@ -38,7 +38,8 @@ func (n Node) Explain() []Step {
 	e.explainStorage()
 	e.explainVolumes()
 	for _, d := range n.Devices.named() {
-		if e.resource = d.name; d.count > 0 {
+		e.resource = d.name
+		if d.count > 0 {
 			e.step("allocatable", strconv.Itoa(d.count), "from the type's data, once the plugin or controller that advertises it runs")
 		}
 	}

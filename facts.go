@@ -65,7 +65,8 @@ func (n Node) Facts() *check.Node {
 
 func (d *Devices) facts() check.Devices {
 	return check.Devices{
-		NVIDIAGPUs: d.NVIDIAGPUs, SharedNVIDIAGPUs: d.SharedNVIDIAGPUs, OtherGPUs: d.AMDGPUs + d.Gaudi, NeuronCores: d.NeuronCores,
+		NVIDIAGPUs: d.NVIDIAGPUs, SharedNVIDIAGPUs: d.SharedNVIDIAGPUs,
+		OtherGPUs: d.AMDGPUs + d.Gaudi, NeuronCores: d.NeuronCores,
 	}
 }
 

@@ -80,10 +80,10 @@ func (n Node) Fit(w Workload) (Fit, error) {
 
 	f.Pods = int(pods)
 	f.Idle = Request{
-		max(0, floor.CPUMilli-w.Daemons.CPUMilli-pods*w.Pod.CPUMilli),
-		max(0, floor.MemoryBytes-w.Daemons.MemoryBytes-pods*w.Pod.MemoryBytes),
-		max(0, floor.EphemeralStorageBytes-w.Daemons.EphemeralStorageBytes-pods*w.Pod.EphemeralStorageBytes),
-		max(0, floor.GPUs-w.Daemons.GPUs-pods*w.Pod.GPUs),
+		CPUMilli:              max(0, floor.CPUMilli-w.Daemons.CPUMilli-pods*w.Pod.CPUMilli),
+		MemoryBytes:           max(0, floor.MemoryBytes-w.Daemons.MemoryBytes-pods*w.Pod.MemoryBytes),
+		EphemeralStorageBytes: max(0, floor.EphemeralStorageBytes-w.Daemons.EphemeralStorageBytes-pods*w.Pod.EphemeralStorageBytes),
+		GPUs:                  max(0, floor.GPUs-w.Daemons.GPUs-pods*w.Pod.GPUs),
 	}
 	if pods > 0 {
 		f.Waste = f.waste(floor)

@@ -75,7 +75,8 @@ func (s *Sizer) keepWhatKarpenterReads() {
 		settings.Layers[i].Via = ViaLauncher
 	}
 	if settings.CPUs > 0 || settings.GPUSharing != (GPUSharing{}) {
-		s.stack.Drop(finding.SettingIgnored.At(finding.Location{}, "Karpenter's arithmetic counts all of a type's CPUs, and whole GPUs").As(Info))
+		s.stack.Drop(finding.SettingIgnored.At(finding.Location{},
+			"Karpenter's arithmetic counts all of a type's CPUs, and whole GPUs").As(Info))
 	}
 	settings.CPUs, settings.GPUSharing = 0, GPUSharing{}
 	settings.CustomImage = settings.CustomImage && !s.launcher.HasKubeletSpec

@@ -61,7 +61,8 @@ func newLabelKeys(p string) *labelKeys {
 		cpu: p + "cpu", cpuManufacturer: p + "cpu-manufacturer", clockSpeed: p + "cpu-sustained-clock-speed-mhz",
 		ebsBandwidth: p + "ebs-bandwidth", networkBandwidth: p + "network-bandwidth",
 		encryption: p + "encryption-in-transit-supported",
-		gpuCount:   p + "gpu-count", gpuManufacturer: p + "gpu-manufacturer", gpuName: p + "gpu-name", gpuMemory: p + "gpu-memory",
+		gpuCount:   p + "gpu-count", gpuManufacturer: p + "gpu-manufacturer",
+		gpuName: p + "gpu-name", gpuMemory: p + "gpu-memory",
 		acceleratorCount: p + "accelerator-count", acceleratorName: p + "accelerator-name",
 		acceleratorManufacturer: p + "accelerator-manufacturer",
 	}

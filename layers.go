@@ -35,7 +35,9 @@ func (s *Sizer) userLayer(author layers.Author, layer Layer) layers.User {
 func addReservations(o *layers.Origin, setting kubelet.Key, expressions map[string]ReservationExpression) {
 	for resource, e := range expressions {
 		if e != nil {
-			o.Formulas[setting.Entry(resource)] = layers.Formula{Rule: layers.ReservationExpression, Resource: resource, Reservation: e}
+			o.Formulas[setting.Entry(resource)] = layers.Formula{
+				Rule: layers.ReservationExpression, Resource: resource, Reservation: e,
+			}
 		}
 	}
 }

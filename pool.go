@@ -69,7 +69,8 @@ func (s *Sizer) dropIneffectiveTargets() {
 		kept.WarmENIs, kept.WarmPrefixes = nil, nil
 		reason = "The targets for warm ENIs and warm prefixes have no effect with " + s.cni.Title
 	case s.os.AdvertisesAddresses:
-		kept.WarmENIs, reason = nil, "The target for warm ENIs has no effect on "+s.os.Title+", which uses one ENI"
+		kept.WarmENIs = nil
+		reason = "The target for warm ENIs has no effect on " + s.os.Title + ", which uses one ENI"
 	}
 	if *kept != given {
 		s.ignore("%s", reason)

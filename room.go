@@ -46,8 +46,11 @@ func (n *Node) room(gpuResource corev1.ResourceName) (room, error) {
 func (n *Node) roomAtFloor(gpuResource corev1.ResourceName) (room, error) {
 	floor := &n.AllocatableFloor
 	r := room{
-		Request: Request{floor.CPUMilli, floor.MemoryBytes, floor.EphemeralStorageBytes, n.Devices.count(gpuResource)},
-		pods:    n.MaxPods, podsLimitedBy: corev1.ResourcePods,
+		Request: Request{
+			CPUMilli: floor.CPUMilli, MemoryBytes: floor.MemoryBytes,
+			EphemeralStorageBytes: floor.EphemeralStorageBytes, GPUs: n.Devices.count(gpuResource),
+		},
+		pods: n.MaxPods, podsLimitedBy: corev1.ResourcePods,
 	}
 	if n.sizer.advertisesAddresses() {
 		r.limitPods(platform.WindowsAddress, n.Devices.WindowsAddresses)

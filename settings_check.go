@@ -95,7 +95,8 @@ func (s *Settings) validate() error {
 	inRange("gpuSharing.slices", int64(s.GPUSharing.Slices), 1, 4096, "must be 0 to 4096")
 	inRange("karpenterVolumeBytes", s.KarpenterVolumeBytes, 1, quantity.MaxWhole, "must be 0 to 1Ei")
 	inRange("volumeBytes", s.VolumeBytes, 1e9, quantity.MaxWhole, "must be 1G to 1Ei; is the unit missing, as in 100Gi?")
-	inRange("memoryCapacityBytes", s.MemoryCapacityBytes, 1<<24, quantity.MaxWhole, "must be 16Mi to 1Ei; is the unit missing, as in 7934440Ki?")
+	inRange("memoryCapacityBytes", s.MemoryCapacityBytes, 1<<24, quantity.MaxWhole,
+		"must be 16Mi to 1Ei; is the unit missing, as in 7934440Ki?")
 	inRange("diskCapacityBytes", s.DiskCapacityBytes, 1<<24, quantity.MaxWhole, "must be 16Mi to 1Ei; is the unit missing, as in 20959212Ki?")
 	if o := s.MemoryOverhead; o != nil {
 		require(*o >= 0 && *o < 1, "memoryOverhead", fmt.Sprint(*o), "must be a share from 0 to below 1, such as 0.075")
@@ -148,7 +149,8 @@ func (s *Sizer) dropIneffective() {
 		kept := maxpods.CNI{
 			HostNetworkPods: settings.CNI.HostNetworkPods, PrefixDelegation: settings.CNI.PrefixDelegation && s.cni.UsesENIs,
 		}
-		if settings.CNI.Version = kept.Version; settings.CNI != kept {
+		settings.CNI.Version = kept.Version
+		if settings.CNI != kept {
 			s.ignore("The VPC CNI's modes have no effect with %s", s.cni.Title)
 		}
 		settings.CNI = kept

@@ -157,7 +157,10 @@ func (s *Sizer) parse(literals kubelet.Config) error {
 	}
 	for i, problem := range problems {
 		if refusal, ok := errors.AsType[*kubelet.RefusalError](problem); ok {
-			problems[i] = &SettingError{string(refusal.Key), refusal.Value, s.stack.LocationOf(refusal.Key), refusal}
+			problems[i] = &SettingError{
+				Field: string(refusal.Key), Value: refusal.Value,
+				Location: s.stack.LocationOf(refusal.Key), Err: refusal,
+			}
 		}
 	}
 	return errors.Join(problems...)

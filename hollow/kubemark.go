@@ -62,15 +62,19 @@ func (r *Remote) validate(s *Spec) []error {
 	if r.ImageRepository == "" || r.ImageTag == "" {
 		problems = append(problems, errors.New("remote mode needs the kubemark image's repository and tag"))
 	} else {
-		require(repository.MatchString(r.ImageRepository), "the image repository %s is not of the form registry.example/kubemark", spelling.Quote(r.ImageRepository))
+		require(repository.MatchString(r.ImageRepository),
+			"the image repository %s is not of the form registry.example/kubemark", spelling.Quote(r.ImageRepository))
 		require(tag.MatchString(r.ImageTag), "the image tag %s is not of the form v1.34.3", spelling.Quote(r.ImageTag))
 	}
-	require(len(validation.IsDNS1123Subdomain(r.KubeconfigSecret)) == 0, "%s is not a valid name for the kubeconfig's Secret", spelling.Quote(r.KubeconfigSecret))
+	require(len(validation.IsDNS1123Subdomain(r.KubeconfigSecret)) == 0,
+		"%s is not a valid name for the kubeconfig's Secret", spelling.Quote(r.KubeconfigSecret))
 	require(s.Nodes <= maxContainers, "%d nodes in each replica are above the limit of %d; use more replicas", s.Nodes, maxContainers)
-	require(r.Replicas >= 1 && r.Replicas <= maxNodes/s.Nodes, "%d replicas of %d nodes: the count must be 1 to the limit of %d in all", r.Replicas, s.Nodes, maxNodes)
+	require(r.Replicas >= 1 && r.Replicas <= maxNodes/s.Nodes,
+		"%d replicas of %d nodes: the count must be 1 to the limit of %d in all", r.Replicas, s.Nodes, maxNodes)
 	require(r.MaxOpenFiles >= 1 && r.MaxOpenFiles <= 1<<30, "the open-file limit %d must be 1 to 2^30", r.MaxOpenFiles)
 	// Deleting the set deletes its namespace.
-	require(s.Name != "default" && !strings.HasPrefix(s.Name, "kube-"), "the name %s would take over one of the cluster's own namespaces", s.Name)
+	require(s.Name != "default" && !strings.HasPrefix(s.Name, "kube-"),
+		"the name %s would take over one of the cluster's own namespaces", s.Name)
 	return problems
 }
 

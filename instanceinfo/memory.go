@@ -69,11 +69,13 @@ func (i *InstanceInfo) noteMemory() {
 }
 
 func (i *InstanceInfo) noteEstimate(kib, floorKiB int64) {
-	i.memory = memoryNote{int32(i.MemoryMiB), false, kib, floorKiB}
+	i.memory = memoryNote{forMiB: int32(i.MemoryMiB), measured: false, typicalKiB: kib, lowKiB: floorKiB}
 }
 
 func (i *InstanceInfo) noteMeasurement() {
-	i.memory = memoryNote{int32(i.MemoryMiB), true, i.MeasuredMemoryKiB, i.LowestMeasuredMemoryKiB}
+	i.memory = memoryNote{
+		forMiB: int32(i.MemoryMiB), measured: true, typicalKiB: i.MeasuredMemoryKiB, lowKiB: i.LowestMeasuredMemoryKiB,
+	}
 }
 
 func (i *InstanceInfo) machine() memoryfit.Machine {

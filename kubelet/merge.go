@@ -117,7 +117,9 @@ func defaults(platform Platform) Config {
 		"memory.available": "500Mi", "nodefs.available": "10%", "imagefs.available": "15%",
 	}}
 	if platform != Windows {
-		maps.Copy(c.EvictionHard, map[string]string{"memory.available": "100Mi", "nodefs.inodesFree": "5%", "imagefs.inodesFree": "5%"})
+		maps.Copy(c.EvictionHard, map[string]string{
+			"memory.available": "100Mi", "nodefs.inodesFree": "5%", "imagefs.inodesFree": "5%",
+		})
 	}
 	return c
 }

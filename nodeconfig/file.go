@@ -42,7 +42,8 @@ func (f *fileReading) read() (source.Outcome, error) {
 	if source.IsRendered(f.file) {
 		f.src = f.src.WithoutLines()
 	}
-	if f.notice(f.src.Text); err != nil {
+	f.notice(f.src.Text)
+	if err != nil {
 		return f.failure(err)
 	}
 	if f.run.isTaken(f.file, f.src) {
@@ -143,7 +144,8 @@ func (f *fileReading) readDocument(d document.Node) (claimed bool, err error) {
 	}
 	for _, item := range items {
 		itemClaimed, err := f.readDocument(item)
-		if claimed = claimed || itemClaimed; err != nil {
+		claimed = claimed || itemClaimed
+		if err != nil {
 			return claimed, err
 		}
 	}

@@ -42,7 +42,8 @@ func (ig ignores) read(src document.Source, s *model.Scope) {
 			continue
 		}
 		if marks++; marks > maxIgnoreMarks {
-			s.Add(finding.SettingIgnored.At(src.At(i+1), "The file has more than %d ignore comments, and from here on they have no effect", maxIgnoreMarks).
+			s.Add(finding.SettingIgnored.At(src.At(i+1),
+				"The file has more than %d ignore comments, and from here on they have no effect", maxIgnoreMarks).
 				Advise("Ignore the ids in .nodesize.yaml"))
 			return
 		}
@@ -50,7 +51,8 @@ func (ig ignores) read(src document.Source, s *model.Scope) {
 		for id := range strings.SplitSeq(match[1], ",") {
 			kind := ignoredKind{src.File, finding.ID(strings.TrimSpace(id))}
 			if !slices.ContainsFunc(finding.Kinds(), func(k finding.Kind) bool { return k.ID == kind.id }) {
-				s.Add(finding.SettingIgnored.At(src.At(i+1), "The comment ignores %s, which is not the id of a finding", spelling.Quote(string(kind.id))))
+				s.Add(finding.SettingIgnored.At(src.At(i+1), "The comment ignores %s, which is not the id of a finding",
+					spelling.Quote(string(kind.id))))
 			}
 			ig[kind] = append(ig[kind], covered)
 		}

@@ -36,7 +36,9 @@ func (r *recent) size(g *Group, catalog *instanceinfo.Catalog) nodegroup.Sized {
 	s := &sizing{catalog: catalog, anyType: g.AnyType, selected: g.selected, types: g.InstanceTypes, group: g.Group}
 	s.group.Name, s.group.Cluster, s.group.InstanceTypes = "", "", nil
 	s.group.Settings = g.Settings.Clone()
-	s.group.MinSize, s.group.DesiredSize, s.group.MaxSize = copyOf(g.MinSize), copyOf(g.DesiredSize), copyOf(g.MaxSize)
+	s.group.MinSize = copyOf(g.MinSize)
+	s.group.DesiredSize = copyOf(g.DesiredSize)
+	s.group.MaxSize = copyOf(g.MaxSize)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

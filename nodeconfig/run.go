@@ -89,7 +89,9 @@ func (r *run) read(file File) (Outcome, error) {
 }
 
 func (r *run) keep(part *model.Contents) error {
-	r.parts, r.groups, r.templates = append(r.parts, part), r.groups+len(part.Groups), r.templates+len(part.Templates)
+	r.parts = append(r.parts, part)
+	r.groups = r.groups + len(part.Groups)
+	r.templates = r.templates + len(part.Templates)
 	if r.findings += part.CountFindings(); r.findings > model.MaxTotalFindings {
 		return model.ErrTooManyFindings
 	}
@@ -125,7 +127,8 @@ func (r *run) checkNamed() error {
 
 // isTaken offers a file to the readers of folders.
 func (r *run) isTaken(file File, src document.Source) bool {
-	return !r.options.Before && slices.ContainsFunc(r.folderReaders, func(reader model.FolderReader) bool { return reader.Take(file, src) })
+	return !r.options.Before &&
+		slices.ContainsFunc(r.folderReaders, func(reader model.FolderReader) bool { return reader.Take(file, src) })
 }
 
 func (r *run) Context() context.Context { return r.ctx }
@@ -154,7 +157,9 @@ func (r *run) Settle(file string, outcome Outcome) {
 		r.named[file] = nil
 	}
 	if part := r.byFile[file]; part != nil {
-		r.groups, r.templates, *part = r.groups-len(part.Groups), r.templates-len(part.Templates), model.Contents{}
+		r.groups = r.groups - len(part.Groups)
+		r.templates = r.templates - len(part.Templates)
+		*part = model.Contents{}
 	}
 }
 

@@ -83,7 +83,7 @@ func (c *Config) size(patterns []string) ([]Sized, error) {
 		// Filter after sizing, because all of a managed group's types decide its max pods.
 		sized.Nodes = wanted.filter(sized.Nodes)
 		kept += len(sized.Nodes)
-		all[i] = Sized{sized, g.Name, g.Location.File, g.AnyType}
+		all[i] = Sized{Sized: sized, Name: g.Name, File: g.Location.File, AnyType: g.AnyType}
 	}
 	if nodes > 0 && kept == 0 {
 		first := &c.Groups[0]
@@ -154,7 +154,8 @@ func (g *Group) sizeEachAlone(catalog *instanceinfo.Catalog) nodegroup.Sized {
 	shared := len(all.Findings)
 	for _, name := range g.InstanceTypes {
 		one := g.sizeTypes(catalog, []string{name})
-		all.Nodes, all.Findings = append(all.Nodes, one.Nodes...), append(all.Findings, one.Findings[shared:]...)
+		all.Nodes = append(all.Nodes, one.Nodes...)
+		all.Findings = append(all.Findings, one.Findings[shared:]...)
 	}
 	return all
 }

@@ -68,7 +68,8 @@ func (c *Config) judge(sets [][]subnets.Group, check func([]subnets.Group) (find
 	return findings
 }
 
-// Subnets returns those that [Config.CheckSubnets] judges, with that many pods on each node. The count may be [nodesize.FullNode].
+// Subnets returns those that [Config.CheckSubnets] judges, with that many pods on each node.
+// The count may be [nodesize.FullNode].
 func (c *Config) Subnets(pods int) []Subnet {
 	var all []Subnet
 	for _, groups := range c.sharingSubnets(pods) {
@@ -78,7 +79,9 @@ func (c *Config) Subnets(pods int) []Subnet {
 				users[s] = append(users[s], g.Index)
 			}
 		}
-		least, desired, most := takenAt(groups, subnets.Min), takenAt(groups, subnets.Desired), takenAt(groups, subnets.Max)
+		least := takenAt(groups, subnets.Min)
+		desired := takenAt(groups, subnets.Desired)
+		most := takenAt(groups, subnets.Max)
 		for _, s := range subnets.Of(groups) {
 			subnet := Subnet{
 				ID: s.ID, Zone: s.Zone, CIDR: s.CIDR, Assumed: s.Assumed, Usable: subnets.Capacity(s).Addresses,
@@ -94,7 +97,8 @@ func (c *Config) Subnets(pods int) []Subnet {
 }
 
 func takenAt(groups []subnets.Group, size subnets.Size) func(*model.Subnet) Addresses {
-	empty, full := subnets.Taken(groups, subnets.State{Size: size}), subnets.Taken(groups, subnets.State{Size: size, Full: true})
+	empty := subnets.Taken(groups, subnets.State{Size: size})
+	full := subnets.Taken(groups, subnets.State{Size: size, Full: true})
 	return func(s *model.Subnet) Addresses { return Addresses{empty[s].Addresses, full[s].Addresses} }
 }
 

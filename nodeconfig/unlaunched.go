@@ -53,7 +53,9 @@ func (g *Group) expectedToHoldNoPod(nodes []nodesize.Node) func(instanceType str
 func saysCannotBoot(f *finding.Finding) bool {
 	leavesNoENI := f.ID == finding.PodsExceedAddresses && f.Severity == finding.Error
 	return leavesNoENI ||
-		slices.Contains([]finding.ID{finding.AMIMismatch, finding.KubeletRefuses, finding.KubeletMayRefuse, finding.IPv6Unsupported}, f.ID)
+		slices.Contains([]finding.ID{
+			finding.AMIMismatch, finding.KubeletRefuses, finding.KubeletMayRefuse, finding.IPv6Unsupported,
+		}, f.ID)
 }
 
 // lowerUnnamed lowers the findings about the types that cannot boot and that only the caller's glob matched.

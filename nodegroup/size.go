@@ -126,7 +126,8 @@ func (s *Sized) leaveOutWithoutENIs(sizer *nodesize.Sizer, types []instanceinfo.
 		if _, err := sizer.Size(info); err == nil {
 			return false
 		}
-		f := finding.IncompleteInstanceData.At(finding.Location{}, "The catalog has no ENI limits for %s, so it is not sized", info.InstanceType).
+		f := finding.IncompleteInstanceData.At(finding.Location{},
+			"The catalog has no ENI limits for %s, so it is not sized", info.InstanceType).
 			As(finding.Error).Advise("Add defaultMaxENIs and ipv4AddressesPerInterface. Only generic Linux on an overlay needs none")
 		f.InstanceType = info.InstanceType
 		s.Findings = append(s.Findings, f)

@@ -49,7 +49,9 @@ func Calibrate(nodes []corev1.Node, catalog *instanceinfo.Catalog) ([]instancein
 	var measured []instanceinfo.InstanceInfo
 	for _, name := range slices.Sorted(maps.Keys(smallestKiB)) {
 		kib := smallestKiB[name]
-		measured = append(measured, instanceinfo.InstanceInfo{InstanceType: name, MeasuredMemoryKiB: kib, LowestMeasuredMemoryKiB: kib})
+		measured = append(measured, instanceinfo.InstanceInfo{
+			InstanceType: name, MeasuredMemoryKiB: kib, LowestMeasuredMemoryKiB: kib,
+		})
 	}
 	return measured, findings
 }
@@ -72,7 +74,8 @@ func objectionTo(node *corev1.Node, info instanceinfo.InstanceInfo, kib int64) (
 		return id.At(at, "A hollow node's memory is counted, but it is no measurement").
 			Advise("Leave such nodes out with -l '!%s'", nodelabels.Hollow), true
 	case kib<<10 < expected/10*9:
-		return id.At(at, "The node's %s is counted, but a %s is expected to report %s", reported, info.InstanceType, quantity.Rounded(expected)).
+		return id.At(at, "The node's %s is counted, but a %s is expected to report %s",
+			reported, info.InstanceType, quantity.Rounded(expected)).
 			Advise("Leave it out if it is faulty, or it lowers the figure of all its type"), true
 	}
 	return finding.Finding{}, true

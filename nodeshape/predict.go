@@ -130,7 +130,8 @@ func (p *predictor) predictIn(g group, s *shape) *prediction {
 	otherLauncher := fromGroup && g.Name != "" && cmp.Or(g.Settings.Launcher, s.launcher) != s.launcher
 	in.incomplete = fromGroup && g.partlyKnown || otherLauncher || !s.mayRun(settings.OS) || settings.CustomImage
 	// The files of a pool, and user data, cannot say how the cluster's CNI is set.
-	in.knowsCNI = setsCNI(&settings) || fromGroup && (g.Cluster != "" || g.Name != "" && !nodelabels.MakesPools(settings.Launcher))
+	in.knowsCNI = setsCNI(&settings) ||
+		fromGroup && (g.Cluster != "" || g.Name != "" && !nodelabels.MakesPools(settings.Launcher))
 	expected, err := in.predict()
 	if err != nil {
 		return &prediction{findings: nodesize.FindingsOf(err)}

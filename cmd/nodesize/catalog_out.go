@@ -71,7 +71,8 @@ func (o *catalogOutput) read(path string) (*catalogfile.File, error) {
 	r, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer r.Close()

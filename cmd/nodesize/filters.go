@@ -25,7 +25,8 @@ func addFilterFlags(cmd *cobra.Command, filter *engine.TypeFilter) {
 	architectures := []string{"x86_64", "amd64", "arm64"}
 	add("cpu-architecture", parsed{"name", func(text string) error {
 		name, err := engine.Choose(text, architectures)
-		if filter.Architecture = instanceinfo.X86; name == "arm64" {
+		filter.Architecture = instanceinfo.X86
+		if name == "arm64" {
 			filter.Architecture = instanceinfo.Arm
 		}
 		return err

@@ -36,7 +36,8 @@ Columns:
 	flags.Var(amountFlag(&workload.Pod.EphemeralStorageBytes, engine.ParseWhole), "storage", "each pod's ephemeral-storage request")
 	flags.Int64Var(&workload.Pod.GPUs, "gpus", 0, "each pod's GPUs")
 	flags.StringVar((*string)(&workload.GPUResource), "gpu-resource", platform.NVIDIAGPU, "the `resource` that --gpus counts")
-	flags.StringArrayVar(&daemons, "daemons", nil, "what DaemonSets take of each node, as `pairs`: cpu, memory, ephemeral-storage, gpus, pods")
+	flags.StringArrayVar(&daemons, "daemons", nil,
+		"what DaemonSets take of each node, as `pairs`: cpu, memory, ephemeral-storage, gpus, pods")
 	cmd.MarkFlagsOneRequired("cpu", "memory", "storage", "gpus")
 	order := app.Order{Sort: app.FitKeys()[0]}
 	addOrderFlags(cmd, &order, "least cost per pod, least waste, or most pods first", app.FitKeys())

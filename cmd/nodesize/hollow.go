@@ -71,7 +71,8 @@ func (p *program) hollowCommand() *cobra.Command {
 		verdict := p.conclude(request.Policy, append(findings, set.Findings...))
 		if err != nil && verdict != nil {
 			return verdict
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if err := p.writeManifests(output, set.Objects); err != nil {

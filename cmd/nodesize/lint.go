@@ -51,7 +51,8 @@ on a warning too. In a repository it leaves out what git ignores, unless you nam
 func (p *program) lintOptions(flags *requestFlags, args []string) (lint.Options, error) {
 	types, paths, err := p.sortArguments(args)
 	o := lint.Options{
-		Paths: append(flags.files, paths...), Types: types, Parameters: flags.parameters, Config: flags.project, Catalog: p.catalog,
+		Paths: append(flags.files, paths...), Types: types,
+		Parameters: flags.parameters, Config: flags.project, Catalog: p.catalog,
 		WorkingFolder: p.tree.WorkingFolder, Stdin: p.tree.Stdin, Note: p.noteOnce, Renderer: runRenderer,
 	}
 	o.NoFiles = len(o.Paths) == 0
@@ -68,7 +69,8 @@ func (p *program) lintOptions(flags *requestFlags, args []string) (lint.Options,
 func (p *program) lint(ctx context.Context, options lint.Options) (result *lint.Result, printed engine.Tally, err error) {
 	next, stop := iter.Pull(func(yield func([]finding.Finding) bool) {
 		options.Unfolded = func(findings []finding.Finding) error {
-			if p.progress.groups.Add(1); !yield(findings) {
+			p.progress.groups.Add(1)
+			if !yield(findings) {
 				return context.Canceled
 			}
 			return nil

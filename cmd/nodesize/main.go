@@ -96,7 +96,8 @@ func (p *program) rootCommand() *cobra.Command {
 		SilenceErrors:     true,
 		PersistentPreRunE: p.prepare,
 	}
-	root.PersistentFlags().StringArrayVar(&p.catalogFiles, "catalog", nil, "a catalog `file` to lay over the embedded catalog; may be repeated")
+	root.PersistentFlags().StringArrayVar(&p.catalogFiles, "catalog", nil,
+		"a catalog `file` to lay over the embedded catalog; may be repeated")
 	addCommandGroup(root, "Size a node", p.sizeCommand(), p.maxPodsCommand(), p.addressesCommand())
 	addCommandGroup(root, "Check and write node files", p.lintCommand(), p.diffCommand(), p.configCommand())
 	addCommandGroup(root, "Choose types", p.fitCommand(), p.planCommand(), p.catalogCommand())

@@ -45,7 +45,8 @@ func (p *program) maxPodsCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if len(args) > 0 && flags.Changed("instance-type") {
 			return errors.New("give the type once: as an argument, or with --instance-type")
-		} else if len(args) > 0 {
+		}
+		if len(args) > 0 {
 			calculation.InstanceType = args[0]
 		}
 		if fromIMDS {
@@ -63,7 +64,8 @@ func (p *program) maxPodsCommand() *cobra.Command {
 		pods, err := app.MaxPods(engine.Request{Catalog: p.catalog, Overrides: overrides, Note: p.note}, calculation)
 		if errors.Is(err, maxpods.ErrIncomplete) {
 			return fmt.Errorf("%w; add the rest with --catalog, or leave out what needs it (--show-max-allowed leaves out the ceiling)", err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		_, err = fmt.Fprintln(p.stdout, pods)

@@ -45,7 +45,8 @@ Columns:
 	addChoice(cmd, &planRequest.Replicas, "replicas", "",
 		"which end of each autoscaler's range to plan for (default the manifest's own count)",
 		plan.MinReplicas, plan.MaxReplicas)
-	flags.BoolVar(&planRequest.NoDefaultDaemons, "no-default-daemons", false, "do not assume aws-node, kube-proxy, CoreDNS or the add-ons of -f")
+	flags.BoolVar(&planRequest.NoDefaultDaemons, "no-default-daemons", false,
+		"do not assume aws-node, kube-proxy, CoreDNS or the add-ons of -f")
 	requestFlags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForPages())
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -62,7 +63,9 @@ Columns:
 		if err != nil {
 			return err
 		}
-		input := engine.Input{Tree: p.tree, Paths: slices.Concat(manifests, paths), Project: requestFlags.project, Renderer: runRenderer}
+		input := engine.Input{
+			Tree: p.tree, Paths: slices.Concat(manifests, paths), Project: requestFlags.project, Renderer: runRenderer,
+		}
 		if planRequest.Manifests, err = request.OpenManifests(p.ctx, input); err != nil {
 			return err
 		}

@@ -83,7 +83,8 @@ func (p *progress) aroundMessages(stderr io.Writer) io.Writer {
 	})
 }
 
-// untilResults returns a writer that ends the progress, unless it leads to a file: results may reach the terminal through a pager.
+// untilResults returns a writer that ends the progress, unless it leads to a file:
+// results may reach the terminal through a pager.
 func (p *progress) untilResults(stdout io.Writer) io.Writer {
 	if file, isFile := stdout.(*os.File); isFile {
 		if stat, err := file.Stat(); err == nil && stat.Mode().IsRegular() {

@@ -37,7 +37,8 @@ func (p *program) refreshCommand() *cobra.Command {
 	}
 	cmd.Flags().StringArrayVar(&saved, "from", nil, "a `file` of saved types or prices; - is standard input; may be repeated")
 	cmd.Flags().StringSliceVar(&regions, "region", nil, "`regions` to ask for types; it needs ec2:DescribeInstanceTypes")
-	pricesRegion := cmd.Flags().String("prices", "", "the `region` whose on-demand Linux prices to ask for, outside China and GovCloud; it needs pricing:GetProducts")
+	pricesRegion := cmd.Flags().String("prices", "",
+		"the `region` whose on-demand Linux prices to ask for, outside China and GovCloud; it needs pricing:GetProducts")
 	timeout := cmd.Flags().Duration("timeout", 5*time.Minute, "how long to give each region")
 	cmd.MarkFlagsOneRequired("from", "region", "prices")
 	out := p.addCatalogOutput(cmd)

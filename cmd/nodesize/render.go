@@ -37,9 +37,13 @@ func runRenderer(ctx context.Context, r render.Request) ([]byte, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, renderTime)
 	defer cancel()
-	stdout, stderr := &cappedBuffer{room: maxRenderBytes, full: cancel}, &cappedBuffer{room: 1 << 20, full: cancel}
+	stdout := &cappedBuffer{room: maxRenderBytes, full: cancel}
+	stderr := &cappedBuffer{room: 1 << 20, full: cancel}
 	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), offline...), stdout, stderr, time.Second
+	cmd.Env = append(os.Environ(), offline...)
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
+	cmd.WaitDelay = time.Second
 	switch err := cmd.Run(); {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, fmt.Errorf("%s is not on the path", r.Tool)

@@ -95,7 +95,10 @@ func (p *program) loadTyped(flags *requestFlags, args []string) (engine.Request,
 }
 
 func (p *program) requestOf(flags *requestFlags, in engine.Input, types []string) (engine.Request, error) {
-	r := engine.Request{Catalog: p.catalog, Types: types, Filter: flags.filter, Overrides: flags.overrides, Policy: flags.policy, Parameters: flags.parameters}
+	r := engine.Request{
+		Catalog: p.catalog, Types: types, Filter: flags.filter, Overrides: flags.overrides,
+		Policy: flags.policy, Parameters: flags.parameters,
+	}
 	r.Note = func(format string, operands ...any) { p.noteOnce(fmt.Sprintf(format, operands...)) }
 	in.Tree, in.Project, in.Renderer = p.tree, flags.project, runRenderer
 	err := r.Open(p.ctx, in)

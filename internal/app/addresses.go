@@ -68,9 +68,11 @@ func Pools(s *engine.Sizing, pods int, withinFamilies bool) (iter.Seq[Pool], *Ad
 	for _, found := range s.Config.Subnets(pods) {
 		subnet := Subnet{Subnet: found}
 		for _, i := range found.Groups {
-			subnet.GroupLabels, subnetsOf[i] = append(subnet.GroupLabels, s.Labels[i]), append(subnetsOf[i], &found)
+			subnet.GroupLabels = append(subnet.GroupLabels, s.Labels[i])
+			subnetsOf[i] = append(subnetsOf[i], &found)
 		}
-		if summary.Subnets = append(summary.Subnets, subnet); found.Assumed != "" {
+		summary.Subnets = append(summary.Subnets, subnet)
+		if found.Assumed != "" {
 			summary.remark(found.Assumed + ".")
 		}
 	}

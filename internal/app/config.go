@@ -116,7 +116,8 @@ func describeGroups(r engine.Request, write func(generate.Template) (string, err
 		}
 		documents = append(documents, text)
 	}
-	if sizing.NoteUnsized(); len(documents) == 0 {
+	sizing.NoteUnsized()
+	if len(documents) == 0 {
 		return "", findings, errors.New("there is no group to describe")
 	}
 	return strings.Join(documents, "---\n"), findings, nil

@@ -116,7 +116,8 @@ func (c *Comparison) Changes() (iter.Seq[GroupChange], *DiffSummary) {
 		}
 		for _, change := range c.unreadChanges(pairs) {
 			summary.Unread++
-			if summary.Add(change.Appear); !yield(change) {
+			summary.Add(change.Appear)
+			if !yield(change) {
 				return
 			}
 		}
@@ -126,7 +127,8 @@ func (c *Comparison) Changes() (iter.Seq[GroupChange], *DiffSummary) {
 		if becameUnknown { // a group that is not sized is left out of its subnets' sums
 			files.Go = slices.DeleteFunc(files.Go, func(f finding.Finding) bool { return f.ID == finding.SubnetTooSmall })
 		}
-		if summary.Add(files.Appear); len(files.Appear)+len(files.Go) > 0 {
+		summary.Add(files.Appear)
+		if len(files.Appear)+len(files.Go) > 0 {
 			yield(files)
 		}
 	}, summary
@@ -138,14 +140,16 @@ func (c *Comparison) compareGroups(pair groupPair) GroupChange {
 	if pair.before != absent {
 		before = c.before.Group(pair.before)
 		change.Name, change.Label, change.TotalsBefore = before.Name, titleOf(&before), before.Totals
-		change.CostBefore, change.Spot = c.before.costOf(&before), usesSpot(&c.before.Config.Groups[pair.before])
+		change.CostBefore = c.before.costOf(&before)
+		change.Spot = usesSpot(&c.before.Config.Groups[pair.before])
 	} else if change.Added {
 		change.CostBefore = &Cost{}
 	}
 	if pair.after != absent {
 		after = c.after.Group(pair.after)
 		change.Name, change.Label, change.TotalsAfter = after.Name, titleOf(&after), after.Totals
-		change.CostAfter, change.Spot = c.after.costOf(&after), change.Spot || usesSpot(&c.after.Config.Groups[pair.after])
+		change.CostAfter = c.after.costOf(&after)
+		change.Spot = change.Spot || usesSpot(&c.after.Config.Groups[pair.after])
 	} else if change.Removed {
 		change.CostAfter = &Cost{}
 	}
@@ -165,7 +169,8 @@ func (c *Comparison) compareGroups(pair groupPair) GroupChange {
 		return change
 	}
 	if f, found := c.unseenChange(c.after, pair.after); found && !slices.ContainsFunc(change.Appear, leavesOpen) {
-		change.Unseen, change.Appear = true, append(change.Appear, c.after.Request.Policy.Filter([]finding.Finding{f})...)
+		change.Unseen = true
+		change.Appear = append(change.Appear, c.after.Request.Policy.Filter([]finding.Finding{f})...)
 	}
 	return change
 }

@@ -48,7 +48,8 @@ func sameNode(a, b *Node) bool {
 		f := figures{os: n.OS(), launcher: n.Launcher(), pods: n.MaxPods, resources: [...]nodesize.Resources{
 			n.Capacity, n.KubeReserved, n.SystemReserved, n.EvictionThreshold, n.Allocatable, n.AllocatableFloor,
 		}}
-		if f.volumes, _ = n.MaxVolumesFloor(); n.Totals != nil {
+		f.volumes, _ = n.MaxVolumesFloor()
+		if n.Totals != nil {
 			f.totals = *n.Totals
 		}
 		return f

@@ -34,7 +34,8 @@ func newSettingValues() settingValues {
 	return settingValues{values: map[string]string{}, places: map[string]finding.Location{}}
 }
 
-// compareSettings shows what it can of a group that is not known. Where only one side is, the other's settings may be mere defaults.
+// compareSettings shows what it can of a group that is not known.
+// Where only one side is, the other's settings may be mere defaults.
 func compareSettings(before, after *nodeconfig.Group, unknownBefore, unknownAfter bool) []SettingChange {
 	valuesOf := func(g *nodeconfig.Group) settingValues {
 		v := newSettingValues()
@@ -57,7 +58,9 @@ func compareSettings(before, after *nodeconfig.Group, unknownBefore, unknownAfte
 	var changes []SettingChange
 	for _, name := range names {
 		if old.values[name] != current.values[name] {
-			changes = append(changes, SettingChange{name, old.values[name], current.values[name], current.places[name]})
+			changes = append(changes, SettingChange{
+				Name: name, Before: old.values[name], After: current.values[name], Location: current.places[name],
+			})
 		}
 	}
 	return changes

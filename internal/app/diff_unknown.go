@@ -60,7 +60,8 @@ func (c *Comparison) unseenChange(s side, group int) (f finding.Finding, found b
 	}
 	for _, at := range places {
 		if file := c.changeBehind(s, at.File); file != "" {
-			f = finding.NotSized.At(at, "%s has changed, and not all that it says of this group could be sized, so the rest is not known", s.nameOf(file))
+			f = finding.NotSized.At(at,
+				"%s has changed, and not all that it says of this group could be sized, so the rest is not known", s.nameOf(file))
 			f.Group = g.Name
 			return f.Advise("To learn why, run nodesize lint on it"), true
 		}
@@ -96,14 +97,17 @@ func (c *Comparison) unreadChanges(pairs []groupPair) []GroupChange {
 					files, named[path] = append(files, s.nameOf(other.File)), true
 				}
 			}
-			if seen[key] = true; files == nil {
+			seen[key] = true
+			if files == nil {
 				continue
 			}
 			f := finding.NotRead.At(o.Reason.Location, "What the change to %s does to the nodes is not known", spelling.FirstFew(files))
 			f.Summary, f.Advice = f.Summary+" "+o.Reason.Summary, o.Reason.Advice
 			changes = append(changes, GroupChange{
-				Label: s.nameOf(o.File), File: o.File, UnknownBefore: !stays || c.before.isUnread(s.pathOf(o.File)), UnknownAfter: stays,
-				Appear: s.Request.Policy.Filter([]finding.Finding{f}),
+				Label: s.nameOf(o.File), File: o.File,
+				UnknownBefore: !stays || c.before.isUnread(s.pathOf(o.File)),
+				UnknownAfter:  stays,
+				Appear:        s.Request.Policy.Filter([]finding.Finding{f}),
 			})
 		}
 	}

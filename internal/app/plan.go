@@ -94,7 +94,8 @@ func Plan(r engine.Request, p PlanRequest) (*Fleet, error) {
 	}
 	lackRequests := slices.ContainsFunc(f.Findings, func(f finding.Finding) bool { return f.ID == finding.UnusualSetting })
 	addresses, ofSubnets := offer.subnets(f.Plan)
-	f.SubnetAddresses, f.Findings = addresses, slices.Concat(offer.findingsFor(f.Plan), cluster.Findings, f.Findings, ofSubnets)
+	f.SubnetAddresses = addresses
+	f.Findings = slices.Concat(offer.findingsFor(f.Plan), cluster.Findings, f.Findings, ofSubnets)
 	f.addCaveats(lackRequests)
 	f.Findings = r.Policy.Filter(f.Findings)
 	f.describeTypes(offer, len(r.Types) > 0)
@@ -187,11 +188,13 @@ func (f *Fleet) addPrices(catalog *instanceinfo.Catalog, running []plan.Node) {
 			priced = append(priced, known[n.InstanceType])
 		}
 		price := known[n.InstanceType].USDPerHour
-		if today.USDPerHour, f.Spot = today.USDPerHour+price, f.Spot || n.Spot; price == 0 {
+		today.USDPerHour, f.Spot = today.USDPerHour+price, f.Spot || n.Spot
+		if price == 0 {
 			today.Unpriced++
 		}
 	}
-	if today.USDPerHour = math.Round(today.USDPerHour*1e6) / 1e6; today.Nodes > 0 {
+	today.USDPerHour = math.Round(today.USDPerHour*1e6) / 1e6
+	if today.Nodes > 0 {
 		f.Today = &today
 	}
 	f.Prices = catalog.PriceSources(priced...)

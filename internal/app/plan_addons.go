@@ -32,7 +32,8 @@ var addOnParts = map[string][]addOnPart{
 	"eks-pod-identity-agent": {{name: "eks-pod-identity-agent", daemonSet: true, hostNetwork: true}},
 	"aws-efs-csi-driver":     {{name: "efs-csi-controller"}, {name: "efs-csi-node", daemonSet: true, hostNetwork: true}},
 	"aws-ebs-csi-driver": {
-		{name: "ebs-csi-controller", cpuMilli: 60, memoryMiB: 232}, {name: "ebs-csi-node", daemonSet: true, cpuMilli: 30, memoryMiB: 104},
+		{name: "ebs-csi-controller", cpuMilli: 60, memoryMiB: 232},
+		{name: "ebs-csi-node", daemonSet: true, cpuMilli: 30, memoryMiB: 104},
 	},
 }
 

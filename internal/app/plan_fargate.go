@@ -20,7 +20,8 @@ func (f *Fleet) leaveToFargate(workloads []plan.Workload, selectors []nodeconfig
 	}
 	return slices.DeleteFunc(workloads, func(w plan.Workload) bool {
 		selects := func(s nodeconfig.FargateSelector) bool { return selectsForFargate(s, &w) }
-		onFargate := !w.DaemonSet && (w.Template.Spec.SchedulerName == "fargate-scheduler" || slices.ContainsFunc(selectors, selects))
+		onFargate := !w.DaemonSet &&
+			(w.Template.Spec.SchedulerName == "fargate-scheduler" || slices.ContainsFunc(selectors, selects))
 		if onFargate && !w.Assumed {
 			f.PodsOnFargate += w.Replicas
 		}

@@ -93,7 +93,8 @@ func (o *offer) add(config *nodeconfig.Group, sized engine.Group, patterns []str
 	case !config.AnyType && !platform.LauncherOf(config.Settings.Launcher).HasPools:
 		g.Choice = plan.AnyType
 	}
-	if g.Shortlist = config.AnyType && len(patterns) == 0; !config.AnyType {
+	g.Shortlist = config.AnyType && len(patterns) == 0
+	if !config.AnyType {
 		g.Name = cmp.Or(config.NameOnNodes, config.Name)
 	}
 	// A file that is not read for labels, such as an autoscaling group's, may give the nodes any.
@@ -101,7 +102,8 @@ func (o *offer) add(config *nodeconfig.Group, sized engine.Group, patterns []str
 		_, isOpen := config.OpenLabels[key]
 		return isOpen || config.MoreLabels || config.Labels == nil
 	}
-	if g.LabelValues = config.OpenLabels; config.CapacityType != "" && platform.LauncherOf(config.Settings.Launcher).IsNodeGroup {
+	g.LabelValues = config.OpenLabels
+	if config.CapacityType != "" && platform.LauncherOf(config.Settings.Launcher).IsNodeGroup {
 		g.Labels = map[string]string{nodelabels.GroupCapacityType: config.CapacityType}
 		maps.Copy(g.Labels, config.Labels)
 	}
@@ -130,7 +132,8 @@ func (o *offer) reportUnusable(config *nodeconfig.Group, sized *engine.Group, g 
 		n := &g.Nodes[i]
 		name := n.Instance.InstanceType
 		if usable[name] = n.Err() == nil; usable[name] && n.Instance.USDPerHour == 0 && !g.Shortlist {
-			if unpriced = append(unpriced, name); isListed(name) {
+			unpriced = append(unpriced, name)
+			if isListed(name) {
 				severity = finding.Warning
 			}
 		}
@@ -168,7 +171,8 @@ func (o *offer) findingsFor(p *plan.Plan) []finding.Finding {
 	findings := slices.Clone(o.always)
 	for group, all := range o.findings {
 		if config := &o.config.Groups[o.indexes[group]]; config.MoreTaints && used[group] != nil {
-			f := finding.ConstraintNotApplied.At(config.Location, "The user data sets taints that are not known here, which the plan leaves out")
+			f := finding.ConstraintNotApplied.At(config.Location,
+				"The user data sets taints that are not known here, which the plan leaves out")
 			f.Group = config.Name
 			findings = append(findings, f.Advise("Write them out"))
 		}

@@ -76,7 +76,8 @@ func (c comparison) cpusAndGPUs() {
 		if shared := c.Offered.SharedNVIDIAGPUs; shared > 0 {
 			offered = fmt.Sprintf("time-slicing offers %d nvidia.com/gpu.shared in their place", shared)
 		}
-		c.differs(nowhere, fmt.Sprintf("%d %s", want, platform.NVIDIAGPU), offered, want > got, "Tell it the real capacity with a NodeOverlay")
+		c.differs(nowhere, fmt.Sprintf("%d %s", want, platform.NVIDIAGPU), offered, want > got,
+			"Tell it the real capacity with a NodeOverlay")
 	}
 }
 

@@ -38,7 +38,9 @@ func Fold(findings []finding.Finding) []Folded {
 		subject string
 	}
 	var folded []Folded
-	kinds, position, seen := map[kindOfFinding]int{}, map[likeness]int{}, make(map[occurrence]int, len(findings))
+	kinds := map[kindOfFinding]int{}
+	position := map[likeness]int{}
+	seen := make(map[occurrence]int, len(findings))
 	for i := range findings {
 		f := &findings[i]
 		subject := cmp.Or(f.Node, f.InstanceType)
@@ -77,7 +79,8 @@ type kindOfFinding struct {
 
 func withoutFigures(f *finding.Finding) kindOfFinding {
 	kind := kindOfFinding{id: f.ID, severity: f.Severity, group: f.Group, advice: f.Advice, remedy: f.Remedy}
-	if kind.at.File = f.File; f.Node != "" {
+	kind.at.File = f.File
+	if f.Node != "" {
 		kind.at, kind.instanceType = f.Location, f.InstanceType
 	}
 	return kind

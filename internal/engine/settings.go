@@ -121,7 +121,8 @@ func Settings() []Setting {
 }
 
 func setEFA(s *settings, on bool) {
-	if s.EFAInterfaces = 0; on {
+	s.EFAInterfaces = 0
+	if on {
 		s.EFAInterfaces = nodesize.AllEFA
 	}
 }

@@ -48,7 +48,8 @@ func (d *draft) nodeConfig() string {
 	case platform.LauncherOf(d.Settings.Launcher).Pods == platform.LowestOfGroup:
 		settings = d.numbers(d.sameForAll("A managed group's own max pods beats an expression"))
 	default:
-		if d.levelAlike(); d.isUniform() {
+		d.levelAlike()
+		if d.isUniform() {
 			settings = d.numbers(d.mostPods())
 		} else {
 			settings.Expression = d.expression(false)

@@ -42,8 +42,9 @@ func Formats() []Format {
 			write: (*draft).nodeClass,
 		},
 		{
-			Name: "eksctl", Title: "a ClusterConfig", Systems: linux, Launchers: []nodesize.Launcher{nodesize.Managed, nodesize.SelfManaged},
-			Writes: []string{"volume-size", "efa"}, write: (*draft).eksctl,
+			Name: "eksctl", Title: "a ClusterConfig", Systems: linux,
+			Launchers: []nodesize.Launcher{nodesize.Managed, nodesize.SelfManaged},
+			Writes:    []string{"volume-size", "efa"}, write: (*draft).eksctl,
 		},
 	}
 }

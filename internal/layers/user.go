@@ -57,7 +57,8 @@ func (s *Stack) addUsers(layers []User) {
 			s.Undecodable = append(s.Undecodable, l)
 		}
 		if n := l.Config.PodsPerCore; n != nil && !s.OS.HasPodsPerCore {
-			s.Drop(finding.SettingIgnored.At(l.Location, "podsPerCore %d has no effect on %s", *n, s.OS.Title).Advise("Use maxPods"))
+			s.Drop(finding.SettingIgnored.At(l.Location, "podsPerCore %d has no effect on %s", *n, s.OS.Title).
+				Advise("Use maxPods"))
 			l.Config.PodsPerCore = nil
 		}
 		if l.InSpec {

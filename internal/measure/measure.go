@@ -15,9 +15,19 @@ type Measure struct {
 
 // The three resources.
 var (
-	CPU    = Measure{"cpu", "", func(r kubelet.Resources) int64 { return r.CPUMilli }, quantity.Millicores}
-	Memory = Measure{"memory", "memory.available", func(r kubelet.Resources) int64 { return r.MemoryBytes }, quantity.Rounded}
-	Disk   = Measure{
-		"ephemeral-storage", "nodefs.available", func(r kubelet.Resources) int64 { return r.EphemeralStorageBytes }, quantity.Rounded,
+	CPU = Measure{
+		Resource: "cpu", Signal: "",
+		Of:     func(r kubelet.Resources) int64 { return r.CPUMilli },
+		Format: quantity.Millicores,
+	}
+	Memory = Measure{
+		Resource: "memory", Signal: "memory.available",
+		Of:     func(r kubelet.Resources) int64 { return r.MemoryBytes },
+		Format: quantity.Rounded,
+	}
+	Disk = Measure{
+		Resource: "ephemeral-storage", Signal: "nodefs.available",
+		Of:     func(r kubelet.Resources) int64 { return r.EphemeralStorageBytes },
+		Format: quantity.Rounded,
 	}
 )

@@ -124,7 +124,8 @@ func (m Model) kin(target *Machine) [][]relative {
 		isNear := func(i int) bool { return sizeDistance(target, &class[i]) <= 2*sizeUnit }
 		from := sort.Search(len(class), func(i int) bool { return class[i].MemoryMiB >= target.MemoryMiB || isNear(i) })
 		to := sort.Search(len(class), func(i int) bool { return class[i].MemoryMiB >= target.MemoryMiB && !isNear(i) })
-		if all = append(all, class); from < to {
+		all = append(all, class)
+		if from < to {
 			near = append(near, class[from:to])
 		}
 	}

@@ -48,8 +48,10 @@ func (o *object) isNode() bool {
 func (o *object) node() (corev1.Node, error) {
 	m := &o.Metadata
 	node := corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: string(m.Name), Labels: m.Labels.Plain(), CreationTimestamp: parseTime(m.CreationTimestamp)},
-		Spec:       corev1.NodeSpec{ProviderID: string(o.Spec.ProviderID)},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: string(m.Name), Labels: m.Labels.Plain(), CreationTimestamp: parseTime(m.CreationTimestamp),
+		},
+		Spec: corev1.NodeSpec{ProviderID: string(o.Spec.ProviderID)},
 	}
 	if m.DeletionTimestamp != "" {
 		node.DeletionTimestamp = new(parseTime(m.DeletionTimestamp))

@@ -33,7 +33,9 @@ func Fetch(ctx context.Context, config aws.Config) (*Prices, error) {
 	client := pricing.NewFromConfig(config)
 	// Some bare-metal types are listed under dedicated tenancy alone.
 	for _, kind := range [][2]string{{virtualFamily, sharedTenancy}, {metalFamily, dedicatedTenancy}} {
-		attributes := slices.Concat(onDemandLinux, [][2]string{{"regionCode", p.region}, {"productFamily", kind[0]}, {"tenancy", kind[1]}})
+		attributes := slices.Concat(onDemandLinux, [][2]string{
+			{"regionCode", p.region}, {"productFamily", kind[0]}, {"tenancy", kind[1]},
+		})
 		if err := p.fetchPages(ctx, client, attributes); err != nil {
 			return nil, err
 		}
@@ -44,7 +46,9 @@ func Fetch(ctx context.Context, config aws.Config) (*Prices, error) {
 func (p *Prices) fetchPages(ctx context.Context, client *pricing.Client, attributes [][2]string) error {
 	input := pricing.GetProductsInput{ServiceCode: aws.String("AmazonEC2"), MaxResults: aws.Int32(pageSize)}
 	for _, attribute := range attributes {
-		input.Filters = append(input.Filters, types.Filter{Type: types.FilterTypeTermMatch, Field: &attribute[0], Value: &attribute[1]})
+		input.Filters = append(input.Filters, types.Filter{
+			Type: types.FilterTypeTermMatch, Field: &attribute[0], Value: &attribute[1],
+		})
 	}
 	// The SDK's paginator either loops on a repeated token or stops as if the list were whole.
 	for range maxPages {

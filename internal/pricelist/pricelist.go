@@ -167,7 +167,8 @@ func (item *product) isPlainInstance() bool {
 			return false
 		}
 	}
-	family, tenancy := cmp.Or(item.Product.ProductFamily, virtualFamily), cmp.Or(attributes["tenancy"], sharedTenancy)
+	family := cmp.Or(item.Product.ProductFamily, virtualFamily)
+	tenancy := cmp.Or(attributes["tenancy"], sharedTenancy)
 	return attributes["instanceType"] != "" &&
 		(family == virtualFamily && tenancy == sharedTenancy ||
 			family == metalFamily && (tenancy == sharedTenancy || tenancy == dedicatedTenancy))

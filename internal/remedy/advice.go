@@ -43,7 +43,8 @@ func (r *search) describe(edits []edit, p problem) advice {
 // isOverridden is true of an edit to a file for a value that the caller gives on top of it.
 func (r *search) isOverridden(e edit) bool {
 	caller := &r.given.Kubelet
-	return e.slot.At != finding.Location{} && (e.setsPods() && caller.MaxPods != nil || e.reserved != nil && caller.KubeReserved["memory"] != "")
+	return e.slot.At != finding.Location{} &&
+		(e.setsPods() && caller.MaxPods != nil || e.reserved != nil && caller.KubeReserved["memory"] != "")
 }
 
 // fewerPodsSuffice reports whether the remedy for the addresses leaves enough memory reserved too.

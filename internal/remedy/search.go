@@ -64,7 +64,8 @@ func (r *search) firstWith(p problem) *check.Node {
 	return nil
 }
 
-// size gives no node for invalid settings. It leaves out a group that has invalid data, which is reported where it is sized itself.
+// size gives no node for invalid settings.
+// It leaves out a group that has invalid data, which is reported where it is sized itself.
 func (r *search) size(settings nodesize.Settings) []node {
 	sizer, err := nodesize.New(settings)
 	if err != nil {

@@ -113,7 +113,8 @@ func (e *expansion) expandChart(c *chart) {
 	}
 	for _, name := range c.otherValues {
 		if len(c.values) == 0 {
-			notRead(name, finding.NotRead.At(finding.Location{}, "These values were not applied to their chart, which defines %s", e.Subject.name).
+			notRead(name, finding.NotRead.At(finding.Location{},
+				"These values were not applied to their chart, which defines %s", e.Subject.name).
 				Advise("Choose them with --values, or choose values.yaml for the chart's own"))
 		} else if !slices.ContainsFunc(c.values, func(chosen string) bool { return e.tree.Path(chosen) == e.tree.Path(name) }) {
 			e.consume(name, false)
@@ -121,7 +122,8 @@ func (e *expansion) expandChart(c *chart) {
 	}
 }
 
-// byTemplate cuts helm's output at the comments with which it names each document's template, and keys it by the path in the chart.
+// byTemplate cuts helm's output at the comments with which it names each document's template,
+// and keys it by the path in the chart.
 func byTemplate(output []byte) map[string][]byte {
 	const separator, comment = "---\n", "# Source: "
 	rendered, template := map[string][]byte{}, chartFile

@@ -78,8 +78,11 @@ func (e *expansion) expandKustomization(reached []string, all map[string]*kustom
 	root, whole := reached[0], kustomization{}
 	for _, name := range reached {
 		k := all[e.tree.Path(name)]
-		whole.resources, whole.changes = append(whole.resources, k.resources...), append(whole.changes, k.changes...)
-		whole.isRemote, whole.alters, whole.names = whole.isRemote || k.isRemote, whole.alters || k.alters, whole.names || k.names
+		whole.resources = append(whole.resources, k.resources...)
+		whole.changes = append(whole.changes, k.changes...)
+		whole.isRemote = whole.isRemote || k.isRemote
+		whole.alters = whole.alters || k.alters
+		whole.names = whole.names || k.names
 		whole.borrowed = append(whole.borrowed, k.borrowed...)
 		whole.reachesOut, whole.isIndirect = whole.reachesOut || k.reachesOut, whole.isIndirect || k.isIndirect
 	}
@@ -104,14 +107,17 @@ func (e *expansion) expandKustomization(reached []string, all map[string]*kustom
 	if !whole.isRemote {
 		repository := e.tree.RepositoryAround(root)
 		leaves := slices.ContainsFunc(inputs, func(name string) bool { return !repository.Holds(name) })
-		output, err = e.render(Request{Tool: Kustomize, Folder: folder, Unrestricted: whole.reachesOut && !whole.isIndirect && !leaves})
+		output, err = e.render(Request{
+			Tool: Kustomize, Folder: folder, Unrestricted: whole.reachesOut && !whole.isIndirect && !leaves,
+		})
 	}
 	if err != nil {
 		for _, name := range slices.Concat(reached, whole.changes) {
 			e.consume(name, false)
 		}
 		e.entry(root).Settled = new(e.notRead(folder, inputs,
-			finding.NotRead.At(finding.Location{}, "This kustomization was not built, so what it does to the %s is not known: %v", e.Subject.name, err).
+			finding.NotRead.At(finding.Location{},
+				"This kustomization was not built, so what it does to the %s is not known: %v", e.Subject.name, err).
 				Advise("Give the output of: kustomize build %s", spelling.ShellWord(folder))))
 		return
 	}

@@ -11,7 +11,8 @@ import (
 
 var valueInUse = document.Pattern(`\.Values\.(\w+)`)
 
-// valuesByContent returns the files, of any name and folder, that set only keys of the chart, and one that its templates of the subject use.
+// valuesByContent returns the files, of any name and folder, that set only keys of the chart,
+// and one that its templates of the subject use.
 func (e *expansion) valuesByContent(c *chart) []string {
 	used, known := map[string]bool{}, e.topKeys(filepath.Join(c.folder, "values.yaml"))
 	for _, name := range c.showing {

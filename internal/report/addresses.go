@@ -49,7 +49,10 @@ func addressRow(p *app.Pool) any {
 		GroupTotals: p.Group.Totals,
 	}
 	for _, s := range p.Group.Subnets {
-		row.Subnets = append(row.Subnets, SubnetRow{s.ID, s.Zone, s.CIDR, s.Assumed != "", s.Usable, s.Available, s.Min, s.Desired, s.Max})
+		row.Subnets = append(row.Subnets, SubnetRow{
+			ID: s.ID, Zone: s.Zone, CIDR: s.CIDR, Assumed: s.Assumed != "", Usable: s.Usable,
+			Available: s.Available, Min: s.Min, Desired: s.Desired, Max: s.Max,
+		})
 	}
 	return row
 }

@@ -47,7 +47,8 @@ func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange]) erro
 	for change := range changes {
 		total.add(&change)
 		s := sectionOf(&change, f)
-		if groups++; f == Table {
+		groups++
+		if f == Table {
 			forScreen = append(forScreen, s)
 			continue
 		}
@@ -90,7 +91,7 @@ func changeRows(changes iter.Seq[app.GroupChange]) iter.Seq[ChangeRow] {
 		for change := range changes {
 			var settings []SettingRow
 			for _, s := range change.Settings {
-				settings = append(settings, SettingRow{s.Name, s.Before, s.After, s.Location})
+				settings = append(settings, SettingRow{Name: s.Name, Before: s.Before, After: s.After, Location: s.Location})
 			}
 			row := ChangeRow{
 				Group: change.Name, File: change.File, Unknown: unknownSide(&change), Settings: settings,
@@ -103,7 +104,9 @@ func changeRows(changes iter.Seq[app.GroupChange]) iter.Seq[ChangeRow] {
 				return
 			}
 			for _, n := range change.Nodes {
-				row.InstanceType, row.Before, row.After = n.Either().Instance.InstanceType, rowOrNull(n.Before), rowOrNull(n.After)
+				row.InstanceType = n.Either().Instance.InstanceType
+				row.Before = rowOrNull(n.Before)
+				row.After = rowOrNull(n.After)
 				if !yield(row) {
 					return
 				}

@@ -37,7 +37,9 @@ func describeCost(c *app.GroupChange) string {
 	rise := func(old, current int) float64 {
 		return after.USDPerHour*float64(current) - before.USDPerHour*float64(old)
 	}
-	least, desired, most := rise(before.Min, after.Min), rise(before.Desired, after.Desired), rise(before.Max, after.Max)
+	least := rise(before.Min, after.Min)
+	desired := rise(before.Desired, after.Desired)
+	most := rise(before.Max, after.Max)
 	if max(math.Abs(least), math.Abs(desired), math.Abs(most)) < 1e-9 {
 		return ""
 	}

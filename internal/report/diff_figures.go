@@ -44,7 +44,10 @@ func offerOf(n *app.Node) *offer {
 	if n == nil {
 		return nil
 	}
-	return &offer{n.Instance.InstanceType, int64(n.MaxPods), n.Basis, n.Allocatable, extendedResources(n)}
+	return &offer{
+		name: n.Instance.InstanceType, pods: int64(n.MaxPods), basis: n.Basis,
+		Resources: n.Allocatable, devices: extendedResources(n),
+	}
 }
 
 // growth returns by what share a figure changes, or 0 if that cannot be said.
@@ -146,7 +149,9 @@ func totalOffers(t *nodegroup.Totals) (offers [3]*offer) {
 	if t == nil {
 		return offers
 	}
-	known := nodesize.Bases{CPU: nodesize.Exact, Memory: nodesize.Estimated, EphemeralStorage: nodesize.Estimated, Pods: nodesize.Exact}
+	known := nodesize.Bases{
+		CPU: nodesize.Exact, Memory: nodesize.Estimated, EphemeralStorage: nodesize.Estimated, Pods: nodesize.Exact,
+	}
 	for i, total := range []nodegroup.Total{t.Min, t.Desired, t.Max} {
 		offers[i] = &offer{name: strconv.Itoa(total.Nodes), pods: total.Pods, basis: known, Resources: total.Allocatable}
 	}

@@ -61,7 +61,8 @@ func onScreen(sections []section, ending string) string {
 	for _, shorten := range steps {
 		texts, isCut := make([]string, min(len(sections), room)), false
 		for i := range sections {
-			if isCut = shorten(&sections[i]) || isCut; i < room {
+			isCut = shorten(&sections[i]) || isCut
+			if i < room {
 				texts[i] = sections[i].text(ScreenColumns)
 			}
 		}

@@ -29,7 +29,8 @@ func WriteExplanations(w io.Writer, nodes iter.Seq[app.Node]) error {
 		for _, step := range n.Explain() {
 			heading := ""
 			if step.Resource != previous {
-				heading, previous = strings.Replace(string(step.Resource), "ephemeral-storage", "disk", 1), step.Resource
+				heading = strings.Replace(string(step.Resource), "ephemeral-storage", "disk", 1)
+				previous = step.Resource
 			}
 			if strings.Contains(heading, "/") { // too long for the first column
 				heading, step.Name = "device", heading[strings.Index(heading, "/")+1:]

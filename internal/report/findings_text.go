@@ -127,7 +127,8 @@ func (l Layout) text(e *entry) string {
 	const indent = "  "
 	about := e.Finding
 	if l.Lines > 0 && strings.Contains(l.heading(e, subjectOf(about), ""), "\n") {
-		if about.Path = elided(about.Path, max(l.Columns-2*len(indent), 1)); about.Line > 0 {
+		about.Path = elided(about.Path, max(l.Columns-2*len(indent), 1))
+		if about.Line > 0 {
 			about.Path = "" // the line leads to it
 		}
 	}

@@ -37,7 +37,8 @@ const ScreenFits = 15
 // WriteFits writes the answer of `fit`.
 func WriteFits(w io.Writer, v View, ranking *app.Ranking) error {
 	fits := fitList(ranking)
-	if fits.NoHeaders = v.NoHeaders; v.Order.Top == 0 {
+	fits.NoHeaders = v.NoHeaders
+	if v.Order.Top == 0 {
 		fits.rowsBeyond = ranking.CutOff
 	}
 	if err := fits.Write(w, v.Format); err != nil || !v.Format.ForPeople() || v.NoHeaders {

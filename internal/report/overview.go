@@ -202,10 +202,14 @@ func (o overview[T]) standoutRows(groups []*groupRanges) iter.Seq[standout] {
 				continue
 			}
 			if f.least != "" {
-				extremes = append(extremes, standout{g.label, f.least, f.text(g.least[i].value), g.least[i]})
+				extremes = append(extremes, standout{
+					group: g.label, reason: f.least, figure: f.text(g.least[i].value), types: g.least[i],
+				})
 			}
 			if f.most != "" {
-				extremes = append(extremes, standout{g.label, f.most, f.text(g.most[i].value), g.most[i]})
+				extremes = append(extremes, standout{
+					group: g.label, reason: f.most, figure: f.text(g.most[i].value), types: g.most[i],
+				})
 			}
 		}
 	}

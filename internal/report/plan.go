@@ -63,12 +63,15 @@ func WritePlan(w io.Writer, format Format, f *app.Fleet, lines int) error {
 	}
 	for _, n := range f.Nodes {
 		info := &n.Node.Instance
-		kind := PlanType{info.InstanceType, f.Groups[n.Group].Name, n.Count, info.USDPerHour}
+		kind := PlanType{InstanceType: info.InstanceType, Group: f.Groups[n.Group].Name, Count: n.Count, USDPerHour: info.USDPerHour}
 		record.Nodes = append(record.Nodes, PlanNodes{kind, n.Zone, n.Pods})
 	}
 	for _, s := range f.SingleType {
 		record.SingleType = append(record.SingleType,
-			PlanType{s.Node.Instance.InstanceType, f.Groups[s.Group].Name, s.Count, s.USDPerHour})
+			PlanType{
+				InstanceType: s.Node.Instance.InstanceType, Group: f.Groups[s.Group].Name,
+				Count: s.Count, USDPerHour: s.USDPerHour,
+			})
 	}
 	return WriteValue(w, format, record)
 }

@@ -40,7 +40,8 @@ func opening(f *app.Fleet) []string {
 	case caveats == "":
 		sentences = append(sentences, "The plan holds "+holds)
 	case leftOut > 0:
-		sentences = append(sentences, fmt.Sprintf("The plan leaves out %s, and may be too small: %s.", Plural(leftOut, "pod"), caveats), "It holds "+holds)
+		sentences = append(sentences, fmt.Sprintf("The plan leaves out %s, and may be too small: %s.",
+			Plural(leftOut, "pod"), caveats), "It holds "+holds)
 	default:
 		sentences = append(sentences, "The plan may be too small: "+caveats+".", "It holds "+holds)
 	}
@@ -58,7 +59,8 @@ func compareWithToday(f *app.Fleet, leftOut int) string {
 		which = ", which may be too small,"
 	}
 	if today.Unpriced > 0 {
-		return fmt.Sprintf("Today: %s, %d with no known price. The plan%s costs %s a month.", nodes, today.Unpriced, which, monthly(f.USDPerHour))
+		return fmt.Sprintf("Today: %s, %d with no known price. The plan%s costs %s a month.",
+			nodes, today.Unpriced, which, monthly(f.USDPerHour))
 	}
 	// The difference is that of the figures as they are printed.
 	change := math.Round(f.USDPerHour*hoursPerMonth) - math.Round(today.USDPerHour*hoursPerMonth)
@@ -68,5 +70,6 @@ func compareWithToday(f *app.Fleet, leftOut int) string {
 	} else if change == 0 {
 		difference = "the same"
 	}
-	return fmt.Sprintf("Today: %s for %s a month. The plan%s costs %s: %s.", nodes, monthly(today.USDPerHour), which, monthly(f.USDPerHour), difference)
+	return fmt.Sprintf("Today: %s for %s a month. The plan%s costs %s: %s.",
+		nodes, monthly(today.USDPerHour), which, monthly(f.USDPerHour), difference)
 }

@@ -128,7 +128,8 @@ func (p *planPage) writeFleet() {
 	for _, n := range p.Nodes {
 		at := slices.IndexFunc(rows, func(r typeRow) bool { return r.node == n.Node })
 		if at < 0 {
-			at, rows = len(rows), append(rows, typeRow{group: p.Groups[n.Group].Label, node: n.Node, workloads: map[string]int{}})
+			at = len(rows)
+			rows = append(rows, typeRow{group: p.Groups[n.Group].Label, node: n.Node, workloads: map[string]int{}})
 		}
 		rows[at].count, nodes = rows[at].count+n.Count, nodes+n.Count
 		for name, each := range n.Pods {

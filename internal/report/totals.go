@@ -28,7 +28,10 @@ func totalRows(totals *nodegroup.Totals) []TotalRow {
 		return nil
 	}
 	row := func(at string, t nodegroup.Total) TotalRow {
-		return TotalRow{At: at, Nodes: t.Nodes, Pods: t.Pods, Allocatable: nodesize.ResourceList(t.Allocatable), amounts: t.Allocatable}
+		return TotalRow{
+			At: at, Nodes: t.Nodes, Pods: t.Pods,
+			Allocatable: nodesize.ResourceList(t.Allocatable), amounts: t.Allocatable,
+		}
 	}
 	return []TotalRow{row("min", totals.Min), row("desired", totals.Desired), row("max", totals.Max)}
 }

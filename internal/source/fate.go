@@ -76,7 +76,8 @@ func visit(file File, read func(File) (Outcome, error)) (Outcome, error) {
 	}
 	switch {
 	case content.err != nil && file.Found:
-		outcome = NotReadBecause(finding.UnreadableFile.At(finding.Location{}, "This cannot be read, so what it holds is not known: %v", content.err))
+		outcome = NotReadBecause(finding.UnreadableFile.At(finding.Location{},
+			"This cannot be read, so what it holds is not known: %v", content.err))
 	case content.err != nil || err != nil:
 		return Outcome{}, cmp.Or(content.err, err)
 	case outcome.Fate == "":

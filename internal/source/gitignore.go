@@ -37,7 +37,8 @@ type patternFile struct {
 // ignoresAbove returns what holds for a folder that was named. If git ignores that folder, or all in it, nothing does.
 func ignoresAbove(fsys fs.FS, folder string) (in *ignores) {
 	var parents []string
-	for parent := folder; parent != "." && fs.ValidPath(parent) && !isRepository(fsys, parent); parents = append(parents, parent) {
+	for parent := folder; parent != "." && fs.ValidPath(parent) &&
+		!isRepository(fsys, parent); parents = append(parents, parent) {
 		parent = path.Dir(parent)
 	}
 	for _, parent := range slices.Backward(parents) {

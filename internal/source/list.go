@@ -68,7 +68,8 @@ func (t *Tree) list(ctx context.Context, names []string, followsGit bool) (*List
 			continue
 		case err == nil:
 			var in *ignores
-			if l.under, l.followsGit = name, followsGit; followsGit {
+			l.under, l.followsGit = name, followsGit
+			if followsGit {
 				in = ignoresAbove(t.FS, t.Path(name))
 			}
 			err = l.addFolder(ctx, name, in)

@@ -37,7 +37,8 @@ func (s Settings) Kops() Map {
 	for _, signal := range slices.Sorted(maps.Keys(s.Kubelet.EvictionHard)) {
 		thresholds = append(thresholds, signal+"<"+s.Kubelet.EvictionHard[signal])
 	}
-	if s.Kubelet.EvictionHard = nil; thresholds == nil {
+	s.Kubelet.EvictionHard = nil
+	if thresholds == nil {
 		return s.KubeletFile()
 	}
 	return s.KubeletFile().With(string(kubeletkey.EvictionHard), Text(strings.Join(thresholds, ",")))

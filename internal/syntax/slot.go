@@ -104,7 +104,8 @@ const (
 func (s *Slot) Lead() string {
 	if s.At == (finding.Location{}) {
 		return "set"
-	} else if lead, _ := s.inHCL(Settings{}); lead != "" {
+	}
+	if lead, _ := s.inHCL(Settings{}); lead != "" {
 		return lead
 	}
 	switch s.Form {

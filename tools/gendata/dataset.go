@@ -48,7 +48,8 @@ func merge(previous *instanceinfo.Catalog, described []instanceinfo.InstanceInfo
 	}
 	for _, info := range described {
 		if old := types[info.InstanceType]; old.MemoryMiB == info.MemoryMiB {
-			info.MeasuredMemoryKiB, info.LowestMeasuredMemoryKiB = old.MeasuredMemoryKiB, old.LowestMeasuredMemoryKiB
+			info.MeasuredMemoryKiB = old.MeasuredMemoryKiB
+			info.LowestMeasuredMemoryKiB = old.LowestMeasuredMemoryKiB
 		}
 		types[info.InstanceType] = info
 	}
@@ -79,7 +80,8 @@ func merge(previous *instanceinfo.Catalog, described []instanceinfo.InstanceInfo
 func fromLimits(name string, limits *vpc.VPCLimits) instanceinfo.InstanceInfo {
 	info := instanceinfo.InstanceInfo{
 		InstanceType: name, IPv4AddressesPerInterface: limits.IPv4PerInterface,
-		Hypervisor: instanceinfo.Hypervisor(limits.Hypervisor), BareMetal: limits.IsBareMetal, NetworkCards: len(limits.NetworkCards),
+		Hypervisor: instanceinfo.Hypervisor(limits.Hypervisor),
+		BareMetal:  limits.IsBareMetal, NetworkCards: len(limits.NetworkCards),
 	}
 	for _, card := range limits.NetworkCards {
 		if int(card.NetworkCardIndex) == limits.DefaultNetworkCardIndex {

@@ -113,7 +113,8 @@ func readNodes(path string) ([]measurement, error) {
 	var list []measurement
 	number := 0
 	for line := range bytes.Lines(content) {
-		if number++; len(bytes.TrimSpace(line)) == 0 {
+		number++
+		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
 		var node struct {

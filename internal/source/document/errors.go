@@ -107,5 +107,5 @@ func syntaxError(src Source, piece string, offset int, format string, line int, 
 	if line > 0 {
 		line += offset
 	}
-	return &SyntaxError{src.At(line), format, line, reason}
+	return &SyntaxError{At: src.At(line), Format: format, Line: line, Reason: reason}
 }

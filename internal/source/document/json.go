@@ -67,7 +67,8 @@ func (p *jsonParser) children(parent *Value, isObject bool, depth int) error {
 			return err
 		}
 	}
-	if p.next(); isObject {
+	p.next()
+	if isObject {
 		parent.Kind, parent.Children = Map, object.values
 	}
 	return nil

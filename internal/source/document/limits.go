@@ -64,7 +64,8 @@ func (b *budget) spend(textBytes, depth int) error {
 	case depth > maxDepth:
 		return LimitError(fmt.Sprintf("nested beyond the limit of %d levels", maxDepth))
 	case b.values < 0 || b.textBytes < 0:
-		return LimitError(fmt.Sprintf("above the limit of %d values or %d MiB of text, counting each use of an alias", maxValues, 4*MaxBytes>>20))
+		return LimitError(fmt.Sprintf("above the limit of %d values or %d MiB of text, counting each use of an alias",
+			maxValues, 4*MaxBytes>>20))
 	}
 	return nil
 }

@@ -17,7 +17,8 @@ var (
 	shellSyntax    = Pattern(`\$[A-Za-z_]\w*|\$\([^)\n]*\)|^<+[\w -]+>+$|\b\w+_PLACEHOLDER\b`)
 )
 
-// TemplatePlaceholder finds what Terraform, CloudFormation, Helm, Jinja and ERB leave behind, and words such as __NAME__, or returns "".
+// TemplatePlaceholder finds what Terraform, CloudFormation, Helm, Jinja and ERB leave behind,
+// and words such as __NAME__, or returns "".
 func TemplatePlaceholder(text string) string {
 	if !strings.ContainsAny(text, "{<") && !strings.Contains(text, "__") {
 		return ""

@@ -30,7 +30,8 @@ type Options struct {
 func Read(name string, content io.Reader, options Options) iter.Seq2[*Document, error] {
 	return func(yield func(*Document, error) bool) {
 		s := stream{Options: options, src: Source{File: name, line: 1}, yield: yield, splitsLists: true}
-		if s.input = text.NewReader(content); options.Rendered {
+		s.input = text.NewReader(content)
+		if options.Rendered {
 			s.src = s.src.WithoutLines()
 		}
 		s.read()
@@ -54,9 +55,11 @@ func Parse(src Source) ([]Node, error) {
 		documents = append(documents, root)
 		return err == nil
 	}
-	if s.read(); err == nil {
+	s.read()
+	if err == nil {
 		return documents, nil
-	} else if src.places != nil && substitution().MatchString(src.Text) { // a computed text has a placeholder for each unknown part
+	}
+	if src.places != nil && substitution().MatchString(src.Text) { // a computed text has a placeholder for each unknown part
 		if filled, ok := ParseTemplate(src); ok {
 			return filled, nil
 		}
@@ -129,7 +132,8 @@ func (s *stream) matters(text []byte) bool { return s.Matters == nil || s.Matter
 
 // passOver takes a piece of a document that is too large. The caller hears of it at once, since it may never end.
 func (s *stream) passOver(piece []byte, line int, limit LimitError) {
-	if s.oversized = true; !s.refused && s.matters(piece) {
+	s.oversized = true
+	if !s.refused && s.matters(piece) {
 		s.refused = true
 		s.emit(nil, &TooLargeError{s.src.At(line), limit})
 	}

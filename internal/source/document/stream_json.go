@@ -33,7 +33,7 @@ func (s *stream) readJSON() {
 	case s.nextJSONByte() == 0:
 		s.incomplete(line, CutJSON)
 	default:
-		s.emit(nil, &SyntaxError{s.src.At(s.line), "json", s.line, brokenJSON})
+		s.emit(nil, &SyntaxError{At: s.src.At(s.line), Format: "json", Line: s.line, Reason: brokenJSON})
 		s.stop() // there is no telling where the next document starts
 	}
 }
@@ -47,7 +47,8 @@ func (s *stream) readJSONValue(parent *list, depth int) bool {
 	var end jsonEnd
 	d.json, end = s.scanJSON(0, s.splitsLists && depth < maxDepth && (parent == nil || !isArray))
 	if end != itemsStart {
-		if parent.place(d); end == valueEnd && !s.oversized && (parent != nil && parent.kind != "" || s.matters(d.json)) {
+		parent.place(d)
+		if end == valueEnd && !s.oversized && (parent != nil && parent.kind != "" || s.matters(d.json)) {
 			s.emit(d, nil)
 		}
 		return end == valueEnd
@@ -59,10 +60,12 @@ func (s *stream) readJSONValue(parent *list, depth int) bool {
 	if !s.readJSONItems(items, depth+1) {
 		return false
 	}
-	if d.json = append(d.json, ']'); !isArray {
+	d.json = append(d.json, ']')
+	if !isArray {
 		s.oversized, s.refused = false, false
 		tail, end := s.scanJSON(1, false)
-		if d.json = append(d.json, tail...); end != valueEnd || s.oversized {
+		d.json = append(d.json, tail...)
+		if end != valueEnd || s.oversized {
 			return end == valueEnd
 		}
 	}

@@ -19,7 +19,8 @@ func ParseTOML(src Source) (Node, error) {
 	var table map[string]any
 	text := src.Text
 	if err := toml.Unmarshal([]byte(text), &table); err != nil {
-		if text, table = barePlaceholder().ReplaceAllString(text, `$1 "$2"`), nil; toml.Unmarshal([]byte(text), &table) != nil {
+		text, table = barePlaceholder().ReplaceAllString(text, `$1 "$2"`), nil
+		if toml.Unmarshal([]byte(text), &table) != nil {
 			return Node{}, tomlError(src, err)
 		}
 	}

@@ -26,7 +26,8 @@ func (w *window) peek(n int) []byte {
 			w.unread = append(make([]byte, 0, have+room), w.unread...)
 		}
 		count, err := w.input.Read(w.unread[have:cap(w.unread)])
-		if w.unread = w.unread[:have+count]; err != nil {
+		w.unread = w.unread[:have+count]
+		if err != nil {
 			w.input = nil
 		}
 		if !errors.Is(err, io.EOF) {

@@ -58,7 +58,9 @@ func Reader() model.Reader {
 	}
 	return model.Reader{ReadDocument: read, Words: words, Mentions: func(text string) bool {
 		key := firstKey().FindStringSubmatch(text)
-		return key != nil && slices.ContainsFunc(replies, func(kind reply) bool { return kind.key == key[1] && strings.Contains(text, kind.sign) })
+		return key != nil && slices.ContainsFunc(replies, func(kind reply) bool {
+			return kind.key == key[1] && strings.Contains(text, kind.sign)
+		})
 	}}
 }
 
@@ -118,7 +120,9 @@ func readInstance(r *model.Reading, data document.Node) {
 
 func readTemplate(r *model.Reading, n document.Node) {
 	t, number := awsresource.LaunchTemplate(n.Get("LaunchTemplateData")), n.Get("VersionNumber").Text()
-	t.ID, t.Name, t.Versions = n.Get("LaunchTemplateId").Text(), n.Get("LaunchTemplateName").Text(), []string{number}
+	t.ID = n.Get("LaunchTemplateId").Text()
+	t.Name = n.Get("LaunchTemplateName").Text()
+	t.Versions = []string{number}
 	t.VersionNumber, _ = strconv.Atoi(number) // a version without one is never the latest
 	if n.Get("DefaultVersion").Text() == "true" {
 		t.Versions = append(t.Versions, "$Default")

@@ -14,7 +14,8 @@ import (
 // ClusterTag starts the key of the tag that names an instance's cluster.
 const ClusterTag = "kubernetes.io/cluster/"
 
-// AutoScalingGroups translates an autoscaling group: into one group, and another for each override that has a template of its own.
+// AutoScalingGroups translates an autoscaling group: into one group,
+// and another for each override that has a template of its own.
 func AutoScalingGroups(n document.Node, name string) []*model.Group {
 	const maxTypes = 40
 	g := model.Group{
@@ -28,7 +29,8 @@ func AutoScalingGroups(n document.Node, name string) []*model.Group {
 	g.ManagedAs = g.Tags["eks:nodegroup-name"].Value
 	for key := range g.Tags {
 		if cluster, ok := strings.CutPrefix(key, ClusterTag); ok {
-			if g.MayNotBeNodes = false; document.Placeholder(cluster) == "" {
+			g.MayNotBeNodes = false
+			if document.Placeholder(cluster) == "" {
 				g.ClusterName = max(g.ClusterName, cluster)
 			}
 		}
@@ -40,7 +42,8 @@ func AutoScalingGroups(n document.Node, name string) []*model.Group {
 	}
 	report(AutoScalingFields, &g.Scope, n)
 	for _, weight := range weights(n) {
-		if g.Min.State = model.Unknown; weight.Placeholder() == "" {
+		g.Min.State = model.Unknown
+		if weight.Placeholder() == "" {
 			g.WeightsAt = cmp.Or(g.WeightsAt, weight.Location())
 		}
 	}

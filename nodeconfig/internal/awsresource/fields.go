@@ -82,7 +82,8 @@ func report(table *schema.Table, s *model.Scope, resource document.Node) {
 // follow returns all that stands at a path, through any lists.
 func follow(n document.Node, path string) []document.Node {
 	name, rest, goesOn := strings.Cut(path, ".")
-	if name = strings.TrimSuffix(name, "[]"); n.Kind() != document.Map {
+	name = strings.TrimSuffix(name, "[]")
+	if n.Kind() != document.Map {
 		return nil
 	}
 	n = Field(n, name, strings.TrimSuffix(name, "s")) // Terraform names a repeated block in the singular
@@ -98,5 +99,6 @@ func follow(n document.Node, path string) []document.Node {
 
 // isOn is true of an Unknown value too, which may be.
 func isOn(n document.Node) bool {
-	return n.Kind() == document.Unknown || len(n.Value().Children) > 0 || !slices.Contains([]string{"", "false", "disabled"}, n.Text())
+	return n.Kind() == document.Unknown || len(n.Value().Children) > 0 ||
+		!slices.Contains([]string{"", "false", "disabled"}, n.Text())
 }

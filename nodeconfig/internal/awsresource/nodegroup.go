@@ -12,7 +12,8 @@ import (
 	"github.com/nodesize/nodesize/nodegroup"
 )
 
-// Stage says whether a resource is still to be made. Only then can AWS refuse it, and only afterwards does it show what AWS filled in.
+// Stage says whether a resource is still to be made.
+// Only then can AWS refuse it, and only afterwards does it show what AWS filled in.
 type Stage bool
 
 // The stages of a resource.
@@ -81,7 +82,9 @@ func NodeGroup(n document.Node, stage Stage) *model.Group {
 
 func readCounts(g *model.Group, n document.Node, desired string) {
 	number := (*model.Scope).Number
-	g.Min, g.Desired, g.Max = quiet(number, Field(n, "minSize")), quiet(number, Field(n, desired)), quiet(number, Field(n, "maxSize"))
+	g.Min = quiet(number, Field(n, "minSize"))
+	g.Desired = quiet(number, Field(n, desired))
+	g.Max = quiet(number, Field(n, "maxSize"))
 }
 
 func readAMIType(g *model.Group, n document.Node) {

@@ -32,14 +32,16 @@ var attributes = map[string]test{
 	"allowedInstanceTypes":  func(n document.Node, i *info) bool { return len(n.Value().Children) == 0 || listed(n, i.InstanceType) },
 	"excludedInstanceTypes": func(n document.Node, i *info) bool { return !listed(n, i.InstanceType) },
 	"instanceGenerations": func(n document.Node, i *info) bool {
-		return len(n.Value().Children) == 0 || listed(n, map[bool]string{false: "current", true: "previous"}[i.PreviousGeneration])
+		return len(n.Value().Children) == 0 ||
+			listed(n, map[bool]string{false: "current", true: "previous"}[i.PreviousGeneration])
 	},
 	"acceleratorTypes": func(n document.Node, i *info) bool {
 		return len(n.Value().Children) == 0 || i.GPUs > 0 && listed(n, "gpu") || i.NeuronDevices > 0 && listed(n, "inference") ||
 			i.OtherAccelerators > 0 && (listed(n, "fpga") || listed(n, "media"))
 	},
 	"cpuManufacturers": func(n document.Node, i *info) bool {
-		return len(n.Value().Children) == 0 || listed(n, strings.ToLower(i.CPUManufacturer)) || i.Architecture == instanceinfo.Arm && listed(n, graviton)
+		return len(n.Value().Children) == 0 || listed(n, strings.ToLower(i.CPUManufacturer)) ||
+			i.Architecture == instanceinfo.Arm && listed(n, graviton)
 	},
 }
 
@@ -107,6 +109,7 @@ func selectTypes(l *model.Launch, requirements document.Node) {
 		return true
 	})
 	if len(l.Matched) == 0 {
-		l.Stop(finding.NoInstanceTypes.At(l.TypesAt, "No known instance type meets all the requirements").As(finding.Warning).Advise("Loosen them"))
+		l.Stop(finding.NoInstanceTypes.At(l.TypesAt, "No known instance type meets all the requirements").As(finding.Warning).
+			Advise("Loosen them"))
 	}
 }

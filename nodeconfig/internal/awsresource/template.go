@@ -16,7 +16,8 @@ func LaunchTemplate(data document.Node) *model.LaunchTemplate {
 	t := &model.LaunchTemplate{Kind: model.EC2Template, At: data.Location(), Image: Image(Field(data, "imageId"))}
 	t.InstanceType = t.Text(Field(data, "instanceType"))
 	enclave := Field(Block(data, "enclaveOptions"), "enabled")
-	if t.Enclave = quiet((*model.Scope).Bool, enclave); enclave.Placeholder() != "" {
+	t.Enclave = quiet((*model.Scope).Bool, enclave)
+	if enclave.Placeholder() != "" {
 		t.Add(Assuming(enclave, "nothing is set aside for Nitro Enclaves"))
 	}
 	t.Spot = Field(Block(data, "instanceMarketOptions"), "marketType").Text() == "spot" || Field(data, "spotPrice").Text() != ""
@@ -65,7 +66,9 @@ func Image(id document.Node) model.Image {
 	image.Recognize(imagePath().FindString(id.Value().Text))
 	for _, p := range imageParameters {
 		if path := id.Value().Text; eksParameter().MatchString(path) && strings.Contains(path, p.part) {
-			image.Origin, image.OS, image.Arm = model.Stock, model.Given(p.os, image.At), strings.Contains(path, "arm64")
+			image.Origin = model.Stock
+			image.OS = model.Given(p.os, image.At)
+			image.Arm = strings.Contains(path, "arm64")
 			break
 		}
 	}
@@ -78,7 +81,8 @@ func readCPUs(t *model.LaunchTemplate, options document.Node) {
 	case cores.Value > 0 && threads.Value > 0:
 		t.CPUs = model.Given(cores.Value*threads.Value, options.Location())
 	case cores.Value > 0 || threads.Value > 0:
-		t.Add(finding.NotSized.At(options.Location(), "The CPU options give only one of the core count and the threads, so the figures are for all the type's CPUs").
+		t.Add(finding.NotSized.At(options.Location(),
+			"The CPU options give only one of the core count and the threads, so the figures are for all the type's CPUs").
 			Advise("Give both"))
 	}
 }
@@ -88,7 +92,10 @@ func readVolumes(t *model.LaunchTemplate, mappings document.Node) {
 	t.VolumesAt = mappings.Location()
 	for _, item := range t.List(mappings) {
 		ebs := Block(item, "ebs")
-		v := model.Volume{Device: t.Text(Field(item, "deviceName")).Value, Snapshot: quiet((*model.Scope).Text, Field(ebs, "snapshotId"))}
+		v := model.Volume{
+			Device:   t.Text(Field(item, "deviceName")).Value,
+			Snapshot: quiet((*model.Scope).Text, Field(ebs, "snapshotId")),
+		}
 		v.NotEBS = !ebs.Present()
 		s := new(model.Scope)
 		for _, name := range platform.OSNames() {

@@ -23,7 +23,8 @@ func reportKernelParameters(u *model.UserData, boot document.Node) {
 			u.Add(finding.NotSized.At(parameter.Location(), "The figures leave out the CPUs or memory that the kernel's %s takes away", name).
 				Advise("Give what remains with --cpus or --memory-capacity"))
 		case name == "hugepages" && !u.Bool(boot.Get("reboot-to-reconcile")).Value:
-			u.Add(finding.SettingIgnored.At(parameter.Location(), "The figures count these hugepages, but the node has them only after a reboot").
+			u.Add(finding.SettingIgnored.At(parameter.Location(),
+				"The figures count these hugepages, but the node has them only after a reboot").
 				Advise("Set settings.boot.reboot-to-reconcile = true"))
 		}
 	}
@@ -46,7 +47,8 @@ func readBootstrapCommands(u *model.UserData, entries document.Node) {
 			}
 			switch {
 			case has("set") && (has("kubernetes.") || has("settings.kubernetes.") || has("{")), has("apply"):
-				u.Add(finding.ScriptMayOverride.At(command.Location(), "This bootstrap command changes settings, which the figures leave out"))
+				u.Add(finding.ScriptMayOverride.At(command.Location(),
+					"This bootstrap command changes settings, which the figures leave out"))
 			case !has("ephemeral-storage"):
 			case has("init") && (has("--disks") || has("--ebs-volumes") || has("--prefer")):
 				u.Add(finding.ScriptMayOverride.At(command.Location(),

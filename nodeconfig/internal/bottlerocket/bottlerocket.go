@@ -157,7 +157,8 @@ func readMemoryManager(u *model.UserData, kubernetes document.Node) {
 		layer.Kubelet.MemoryManagerPolicy = &policy.Value
 		u.Layers = append(u.Layers, layer)
 	case policy.Value == "Static":
-		u.Add(finding.SettingIgnored.At(policy.At, "The memory manager stays off, since no entry of memory-manager-reserved-memory is enabled").
+		u.Add(finding.SettingIgnored.At(policy.At,
+			"The memory manager stays off, since no entry of memory-manager-reserved-memory is enabled").
 			Advise("Enable one"))
 	}
 }

@@ -35,7 +35,8 @@ func readHugepages(u *model.UserData, settings document.Node) {
 		}
 	}
 	if nested := settings.Get("kernel", "sysctl", "vm", "nr_hugepages"); nested.Present() {
-		u.Add(finding.InvalidSetting.At(nested.Location(), "Without quotes, the dot in a sysctl's name makes a table, which Bottlerocket refuses").
+		u.Add(finding.InvalidSetting.At(nested.Location(),
+			"Without quotes, the dot in a sysctl's name makes a table, which Bottlerocket refuses").
 			Advise(`Write "vm.nr_hugepages"`))
 	}
 	for _, size := range slices.Sorted(maps.Keys(h.counts)) {
@@ -70,7 +71,8 @@ func (h *hugepages) size(text string, at document.Node) int64 {
 	const largest = 16 << 30
 	bytes, err := quantity.Whole(strings.TrimRight(strings.ToUpper(text), "IB") + "i")
 	if err != nil || bytes > largest {
-		h.Add(finding.NotSized.At(at.Location(), "The figures leave out these hugepages: %s is not a page size such as 2M or 1Gi", spelling.Quote(text)))
+		h.Add(finding.NotSized.At(at.Location(),
+			"The figures leave out these hugepages: %s is not a page size such as 2M or 1Gi", spelling.Quote(text)))
 		return 0
 	}
 	return bytes
@@ -85,7 +87,8 @@ func (h *hugepages) set(size int64, count document.Node) {
 	case count.Placeholder() != "":
 		h.Unresolved(count.Location(), count.Placeholder())
 	case err != nil || pages < 0:
-		h.Add(finding.NotSized.At(count.Location(), "The figures leave out these hugepages, since %s is not a count", spelling.Quote(count.Text())))
+		h.Add(finding.NotSized.At(count.Location(), "The figures leave out these hugepages, since %s is not a count",
+			spelling.Quote(count.Text())))
 	default:
 		h.counts[size] = pages
 	}

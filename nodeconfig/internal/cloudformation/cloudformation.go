@@ -26,7 +26,8 @@ var kubernetesSigns = []string{"EKS", "eks", "Eks", "kube", "Kube", "k8s", "karp
 func Reader() model.Reader {
 	hasResource := document.Pattern(`Type\\?["']?\s*:\s*\\?["']?(AWS|AWSQS|Custom)::`)
 	return model.Reader{ReadDocument: read, Mentions: func(text string) bool {
-		return strings.Contains(text, "Resources") && document.Mentions(text, kubernetesSigns...) && hasResource().MatchString(text)
+		return strings.Contains(text, "Resources") &&
+			document.Mentions(text, kubernetesSigns...) && hasResource().MatchString(text)
 	}}
 }
 
@@ -119,7 +120,11 @@ func (s *stack) ofType(types ...string) []resource {
 		}
 		if exists := s.exists(n); !is(exists, false) {
 			properties := n.Get("Properties")
-			resources = append(resources, resource{n.Key(), n, properties.With(s.evaluate(properties.Value())), exists})
+			resources = append(resources, resource{
+				id: n.Key(), declared: n,
+				properties:    properties.With(s.evaluate(properties.Value())),
+				openCondition: exists,
+			})
 		}
 	}
 	return resources

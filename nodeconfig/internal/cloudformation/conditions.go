@@ -67,7 +67,8 @@ func logic(operands []value, decisive bool) value {
 	for _, operand := range operands {
 		if is(operand, decisive) {
 			return operand
-		} else if operand.Kind == document.Unknown {
+		}
+		if operand.Kind == document.Unknown {
 			result = operand
 		}
 	}
@@ -125,7 +126,9 @@ func entry(of value, key string) value {
 // checkConditions says nothing of a template with a transform, which may add conditions.
 func (s *stack) checkConditions(template document.Node) {
 	conditions := template.Get("Conditions")
-	if len(s.missingConditions) > 0 && !template.Get("Transform").Present() && !slices.ContainsFunc(conditions.Value().Children, isMacro) {
-		s.Invalid(conditions, "CloudFormation refuses the template, which uses %s and has no such condition", spelling.FirstFew(s.missingConditions))
+	if len(s.missingConditions) > 0 && !template.Get("Transform").Present() &&
+		!slices.ContainsFunc(conditions.Value().Children, isMacro) {
+		s.Invalid(conditions, "CloudFormation refuses the template, which uses %s and has no such condition",
+			spelling.FirstFew(s.missingConditions))
 	}
 }

@@ -151,7 +151,9 @@ func (e *evaluator) call(name string, argument value) value {
 	case name == "ImportValue":
 		e.naming = true
 		export := "import_" + e.text(e.evaluate(argument))
-		return e.unknown(export, unknownValue{what: "Another stack's export", advice: "Pass it as a parameter, and give --parameter NAME=VALUE"})
+		return e.unknown(export, unknownValue{
+			what: "Another stack's export", advice: "Pass it as a parameter, and give --parameter NAME=VALUE",
+		})
 	case name == "Transform" || strings.HasPrefix(name, "ForEach::"):
 		return e.unknown("macro", unknownValue{what: "What a macro makes", advice: processedTemplate})
 	}

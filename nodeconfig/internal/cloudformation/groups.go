@@ -13,19 +13,26 @@ import (
 
 func (s *stack) readLaunchTemplates() {
 	for _, r := range s.ofType(launchTemplateType, launchConfigurationType) {
-		data, name, kind := r.properties.Get("LaunchTemplateData"), r.properties.Get("LaunchTemplateName"), model.EC2Template
+		data := r.properties.Get("LaunchTemplateData")
+		name := r.properties.Get("LaunchTemplateName")
+		kind := model.EC2Template
 		if r.declared.Get("Type").Text() == launchConfigurationType {
-			data, name, kind = r.properties, r.properties.Get("LaunchConfigurationName"), model.LaunchConfiguration
+			data = r.properties
+			name = r.properties.Get("LaunchConfigurationName")
+			kind = model.LaunchConfiguration
 		}
 		t := awsresource.LaunchTemplate(data)
-		t.Kind, t.Name, t.Versions = kind, cmp.Or(awsresource.Known(name), r.id), []string{"1", "$Default", "$Latest"}
+		t.Kind = kind
+		t.Name = cmp.Or(awsresource.Known(name), r.id)
+		t.Versions = []string{"1", "$Default", "$Latest"}
 		awsresource.TemplateFields.Check(&t.Scope, data)
 		if image := data.Get("ImageId"); s.unknowns[image.Value().Tag].mayBeAbsent {
 			t.Text(image) // reports it, since an image switches a managed group's settings off
 		}
 		userData := data.Get("UserData")
 		if userData.Value().Tag != encodedTag && strings.ContainsAny(userData.Text(), "#:[<") && userData.Placeholder() == "" {
-			t.Add(finding.InvalidSetting.At(userData.Location(), "EC2 refuses user data that is not in base64").Advise("Wrap it in Fn::Base64"))
+			t.Add(finding.InvalidSetting.At(userData.Location(), "EC2 refuses user data that is not in base64").
+				Advise("Wrap it in Fn::Base64"))
 		}
 		s.templates[r.id], s.userData[t] = t, userData.Text()
 		s.Templates = append(s.Templates, t)
@@ -100,7 +107,8 @@ func (s *stack) linkTemplate(g *model.Group) {
 	}
 	id, version := ref.Written, document.Node{}
 	if ref.Kind == model.EC2Template {
-		id, version = awsresource.Field(ref.Written, "Id", "LaunchTemplateId", "Name", "LaunchTemplateName"), ref.Written.Get("Version")
+		id = awsresource.Field(ref.Written, "Id", "LaunchTemplateId", "Name", "LaunchTemplateName")
+		version = ref.Written.Get("Version")
 	}
 	follows := s.unknowns[version.Value().Tag]
 	// A group that gives its template's name still takes the version from the resource.
@@ -119,7 +127,8 @@ func (s *stack) linkTemplate(g *model.Group) {
 		if follows.resource != "" || !version.Present() || ref.Version == "1" || ref.Version == "$Default" {
 			kind = finding.NotVerified
 		}
-		g.Add(kind.At(version.Location(), "The figures are for the launch template as it is written here, but the group does not follow its latest version").
+		g.Add(kind.At(version.Location(),
+			"The figures are for the launch template as it is written here, but the group does not follow its latest version").
 			Advise("Take the Version from its LatestVersionNumber, so that changes reach the nodes"))
 	}
 }

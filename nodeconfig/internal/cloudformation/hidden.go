@@ -21,7 +21,8 @@ var (
 // One that shows no sign of nodes is only a remark, and none at all in a folder's template that has no nodes either.
 func (s *stack) reportHidden(template document.Node, hasNodes bool) (reported bool) {
 	report := func(n document.Node, likely bool, what, advice string) {
-		f := finding.NotSized.At(n.Location(), "%s, so any nodes that it makes or changes are left out", what).Advise("%s", advice)
+		f := finding.NotSized.At(n.Location(), "%s, so any nodes that it makes or changes are left out", what).
+			Advise("%s", advice)
 		if !likely {
 			f = f.As(finding.Info)
 		}
@@ -38,14 +39,16 @@ func (s *stack) reportHidden(template document.Node, hasNodes bool) (reported bo
 	}
 	for _, n := range s.all {
 		kind := n.Get("Type").Text()
-		isNested := kind == "AWS::CloudFormation::Stack" || kind == "AWS::CloudFormation::StackSet" || strings.HasSuffix(kind, "::MODULE")
+		isNested := kind == "AWS::CloudFormation::Stack" ||
+			kind == "AWS::CloudFormation::StackSet" || strings.HasSuffix(kind, "::MODULE")
 		switch {
 		case n.Key() == "Fn::Transform", slices.ContainsFunc(n.Value().Children, isMacro):
 			report(n, hasNodes || mentions(n.Value(), nodeWords), "The macro is not run", processedTemplate)
 		case isMacro(n.Value()) && mentions(n.Value(), nodeTypes):
 			report(n, mentions(n.Value(), kubernetesSigns) || hasNodes, "The loop is not expanded", processedTemplate)
 		case isNested && !isCDKProvider(n.Key()) && !is(s.exists(n), false):
-			report(n, mentions(n.Value(), nodeWords), "The nested stack is not followed", "Give its template too, and its parameters with --parameter NAME=VALUE")
+			report(n, mentions(n.Value(), nodeWords), "The nested stack is not followed",
+				"Give its template too, and its parameters with --parameter NAME=VALUE")
 		}
 	}
 	return reported

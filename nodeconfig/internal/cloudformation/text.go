@@ -10,7 +10,8 @@ import (
 	"github.com/nodesize/nodesize/internal/source/document"
 )
 
-// encodedTag marks a text that stands for its own base64. It is encoded only within another text, so that user data keeps its lines.
+// encodedTag marks a text that stands for its own base64.
+// It is encoded only within another text, so that user data keeps its lines.
 const encodedTag = "base64"
 
 func text(s string) value { return value{Kind: document.String, Text: s} }
@@ -105,7 +106,8 @@ func (e *evaluator) variable(name string, variables value) value {
 func (e *evaluator) join(separator, list value) value {
 	if list.Kind == document.Unknown {
 		return e.derived(list)
-	} else if list.Kind != document.List {
+	}
+	if list.Kind != document.List {
 		return e.broken("This use of Fn::Join")
 	}
 	var out strings.Builder
@@ -157,7 +159,8 @@ func (e *evaluator) cidr(operands []value) value {
 	count, _ := strconv.Atoi(operands[1].Text)
 	bits, _ := strconv.Atoi(operands[2].Text)
 	spare := addressBits - block.Bits() - bits
-	if !block.Addr().Is4() || bits < 1 || spare < 0 || count < 1 || count > min(maxParts, 1<<min(spare, 16)) || !e.spend(count, 0) {
+	if !block.Addr().Is4() || bits < 1 || spare < 0 || count < 1 ||
+		count > min(maxParts, 1<<min(spare, 16)) || !e.spend(count, 0) {
 		return e.broken("This use of Fn::Cidr")
 	}
 	list, start := value{Kind: document.List}, binary.BigEndian.Uint32(block.Masked().Addr().AsSlice())

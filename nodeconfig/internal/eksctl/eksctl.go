@@ -78,7 +78,8 @@ func readNetwork(c *model.Cluster, config document.Node) {
 		hasVPCCNI = true
 		values := addOn.Get("configurationValues")
 		if values.Kind() == document.Map {
-			c.Add(finding.InvalidSetting.At(values.Location(), "eksctl takes configurationValues only as a string").Advise("Write |- after the colon"))
+			c.Add(finding.InvalidSetting.At(values.Location(), "eksctl takes configurationValues only as a string").
+				Advise("Write |- after the colon"))
 		}
 		vpccni.ReadAddOn(c, values)
 		// One such as "latest" is recent enough for anything.

@@ -36,7 +36,9 @@ func readGroup(cluster *model.Cluster, item document.Node, managed bool) *model.
 	g.readTags()
 	g.Autoscaled = new(model.Scope).Bool(g.node.Get("iam", "withAddonPolicies", "autoScaler")).Value
 	if ref := g.node.Get("launchTemplate"); managed && ref.Present() {
-		g.TemplateRef = &model.TemplateRef{Kind: model.EC2Template, ID: ref.Get("id").Text(), Version: ref.Get("version").Text(), At: ref.Location()}
+		g.TemplateRef = &model.TemplateRef{
+			Kind: model.EC2Template, ID: ref.Get("id").Text(), Version: ref.Get("version").Text(), At: ref.Location(),
+		}
 		if g.TemplateRef.ID == "" {
 			g.Invalid(ref, "eksctl needs the id of the launchTemplate")
 		}
@@ -89,7 +91,8 @@ func (g *group) readImage() model.Image {
 		return model.Image{}
 	case "auto", "auto-ssm", "static":
 		if g.managed {
-			g.Add(finding.InvalidSetting.At(ami.Location(), "eksctl takes only an image's id as the ami of a managed group").Advise("Remove it"))
+			g.Add(finding.InvalidSetting.At(ami.Location(), "eksctl takes only an image's id as the ami of a managed group").
+				Advise("Remove it"))
 		}
 		return model.Image{}
 	}

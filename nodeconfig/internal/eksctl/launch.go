@@ -29,7 +29,7 @@ type launch struct {
 }
 
 func (g *group) prepare(into *model.Launch) {
-	l := launch{into, g.node, g.managed, platform.OSNamed(into.Settings.OS)}
+	l := launch{Launch: into, node: g.node, managed: g.managed, os: platform.OSNamed(into.Settings.OS)}
 	if g.selector != nil {
 		g.selector.apply(into)
 	}
@@ -39,7 +39,8 @@ func (g *group) prepare(into *model.Launch) {
 	if l.os == nil {
 		return
 	}
-	if l.checkRefusals(); l.TemplateRef != nil {
+	l.checkRefusals()
+	if l.TemplateRef != nil {
 		return
 	}
 	l.addVolumes()
@@ -168,7 +169,8 @@ func (l *launch) addUserData() {
 		read(u, command.Embedded())
 	}
 	text := strings.TrimSpace(override.Text())
-	isNodeConfig := nodeadm.NodeConfig.MentionedIn(text) && !strings.Contains(text, "multipart/mixed") && !strings.HasPrefix(text, "#!")
+	isNodeConfig := nodeadm.NodeConfig.MentionedIn(text) &&
+		!strings.Contains(text, "multipart/mixed") && !strings.HasPrefix(text, "#!")
 	if os == nodesize.AL2023 && text != "" && text != override.Placeholder() && !isNodeConfig {
 		l.Add(finding.InvalidSetting.At(override.Location(), "On AL2023, eksctl takes overrideBootstrapCommand only as a bare NodeConfig").
 			Advise("Move commands to preBootstrapCommands"))

@@ -29,7 +29,8 @@ func (l *launch) checkRefusals() {
 		l.refuse("on "+l.os.Title, "bottlerocket")
 	}
 	if pods := l.node.Get("bottlerocket", "settings", "kubernetes", "max-pods"); pods.Present() && !l.managed {
-		l.Add(finding.InvalidSetting.At(pods.Location(), "eksctl refuses max-pods in bottlerocket.settings").Advise("Use maxPodsPerNode"))
+		l.Add(finding.InvalidSetting.At(pods.Location(), "eksctl refuses max-pods in bottlerocket.settings").
+			Advise("Use maxPodsPerNode"))
 	}
 	if l.managed && custom {
 		l.refuse("together with a custom ami on a managed group", "maxPodsPerNode", "releaseVersion")

@@ -19,14 +19,17 @@ const maxNamedTypes, maxSelectedTypes = 20, 40
 // readTypes reads the four ways in which a group gets its instance types.
 func (g *group) readTypes() {
 	n := g.node
-	single, selector, list := g.Text(n.Get("instanceType")), g.Map(n, "instanceSelector"), n.Get("instanceTypes")
+	single := g.Text(n.Get("instanceType"))
+	selector := g.Map(n, "instanceSelector")
+	list := n.Get("instanceTypes")
 	if !g.managed {
 		list = g.Descend(n, "instancesDistribution", "instanceTypes")
 	}
 	named, selects := g.List(list), slices.ContainsFunc(selector.Fields(), narrows)
 	isSingle := single.State == model.Set && (g.managed || single.Value != "mixed")
 	if isSingle && (len(named) > 0 || selects) {
-		g.Add(finding.InvalidSetting.At(single.At, "eksctl refuses instanceType together with a list of types or an instanceSelector").Advise("Remove one"))
+		g.Add(finding.InvalidSetting.At(single.At, "eksctl refuses instanceType together with a list of types or an instanceSelector").
+			Advise("Remove one"))
 	}
 
 	g.TypesAt, g.DefaultType, g.MaxTypes = single.At, "m5.large", maxNamedTypes
@@ -46,7 +49,8 @@ func (g *group) readTypes() {
 	case selects:
 		g.TypesAt, g.MaxTypes, g.selector = selector.Location(), maxSelectedTypes, g.readSelector(selector)
 	case distribution.Present() && !g.managed && !g.Unsized:
-		g.Stop(finding.InvalidSetting.At(distribution.Location(), "instancesDistribution needs instanceTypes, or an instanceSelector beside it"))
+		g.Stop(finding.InvalidSetting.At(distribution.Location(),
+			"instancesDistribution needs instanceTypes, or an instanceSelector beside it"))
 	}
 }
 
@@ -85,8 +89,10 @@ func (s *selector) apply(l *model.Launch) {
 		s.checkList(l)
 		return
 	}
-	if l.Select(s.matches); len(l.Matched) == 0 {
-		l.Stop(finding.NoInstanceTypes.At(l.TypesAt, "No %.20s instance type matches the instanceSelector, whose numbers must match exactly", s.architecture).
+	l.Select(s.matches)
+	if len(l.Matched) == 0 {
+		l.Stop(finding.NoInstanceTypes.At(l.TypesAt,
+			"No %.20s instance type matches the instanceSelector, whose numbers must match exactly", s.architecture).
 			Advise("Loosen it"))
 	}
 }
@@ -95,7 +101,8 @@ func (s *selector) apply(l *model.Launch) {
 func (s *selector) checkList(l *model.Launch) {
 	for _, name := range l.Types {
 		if info, err := l.Catalog.Lookup(name.Value); err == nil && info.Complete() && !s.matches(info) {
-			l.Add(finding.InvalidSetting.At(name.At, "eksctl refuses a list that is not what the instanceSelector matches, and %s does not match", info.InstanceType).
+			l.Add(finding.InvalidSetting.At(name.At,
+				"eksctl refuses a list that is not what the instanceSelector matches, and %s does not match", info.InstanceType).
 				As(finding.Warning).Advise("Remove the list or the selector"))
 			return
 		}

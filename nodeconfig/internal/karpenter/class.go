@@ -64,7 +64,8 @@ func readClass(object document.Node) *model.LaunchTemplate {
 	case "RAID0":
 		c.expectsRAID0, c.RAID0 = true, c.Image.Origin != model.Custom
 	default:
-		c.Add(finding.InvalidSetting.At(policy.At, "The instanceStorePolicy %s is not RAID0, the only one that there is", spelling.Quote(policy.Value)))
+		c.Add(finding.InvalidSetting.At(policy.At,
+			"The instanceStorePolicy %s is not RAID0, the only one that there is", spelling.Quote(policy.Value)))
 	}
 	c.Prepare = c.prepare
 	return &c.LaunchTemplate
@@ -72,7 +73,8 @@ func readClass(object document.Node) *model.LaunchTemplate {
 
 func (c *class) prepare(l *model.Launch) {
 	if c.isBeta && l.TemplateRef == nil && !l.Unsized {
-		l.Stop(finding.NotSized.At(c.At, "A class of the API v1beta1 is sized only with a pool, which holds the kubelet's settings").As(finding.Info))
+		l.Stop(finding.NotSized.At(c.At,
+			"A class of the API v1beta1 is sized only with a pool, which holds the kubelet's settings").As(finding.Info))
 	}
 	os := platform.OSNamed(l.Settings.OS)
 	if os == nil {
@@ -83,7 +85,8 @@ func (c *class) prepare(l *model.Launch) {
 		return
 	}
 	c.checkKubeletFields(l, os)
-	if platform.OSOf(l.Settings.OS).KarpenterRewrites && c.UserData.Rewritten && c.UserData.OS != l.Settings.OS && !c.UserData.Unsized {
+	if platform.OSOf(l.Settings.OS).KarpenterRewrites &&
+		c.UserData.Rewritten && c.UserData.OS != l.Settings.OS && !c.UserData.Unsized {
 		c.requireTOML(l, c.spec.Get("userData"))
 	}
 	l.Settings.KarpenterVolumeBytes = c.volumeAsPredicted(os)
@@ -107,7 +110,9 @@ func (c *class) requireTOML(l *model.Launch, userData document.Node) {
 func (c *class) readInterfaces(list document.Node) {
 	for _, item := range c.List(list) {
 		c.Interfaces = append(c.Interfaces, model.Interface{
-			Card: c.Integer(item.Get("networkCardIndex")).Value, Device: c.Integer(item.Get("deviceIndex")).Value, Type: c.Text(item.Get("interfaceType")).Value,
+			Card:   c.Integer(item.Get("networkCardIndex")).Value,
+			Device: c.Integer(item.Get("deviceIndex")).Value,
+			Type:   c.Text(item.Get("interfaceType")).Value,
 		})
 	}
 }
@@ -134,13 +139,15 @@ func (c *class) readImage() {
 			return
 		} else if n.Text() != "" {
 			// The version after the @ decides nothing here, so it may be a placeholder.
-			if alias, _, _ = strings.Cut(n.Text(), "@"); family.State == model.Unset {
+			alias, _, _ = strings.Cut(n.Text(), "@")
+			if family.State == model.Unset {
 				at = n.Location()
 			}
 		}
 	}
 	os := cmp.Or(familyOS(family.Value), familyOS(alias))
-	if c.Image.At = at; os != "" {
+	c.Image.At = at
+	if os != "" {
 		c.Image.OS = model.Given(os, at)
 	}
 	if alias == "" && len(terms) > 0 {
@@ -164,7 +171,8 @@ func (c *class) readImage() {
 		c.Stop(finding.InvalidSetting.At(at, "A class whose amiSelectorTerms have no alias is refused without amiFamily").
 			Advise("Set it to the family of the image"))
 	case familyOS(cmp.Or(family.Value, alias)) == "":
-		c.Stop(finding.AMIMismatch.At(at, "The family %s is not AL2023, AL2, Bottlerocket, a Windows one or Custom", spelling.Quote(cmp.Or(family.Value, alias))).
+		c.Stop(finding.AMIMismatch.At(at, "The family %s is not AL2023, AL2, Bottlerocket, a Windows one or Custom",
+			spelling.Quote(cmp.Or(family.Value, alias))).
 			Advise("Set amiFamily, or an alias such as al2023@latest"))
 	case familyOS(alias) != "" && familyOS(alias) != os:
 		c.Add(finding.AMIMismatch.At(at, "amiFamily is %s, but the alias is %s", family.Value, alias).Advise("Remove amiFamily"))
@@ -176,7 +184,9 @@ func (c *class) readVolumes(mappings document.Node) {
 	for _, item := range c.List(mappings) {
 		ebs := c.Map(item, "ebs")
 		volume := model.Volume{
-			Device: c.Text(item.Get("deviceName")).Value, Root: c.Bool(item.Get("rootVolume")).Value, Bytes: c.volumeBytes(ebs.Get("volumeSize")),
+			Device: c.Text(item.Get("deviceName")).Value,
+			Root:   c.Bool(item.Get("rootVolume")).Value,
+			Bytes:  c.volumeBytes(ebs.Get("volumeSize")),
 		}
 		if snapshot := ebs.Get("snapshotID"); snapshot.Present() {
 			volume.Snapshot = model.Given(snapshot.Text(), snapshot.Location())
@@ -200,7 +210,8 @@ func (c *class) volumeBytes(n document.Node) model.Value[int64] {
 	return model.Given((bytes+1<<30-1)>>30<<30, text.At) // EBS has whole GiB only
 }
 
-// volumeAsPredicted returns the size that Karpenter expects of the pod disk, where it looks at another mapping than the usual one, or 0.
+// volumeAsPredicted returns the size that Karpenter expects of the pod disk,
+// where it looks at another mapping than the usual one, or 0.
 func (c *class) volumeAsPredicted(os *platform.OS) int64 {
 	root := slices.IndexFunc(c.Volumes, func(v model.Volume) bool { return v.Root })
 	switch {

@@ -29,7 +29,8 @@ func readController(r *model.Reading, d document.Node) (bool, error) {
 		case reservedENIsValue, reservedENIsVariable:
 			c.At, c.ReservedENIs = n.Location(), parsed(n, strconv.Atoi)
 		case memoryOverheadValue, memoryOverheadVariable:
-			c.At, c.MemoryOverhead = n.Location(), parsed(n, func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
+			c.At = n.Location()
+			c.MemoryOverhead = parsed(n, func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
 		}
 	}
 	var variables []document.Node

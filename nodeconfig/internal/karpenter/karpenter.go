@@ -39,7 +39,8 @@ func read(r *model.Reading, object document.Node) (bool, error) {
 	case isKarpenters && kind.Text() == "NodeClaim": // a node that was launched, which its pool and class describe
 		return false, nil
 	case isKarpenters && (kind.Text() == "Provisioner" || kind.Text() == "AWSNodeTemplate"):
-		reportOldAPI(r, finding.NotSized.At(kind.Location(), "Objects of the API %s, which ended with Karpenter 0.33, are not sized", spelling.Quote(version)))
+		reportOldAPI(r, finding.NotSized.At(kind.Location(),
+			"Objects of the API %s, which ended with Karpenter 0.33, are not sized", spelling.Quote(version)))
 	case r.Is(object, nodePool):
 		r.Groups = append(r.Groups, readPool(object))
 	case r.Is(object, ec2NodeClass):
@@ -113,12 +114,14 @@ func readOverlay(r *model.Reading, object document.Node) {
 	for _, f := range object.Get("spec", "capacity").Fields() {
 		switch name := corev1.ResourceName(f.Key()); {
 		case slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage, corev1.ResourcePods}, name):
-			r.Add(finding.InvalidSetting.At(f.Location(), "A NodeOverlay is refused if it sets %s", name).Advise("Use spec.kubelet in the EC2NodeClass"))
+			r.Add(finding.InvalidSetting.At(f.Location(), "A NodeOverlay is refused if it sets %s", name).
+				Advise("Use spec.kubelet in the EC2NodeClass"))
 		default:
 			amount, _ := quantity.Parse(f.Text()) // one that cannot be read is none
 			for _, pool := range pools {
 				r.Overlays = append(r.Overlays, model.Overlay{
-					At: f.Location(), Resource: name, Amount: amount, Weight: weight, Labels: types.Labels, Pool: pool, Admits: admits,
+					At: f.Location(), Resource: name, Amount: amount, Weight: weight,
+					Labels: types.Labels, Pool: pool, Admits: admits,
 				})
 			}
 		}

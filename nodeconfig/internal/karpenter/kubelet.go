@@ -35,7 +35,8 @@ func readKubelet(s *model.Scope, settings document.Node) (layers []nodesize.Laye
 
 // mappedFields are those that Karpenter can write for any family. Only AL2023 takes the others.
 var mappedFields = []string{
-	"clusterDNS", "maxPods", "podsPerCore", "systemReserved", "kubeReserved", "evictionHard", "evictionSoft", "evictionSoftGracePeriod",
+	"clusterDNS", "maxPods", "podsPerCore", "systemReserved", "kubeReserved",
+	"evictionHard", "evictionSoft", "evictionSoftGracePeriod",
 	"evictionMaxPodGracePeriod", "imageGCHighThresholdPercent", "imageGCLowThresholdPercent", "cpuCFSQuota",
 }
 

@@ -38,7 +38,8 @@ func readPool(object document.Node) *model.Group {
 	if settings := spec.Get("kubelet"); isBeta {
 		p.kubelet = readKubelet(&p.Scope, p.Map(settings))
 	} else if settings.Present() {
-		p.Add(finding.UnknownKey.At(settings.Location(), "A NodePool of the API v1 has no kubelet: kubectl refuses it, and other clients drop it").
+		p.Add(finding.UnknownKey.At(settings.Location(),
+			"A NodePool of the API v1 has no kubelet: kubectl refuses it, and other clients drop it").
 			Advise("Move it to spec.kubelet in the EC2NodeClass"))
 	}
 	p.useLabelsOf(p.Launcher)
@@ -50,7 +51,8 @@ func readPool(object document.Node) *model.Group {
 		if isBeta {
 			slot := model.Slot(syntax.InNodeClass, p.At, p.kubelet...)
 			slot.InPool = true
-			l.Template.Kubelet, l.Template.Slots = slices.Concat(l.Template.Kubelet, p.kubelet), []syntax.Slot{slot}
+			l.Template.Kubelet = slices.Concat(l.Template.Kubelet, p.kubelet)
+			l.Template.Slots = []syntax.Slot{slot}
 			l.Shared = new(*l.Shared) // so that a remedy is for this pool alone
 		}
 		p.selectTypes(l)
@@ -84,7 +86,8 @@ func (p *pool) readClassRef(ref document.Node) {
 		p.Invalid(kind, "Karpenter passes over a pool whose class is of the kind %s; it must be EC2NodeClass", spelling.Quote(kind.Text()))
 		return
 	default:
-		p.Stop(finding.NotSized.At(kind.Location(), "A class of the kind %s is not EC2's, so the pool is not sized", spelling.Quote(kind.Text())).
+		p.Stop(finding.NotSized.At(kind.Location(), "A class of the kind %s is not EC2's, so the pool is not sized",
+			spelling.Quote(kind.Text())).
 			As(finding.Info))
 	}
 	p.TemplateRef = nil
@@ -118,7 +121,8 @@ func (p *pool) checkStatic(spec document.Node) {
 		p.Invalid(replicas, "A pool is refused if its replicas are below 0")
 	}
 	if weight := spec.Get("weight"); weight.Present() {
-		p.Add(finding.InvalidSetting.At(weight.Location(), "A pool with replicas is refused if it has a weight").Advise("Remove one of the two"))
+		p.Add(finding.InvalidSetting.At(weight.Location(), "A pool with replicas is refused if it has a weight").
+			Advise("Remove one of the two"))
 	}
 	for _, limit := range spec.Get("limits").Fields() {
 		if limit.Key() != "nodes" && limit.Present() {
@@ -129,5 +133,6 @@ func (p *pool) checkStatic(spec document.Node) {
 }
 
 func needsGate(at document.Node, what, gate string) finding.Finding {
-	return finding.FeatureGateNeeded.At(at.Location(), "Karpenter acts on %s only with the feature gate %s, which is off by default", what, gate)
+	return finding.FeatureGateNeeded.At(at.Location(),
+		"Karpenter acts on %s only with the feature gate %s, which is off by default", what, gate)
 }

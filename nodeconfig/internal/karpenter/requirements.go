@@ -34,7 +34,9 @@ func (r requirement) admits(c *model.Candidate) bool {
 }
 
 var olderLabels = map[string]string{
-	corev1.LabelInstanceType: corev1.LabelInstanceTypeStable, "beta.kubernetes.io/arch": corev1.LabelArchStable, "beta.kubernetes.io/os": corev1.LabelOSStable,
+	corev1.LabelInstanceType:  corev1.LabelInstanceTypeStable,
+	"beta.kubernetes.io/arch": corev1.LabelArchStable,
+	"beta.kubernetes.io/os":   corev1.LabelOSStable,
 }
 
 var operators = map[string]selection.Operator{
@@ -95,17 +97,21 @@ func (p *pool) readOnlyValue(key model.Value[string], value string) {
 		p.Labels[key.Value] = value
 	}
 	if key.Value == nodelabels.PoolCapacityType && value == "reserved" {
-		p.Add(finding.RequirementNotApplied.At(key.At, "The pool launches only the types of its capacity reservations, which may be fewer than are listed"))
+		p.Add(finding.RequirementNotApplied.At(key.At,
+			"The pool launches only the types of its capacity reservations, which may be fewer than are listed"))
 	}
 }
 
 // mayDescribeType is false of the zone, the capacity type, the tenancy and a team's own labels, which any type can have.
 func (p *pool) mayDescribeType(key string) bool {
 	if name, isOwn := strings.CutPrefix(key, p.labelPrefix); isOwn && p.slipFor(key) == "" {
-		return strings.HasPrefix(name, "instance-") && name != "instance-tenancy" || name == "nitro-sandbox" || strings.HasPrefix(name, "capacity-reservation-")
+		return strings.HasPrefix(name, "instance-") && name != "instance-tenancy" ||
+			name == "nitro-sandbox" || strings.HasPrefix(name, "capacity-reservation-")
 	}
 	return p.slipFor(key) != "" || olderLabels[key] != "" ||
-		slices.Contains([]string{corev1.LabelInstanceTypeStable, corev1.LabelArchStable, corev1.LabelOSStable, corev1.LabelWindowsBuild}, key)
+		slices.Contains([]string{
+			corev1.LabelInstanceTypeStable, corev1.LabelArchStable, corev1.LabelOSStable, corev1.LabelWindowsBuild,
+		}, key)
 }
 
 // blank is a word that a script replaces, such as INSTANCE_TYPE.
@@ -119,7 +125,8 @@ func (p *pool) require(key, operator model.Value[string], values []document.Node
 		if blank().MatchString(value.Value) {
 			p.Unresolved(value.At, value.Value)
 		} else if lower := strings.ToLower(value.Value); lower != value.Value {
-			p.Add(finding.SettingIgnored.At(value.At, "Karpenter's labels are in lower case, so %s matches nothing", spelling.Quote(value.Value)).
+			p.Add(finding.SettingIgnored.At(value.At, "Karpenter's labels are in lower case, so %s matches nothing",
+				spelling.Quote(value.Value)).
 				Advise("Write %s", spelling.Quote(lower)))
 		}
 		r.values, texts = append(r.values, value), append(texts, value.Value)
@@ -141,9 +148,11 @@ func (p *pool) require(key, operator model.Value[string], values []document.Node
 	switch r.Requirement, err = labels.NewRequirement(cmp.Or(olderLabels[key.Value], key.Value), selects, texts); {
 	case p.Unsized:
 	case !known:
-		p.Stop(finding.InvalidSetting.At(operator.At, "The operator %s is not In, NotIn, Exists, DoesNotExist, Gt, Lt, Gte or Lte", spelling.Quote(operator.Value)))
+		p.Stop(finding.InvalidSetting.At(operator.At,
+			"The operator %s is not In, NotIn, Exists, DoesNotExist, Gt, Lt, Gte or Lte", spelling.Quote(operator.Value)))
 	case selects == selection.In && len(texts) > 0 && len(texts) < minValues.Value:
-		p.Stop(finding.InvalidSetting.At(minValues.At, "A minValues of %d is refused, since only %d values are listed", minValues.Value, len(texts)))
+		p.Stop(finding.InvalidSetting.At(minValues.At, "A minValues of %d is refused, since only %d values are listed",
+			minValues.Value, len(texts)))
 	case err != nil:
 		p.Stop(finding.InvalidSetting.At(key.At, "The requirement on %.80s is not valid: %.200s", key.Value, err))
 	default:

@@ -36,7 +36,8 @@ func (p *pool) selectTypes(l *model.Launch) {
 	}
 	checkMinValues(l, applied, runnable)
 	if l.Template.Image.Origin == model.Named && countValues(runnable, corev1.LabelArchStable) > 1 {
-		l.Add(finding.RequirementNotApplied.At(p.TypesAt, "Types of both architectures are listed, but the pool launches only those that its images are for"))
+		l.Add(finding.RequirementNotApplied.At(p.TypesAt,
+			"Types of both architectures are listed, but the pool launches only those that its images are for"))
 	}
 }
 
@@ -59,7 +60,8 @@ func (p *pool) matching(l *model.Launch, candidates []model.Candidate, applied [
 		}
 	}
 	if leavesNone(func(i int) bool { return !suitsClass(&candidates[i].Info, &l.Template) }) {
-		return nil, none.At(p.TypesAt, "No instance type that meets the requirements has the network interfaces or the hypervisor that the class needs").
+		return nil, none.At(p.TypesAt,
+			"No instance type that meets the requirements has the network interfaces or the hypervisor that the class needs").
 			Advise("Loosen them")
 	}
 	launcher := platform.LauncherNamed(l.Settings.Launcher)
@@ -80,7 +82,8 @@ func keepNamed(l *model.Launch, named []model.Value[string], candidates []model.
 	return slices.DeleteFunc(named, func(name model.Value[string]) bool {
 		i := slices.IndexFunc(candidates, func(c model.Candidate) bool { return strings.EqualFold(c.Info.InstanceType, name.Value) })
 		if i >= 0 && len(matches) > 0 && launcher.Skips(&candidates[i].Info) {
-			l.Add(finding.NoInstanceTypes.At(name.At, "By AWS's guide, %s does not launch %s: it takes %s", launcher.Title, name.Value, platform.SmallTypes).
+			l.Add(finding.NoInstanceTypes.At(name.At, "By AWS's guide, %s does not launch %s: it takes %s",
+				launcher.Title, name.Value, platform.SmallTypes).
 				As(finding.Warning).Advise("The pool launches its other types"))
 		}
 		return i >= 0 && !slices.Contains(matches, name.Value)
@@ -126,11 +129,14 @@ func (p *pool) whyNotApplied(r requirement) finding.Finding {
 	meant, key := p.slipFor(r.Key()), spelling.Quote(r.Key())
 	switch {
 	case meant == "":
-		return finding.RequirementNotApplied.At(r.at, "The requirement on %s is not applied, so the pool may launch fewer types than are listed", key)
+		return finding.RequirementNotApplied.At(r.at,
+			"The requirement on %s is not applied, so the pool may launch fewer types than are listed", key)
 	case strings.HasPrefix(r.Key(), ec2NodeClass.Group+"/") && !platform.LauncherOf(p.Launcher).Sealed: // a domain in which it refuses unknown labels
-		return finding.UnknownKey.At(r.at, "No instance type has the label %s, so the pool is refused", key).Advise("Write %s", meant)
+		return finding.UnknownKey.At(r.at, "No instance type has the label %s, so the pool is refused", key).
+			Advise("Write %s", meant)
 	}
-	return finding.UnknownKey.At(r.at, "No instance type has the label %s here, so it chooses none", key).As(finding.Warning).Advise("Write %s", meant)
+	return finding.UnknownKey.At(r.at, "No instance type has the label %s here, so it chooses none", key).As(finding.Warning).
+		Advise("Write %s", meant)
 }
 
 // slipFor returns the label that was meant by a misspelt one, or by one with the other launcher's prefix.
@@ -170,7 +176,8 @@ func checkMinValues(l *model.Launch, requirements []requirement, types []*model.
 		l.MinValues[r.Key()] = max(l.MinValues[r.Key()], r.minValues.Value)
 		if countValues(types, r.Key()) < r.minValues.Value {
 			l.Add(finding.NoInstanceTypes.At(r.minValues.At, "minValues asks for %d values of %s, but the pool's types have %d, so by default it launches nothing",
-				r.minValues.Value, r.Key(), countValues(types, r.Key())).As(finding.Warning).Advise("Lower it, or allow more types"))
+				r.minValues.Value, r.Key(), countValues(types, r.Key())).As(finding.Warning).
+				Advise("Lower it, or allow more types"))
 		}
 	}
 }

@@ -100,7 +100,8 @@ func readGroup(object document.Node) *model.Group {
 	g.Min, g.Max = counts.Integer(g.spec.Get("minSize")), counts.Integer(g.spec.Get("maxSize"))
 	g.Desired = g.Min
 	disk := renamed(g.spec.Get("rootVolumeSize"), g.Descend(g.spec, "rootVolume", "size"))
-	if g.DiskBytes = g.GiB(g.Integer(disk)); g.isControlPlane {
+	g.DiskBytes = g.GiB(g.Integer(disk))
+	if g.isControlPlane {
 		g.DiskBytes = g.DiskBytes.Or(64 << 30)
 	}
 	g.readTypes()
@@ -123,9 +124,11 @@ func (g *group) readTypes() {
 	g.Types = slices.DeleteFunc(g.Types, func(t model.Value[string]) bool { return !t.Known() })
 	switch {
 	case policy.Get("instanceRequirements").Present():
-		g.Stop(finding.NotSized.At(policy.Get("instanceRequirements").Location(), "The types that these requirements select are not worked out"))
+		g.Stop(finding.NotSized.At(policy.Get("instanceRequirements").Location(),
+			"The types that these requirements select are not worked out"))
 	case len(g.Types) == 0 && !g.Unsized:
-		g.Stop(finding.NotSized.At(g.At, "The group names no type, and kOps or Karpenter chooses one by what the region offers").Advise("Set machineType"))
+		g.Stop(finding.NotSized.At(g.At, "The group names no type, and kOps or Karpenter chooses one by what the region offers").
+			Advise("Set machineType"))
 	}
 }
 

@@ -50,7 +50,8 @@ func ReadFlags(s *model.Scope, words []Word) []nodesize.Layer {
 		name, _, hasValue := strings.Cut(w.Text, "=")
 		if bare, ok := strings.CutPrefix(strings.ReplaceAll(name, "_", "-"), "--"); !ok || !slices.Contains(names, bare) {
 			if meant := spelling.SlipFor(name, names); meant != "" {
-				s.Add(finding.UnknownKey.At(w.At, "The kubelet has no flag %s, and will not start", spelling.Quote(name)).Advise("Write --%s", meant))
+				s.Add(finding.UnknownKey.At(w.At, "The kubelet has no flag %s, and will not start", spelling.Quote(name)).
+					Advise("Write --%s", meant))
 			}
 			reportFlag(s, words[i:])
 			register(&s.Registration, words[i:])
@@ -64,9 +65,11 @@ func ReadFlags(s *model.Scope, words []Word) []nodesize.Layer {
 		layer := nodesize.Layer{Via: nodesize.ViaFlags, Location: w.At}
 		layer.Kubelet, layer.Refusal = kubelet.ParseFlags(args)
 		if i+1 < len(words) && !strings.HasPrefix(words[i+1].Text, "-") {
-			layer.Refusal = fmt.Errorf("a space after %s makes what follows an argument of its own; remove the space", spelling.Quote(args[len(args)-1]))
+			layer.Refusal = fmt.Errorf("a space after %s makes what follows an argument of its own; remove the space",
+				spelling.Quote(args[len(args)-1]))
 		}
-		if layers = append(layers, layer); layer.Refusal != nil {
+		layers = append(layers, layer)
+		if layer.Refusal != nil {
 			reportRefusal(s, layer)
 		}
 	}
@@ -86,7 +89,8 @@ func withoutOthersValue(value string) string {
 
 // imagesOwn are the paths that EKS's images give the kubelet anyway.
 var imagesOwn = []string{
-	"/etc/kubernetes/kubelet/config.json", "/etc/kubernetes/kubelet/config.json.d", "/etc/kubernetes/kubelet/kubelet-config.json", "/var/lib/kubelet",
+	"/etc/kubernetes/kubelet/config.json", "/etc/kubernetes/kubelet/config.json.d",
+	"/etc/kubernetes/kubelet/kubelet-config.json", "/var/lib/kubelet",
 }
 
 // reportFlag reports the first word if it is a flag whose effect the figures leave out.
@@ -100,7 +104,8 @@ func reportFlag(s *model.Scope, words []Word) {
 		if !hasValue && !isSwitch && len(words) > 1 {
 			value = words[1].Text
 		}
-		if isSwitch && strings.EqualFold(cmp.Or(value, "true"), flag.When) || !isSwitch && !slices.Contains(imagesOwn, path.Clean(value)) {
+		if isSwitch && strings.EqualFold(cmp.Or(value, "true"), flag.When) ||
+			!isSwitch && !slices.Contains(imagesOwn, path.Clean(value)) {
 			s.Add(flag.Report(words[0].At))
 		}
 	}

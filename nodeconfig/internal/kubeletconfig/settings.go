@@ -20,7 +20,8 @@ type Format struct {
 	// Names maps the format's keys to the kubelet's.
 	Names map[string]kubelet.Key
 	Via   nodesize.Channel
-	// Verbatim is true of a drop-in, which reaches the kubelet unchecked: it is the kubelet that refuses a wrong type, and null deletes a key.
+	// Verbatim is true of a drop-in, which reaches the kubelet unchecked: it is the kubelet that refuses a wrong type,
+	// and null deletes a key.
 	Verbatim bool
 }
 

@@ -21,7 +21,8 @@ func (g *Group) isAutoscaled() bool {
 	return g.Autoscaled
 }
 
-// checkAutoscaler reports a group that breaks cluster-autoscaler's assumption: that each unit of its size is one node of its first type.
+// checkAutoscaler reports a group that breaks cluster-autoscaler's assumption:
+// that each unit of its size is one node of its first type.
 func (l *Launch) checkAutoscaler() {
 	if !l.isAutoscaled() {
 		return

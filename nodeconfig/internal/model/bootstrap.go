@@ -37,7 +37,8 @@ func (l *Launch) applyBootstrap(s *Scripts) {
 		run = l.launchersRun(s.Launcher)
 	case run == nil:
 		if s.Launcher != nil && s.Launcher.SetsAnything() {
-			l.Add(finding.ScriptMayOverride.At(s.Launcher.At, "What this edit of bootstrap.sh does depends on a call that is not in the user data").
+			l.Add(finding.ScriptMayOverride.At(s.Launcher.At,
+				"What this edit of bootstrap.sh does depends on a call that is not in the user data").
 				Advise("If a launcher makes the call, give it with --launcher"))
 		}
 		run = &Bootstrap{}
@@ -98,7 +99,8 @@ func (l *Launch) launchersRun(edited *Bootstrap) *Bootstrap {
 // losesToEKS reports a maxPods that the flag in a managed group's own call beats.
 func (l *Launch) losesToEKS(layer nodesize.Layer) bool {
 	if setsMaxPods(layer) {
-		l.Add(finding.SettingIgnored.At(layer.Location, "maxPods %d has no effect: EKS passes a --max-pods flag that beats it", *layer.Kubelet.MaxPods).
+		l.Add(finding.SettingIgnored.At(layer.Location,
+			"maxPods %d has no effect: EKS passes a --max-pods flag that beats it", *layer.Kubelet.MaxPods).
 			Advise("Name an image in the launch template and call bootstrap.sh yourself, or move to AL2023"))
 	}
 	return setsMaxPods(layer)

@@ -52,7 +52,8 @@ func (c *Catalog) Candidates(os nodesize.OS, launcher nodesize.Launcher) []Candi
 	}
 	for info := range c.All() {
 		if n, err := sizer.Size(info); err == nil {
-			hasImage := n.Err() == nil || !slices.ContainsFunc(n.Findings(), func(f finding.Finding) bool { return f.ID == finding.AMIMismatch })
+			hasImage := n.Err() == nil ||
+				!slices.ContainsFunc(n.Findings(), func(f finding.Finding) bool { return f.ID == finding.AMIMismatch })
 			set := n.Labels()
 			// To a requirement, bare metal has this label, with no value.
 			if info.BareMetal {

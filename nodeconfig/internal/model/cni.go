@@ -54,10 +54,13 @@ func (l *Launch) checkWindowsAddresses() {
 	switch on := l.cluster.CNI.Value.WindowsAddresses; {
 	case l.EnablesWindows || on.Value:
 	case isOff(on):
-		l.Add(finding.PodsExceedAddresses.At(l.At, "No Windows pod gets an address, because the VPC CNI's settings at %s leave them switched off", inFile(on.At)).
+		l.Add(finding.PodsExceedAddresses.At(l.At,
+			"No Windows pod gets an address, because the VPC CNI's settings at %s leave them switched off", inFile(on.At)).
 			Advise(advice))
 	case on.State == Unknown || l.cluster.At != finding.Location{}:
-		l.Add(finding.NotVerified.At(l.At, "Not verified: that the cluster hands out addresses to Windows pods, which by default it does not").Advise(advice))
+		l.Add(finding.NotVerified.At(l.At,
+			"Not verified: that the cluster hands out addresses to Windows pods, which by default it does not").
+			Advise(advice))
 	}
 }
 

@@ -38,7 +38,8 @@ func (l *Launch) applyController(index byNearness[Controller]) {
 			inFile(c.At), inFile(found[i].At)).Advise(advice))
 		return
 	case c.ReservedENIs.State == Unknown, c.MemoryOverhead.State == Unknown:
-		l.Add(finding.NotSized.At(c.At, "A setting of Karpenter's is not a number here, and the figures assume its default").Advise(advice))
+		l.Add(finding.NotSized.At(c.At, "A setting of Karpenter's is not a number here, and the figures assume its default").
+			Advise(advice))
 	}
 	l.Settings.ReservedENIs = c.ReservedENIs.Value
 	if c.MemoryOverhead.State == Set {

@@ -22,7 +22,8 @@ func (g *Group) Rename(name string) {
 }
 
 func (g *Group) moveTo(environment string) {
-	if g.Environment = environment; environment != "" {
+	g.Environment = environment
+	if environment != "" {
 		g.Rename(InEnvironment(environment, g.Name))
 	}
 }

@@ -96,7 +96,8 @@ func (l *Launch) takeDefaultImage() nodesize.OS {
 		l.AMIType, l.hasDefaultImage = image.AMIType, image.AMIType != ""
 	}
 	if version.State == Unknown {
-		l.Add(finding.NotVerified.At(version.At, "The Kubernetes version chooses the OS and is not known here, so the figures assume %s", Title(image.OS)).
+		l.Add(finding.NotVerified.At(version.At,
+			"The Kubernetes version chooses the OS and is not known here, so the figures assume %s", Title(image.OS)).
 			Advise("Give the group an AMI type"))
 	}
 	return image.OS
@@ -116,7 +117,8 @@ func (l *Launch) applyImage() {
 	case os == nil && image.Ubuntu:
 		l.Stop(finding.NotSized.At(image.At, "Ubuntu's image has sizing rules of its own, so the group is not sized"))
 	case os == nil && l.Template.UserData.OS != "":
-		l.Stop(finding.NotSized.At(image.At, "The image has its root on %.40s, so it is not Amazon Linux, and the group is not sized", image.RootDevice).
+		l.Stop(finding.NotSized.At(image.At,
+			"The image has its root on %.40s, so it is not Amazon Linux, and the group is not sized", image.RootDevice).
 			Advise("If it keeps another system's rules, give that with --os or in .nodesize.yaml"))
 	case os == nil:
 		l.Stop(finding.NotSized.At(cmp.Or(image.At, l.At), "The image decides the size, and neither it nor the user data shows its OS").

@@ -83,7 +83,8 @@ func (t templates) lookUp(environment string, ref *TemplateRef, s *Scope) *Launc
 	}
 	found := t.index.findIn(environment, templateKey(ref.Kind, name, version), ref.At.File)
 	if version == "$Latest" && len(found) > 0 && found[0].VersionNumber > 0 {
-		s.Add(finding.NotVerified.At(ref.At, "Not verified: that version %d, the highest in the files, is the template's latest", found[0].VersionNumber))
+		s.Add(finding.NotVerified.At(ref.At,
+			"Not verified: that version %d, the highest in the files, is the template's latest", found[0].VersionNumber))
 	}
 	switch {
 	case len(found) == 1:
@@ -102,10 +103,12 @@ func (t templates) lookUp(environment string, ref *TemplateRef, s *Scope) *Launc
 		missing := finding.NotSized.At(ref.At, "Version %.20s of the launch template %s decides the size, and is in none of the files", version, spelling.Quote(name))
 		s.Stop(adviseCommand(missing, fetchCommand(ref, version)))
 	case ref.Kind == LaunchConfiguration:
-		missing := finding.NotSized.At(ref.At, "The launch configuration %s decides the size, and is in none of the files", spelling.Quote(name))
+		missing := finding.NotSized.At(ref.At,
+			"The launch configuration %s decides the size, and is in none of the files", spelling.Quote(name))
 		s.Stop(adviseCommand(missing, "aws autoscaling describe-launch-configurations --launch-configuration-names "+spelling.ShellWord(name)))
 	default:
-		s.Stop(finding.NotSized.At(ref.At, "The %s %s decides the size, and is in none of the files", ref.Kind, spelling.Quote(name)).Advise("Add its file"))
+		s.Stop(finding.NotSized.At(ref.At, "The %s %s decides the size, and is in none of the files", ref.Kind, spelling.Quote(name)).
+			Advise("Add its file"))
 	}
 	return nil
 }
@@ -141,7 +144,9 @@ func (t templates) unused(c *Contents) []*Group {
 		isClass := template.Launcher != ""
 		if !t.used[template] && (isClass || !hasEC2Groups && isCurrent && template.ShowsNodes()) {
 			groups = append(groups, &Group{
-				Name: template.Name, At: template.At, Launcher: cmp.Or(template.Launcher, nodesize.SelfManaged), Template: template,
+				Name: template.Name, At: template.At,
+				Launcher: cmp.Or(template.Launcher, nodesize.SelfManaged),
+				Template: template,
 			})
 			groups[len(groups)-1].moveTo(template.Environment)
 		}

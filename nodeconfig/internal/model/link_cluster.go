@@ -43,7 +43,8 @@ func (c clusters) of(g *Group, s *Scope) Cluster {
 	cluster := c.nearest(g, s)
 	cni, configMaps := &cluster.CNI.Value, c.windows.findIn(g.Environment, anyName, g.At.File)
 	for _, configMap := range configMaps {
-		if cni.WindowsAddresses.State == Unset || isOff(cni.WindowsAddresses) && configMap.CNI.Value.WindowsAddresses.State != Unset {
+		if cni.WindowsAddresses.State == Unset ||
+			isOff(cni.WindowsAddresses) && configMap.CNI.Value.WindowsAddresses.State != Unset {
 			cni.WindowsAddresses = configMap.CNI.Value.WindowsAddresses
 		}
 	}
@@ -51,7 +52,8 @@ func (c clusters) of(g *Group, s *Scope) Cluster {
 	configMaps = slices.DeleteFunc(slices.Clone(configMaps), func(c *Cluster) bool { return c.CNI.Value.IsDefault() })
 	if !cni.WindowsPrefixes && cni.WindowsTargets == (Targets{}) {
 		if found := agreeing(configMaps, g, s); found != nil {
-			cni.WindowsPrefixes, cni.WindowsTargets = found.CNI.Value.WindowsPrefixes, found.CNI.Value.WindowsTargets
+			cni.WindowsPrefixes = found.CNI.Value.WindowsPrefixes
+			cni.WindowsTargets = found.CNI.Value.WindowsTargets
 		}
 	}
 	return cluster
@@ -82,7 +84,8 @@ func (c clusters) nearest(g *Group, s *Scope) Cluster {
 	for _, name := range names {
 		if found := c.partial.findIn(g.Environment, name, g.At.File); len(found) > 0 {
 			if addOn := agreeing(found, g, s); addOn != nil {
-				if merged.CNI = addOn.CNI; addOn.Name == "" {
+				merged.CNI = addOn.CNI
+				if addOn.Name == "" {
 					noteBorrowed(addOn, g, s)
 				}
 			}
@@ -104,7 +107,8 @@ func agreeing(found []*Cluster, g *Group, s *Scope) *Cluster {
 		}
 		if other.CNI.Value.modes() != first.CNI.Value.modes() || other.IPv6.Value != first.IPv6.Value {
 			s.Add(finding.NotSized.At(g.At, "%s and %s are equally near and give different CNI settings, so the figures assume the CNI's defaults",
-				inFile(first.At), inFile(other.At)).Advise("Keep each cluster's files in a folder of its own, or give the settings in .nodesize.yaml"))
+				inFile(first.At), inFile(other.At)).
+				Advise("Keep each cluster's files in a folder of its own, or give the settings in .nodesize.yaml"))
 			return nil
 		}
 	}
@@ -122,7 +126,8 @@ func agreeing(found []*Cluster, g *Group, s *Scope) *Cluster {
 // noteBorrowed says where a group's CNI comes from, if nothing but nearness ties the two.
 func noteBorrowed(from *Cluster, g *Group, s *Scope) {
 	if from.At.File != "" && from.At.File != g.At.File && !from.CNI.Value.IsDefault() && !platform.LauncherOf(g.Launcher).Sealed {
-		s.Add(finding.NotVerified.At(g.At, "Not verified: that %s, the nearest of the CNI's settings, is for this group's cluster", inFile(from.At)))
+		s.Add(finding.NotVerified.At(g.At,
+			"Not verified: that %s, the nearest of the CNI's settings, is for this group's cluster", inFile(from.At)))
 	}
 }
 

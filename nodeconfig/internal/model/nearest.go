@@ -35,7 +35,8 @@ func (w WorkingFolder) placesAround(file string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		depth, place := 0, path.Clean(filepath.ToSlash(file))
 		for ; yield(depth, place); place = path.Dir(place) {
-			if depth++; place == path.Dir(place) || path.Base(place) == ".." {
+			depth++
+			if place == path.Dir(place) || path.Base(place) == ".." {
 				yield(depth, "")
 				return
 			}

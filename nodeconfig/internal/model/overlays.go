@@ -66,7 +66,8 @@ func (l *Launch) keepOverlays(own, ofAllPools []Overlay) {
 		for key, value := range o.Labels {
 			given, has := l.Labels[key]
 			_, isOpen := l.OpenLabels[key]
-			isWellKnown := strings.Contains(key, "karpenter.") || strings.Contains(key, "kubernetes.io/") || strings.Contains(key, "k8s.aws/")
+			isWellKnown := strings.Contains(key, "karpenter.") ||
+				strings.Contains(key, "kubernetes.io/") || strings.Contains(key, "k8s.aws/")
 			if has && given != value || !has && !isOpen && !isWellKnown {
 				return true
 			}
@@ -93,7 +94,8 @@ func (l *Launch) applyOverlaysOf(name corev1.ResourceName, found []Overlay) {
 		return
 	}
 	l.Settings.KarpenterOverlays = append(l.Settings.KarpenterOverlays, name)
-	l.Add(finding.NotVerified.At(l.At, "Not verified: that the NodeOverlay at %s tells Karpenter the right %s for every type", inFile(matching.At), name))
+	l.Add(finding.NotVerified.At(l.At,
+		"Not verified: that the NodeOverlay at %s tells Karpenter the right %s for every type", inFile(matching.At), name))
 	if leftOut != "" && len(tested) == len(found) {
 		l.Add(finding.KarpenterMispredicts.At(l.At, "No NodeOverlay tells Karpenter of the %s that the user data gives %s", name, leftOut).
 			Advise("Widen the overlay's requirements, or narrow the pool's"))

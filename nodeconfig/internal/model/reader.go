@@ -72,7 +72,8 @@ func (k ObjectKind) MentionedIn(text string) bool {
 		if !found {
 			return false
 		}
-		if strings.Contains(before[max(0, len(before)-reach):], "apiVersion") && strings.HasPrefix(strings.TrimPrefix(after, `\`), "/") {
+		if strings.Contains(before[max(0, len(before)-reach):], "apiVersion") &&
+			strings.HasPrefix(strings.TrimPrefix(after, `\`), "/") {
 			return true
 		}
 		text = after

@@ -59,7 +59,8 @@ func (l *Launch) applyRegion() {
 		return
 	}
 	if recorded, _ := instanceinfo.Regions(); !slices.Contains(recorded, l.Region) {
-		l.Add(finding.NotVerified.At(l.At, "Not verified: that the region %s offers these types. There is no record of it", spelling.Quote(l.Region)))
+		l.Add(finding.NotVerified.At(l.At,
+			"Not verified: that the region %s offers these types. There is no record of it", spelling.Quote(l.Region)))
 		l.Region = ""
 		return
 	}
@@ -77,7 +78,8 @@ func Offered(catalog *instanceinfo.Catalog, region string, names []string) []str
 	})
 }
 
-// NoneOffered is the finding for a glob or a selector whose matches are all in other regions. The region may have gained one since.
+// NoneOffered is the finding for a glob or a selector whose matches are all in other regions.
+// The region may have gained one since.
 func NoneOffered(at finding.Location, region string) finding.Finding {
 	_, date := instanceinfo.Regions()
 	return finding.NoInstanceTypes.At(at, "%s offered none of the matching types on %s", region, date).

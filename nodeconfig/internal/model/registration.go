@@ -48,8 +48,8 @@ func (r *Registration) AddTaint(t corev1.Taint) {
 // with shares no room to append in, since one template serves many groups.
 func (r Registration) with(later Registration) Registration {
 	return Registration{
-		slices.Concat(r.Labels, later.Labels), slices.Concat(r.Taints, later.Taints),
-		r.MoreLabels || later.MoreLabels, r.MoreTaints || later.MoreTaints,
+		Labels: slices.Concat(r.Labels, later.Labels), Taints: slices.Concat(r.Taints, later.Taints),
+		MoreLabels: r.MoreLabels || later.MoreLabels, MoreTaints: r.MoreTaints || later.MoreTaints,
 	}
 }
 
@@ -71,7 +71,8 @@ func (l *Launch) applyRegistration() {
 	for _, label := range all.Labels {
 		labels[label.Key] = label.Value
 	}
-	if maps.Copy(labels, l.Labels); len(all.Labels) > 0 {
+	maps.Copy(labels, l.Labels)
+	if len(all.Labels) > 0 {
 		l.Labels = labels
 	}
 	taints, has := slices.Concat(l.Taints, all.Taints), map[corev1.Taint]bool{}

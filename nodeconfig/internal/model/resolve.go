@@ -161,7 +161,8 @@ func (l *Launch) checkMerge() {
 			Advise(advice))
 		return
 	}
-	l.Add(finding.InvalidSetting.At(u.At, "EKS asks for MIME where the launch template names no image, and is likely to refuse this user data").
+	l.Add(finding.InvalidSetting.At(u.At,
+		"EKS asks for MIME where the launch template names no image, and is likely to refuse this user data").
 		As(finding.Warning).Advise(advice))
 }
 
@@ -183,7 +184,8 @@ func (l *Launch) applyKubelet() {
 		l.Registration = Registration{}
 	}
 	if u.setsAnything() && u.OS != "" && u.OS != s.OS && !l.Unsized {
-		l.Add(finding.SettingIgnored.At(u.At, "These settings are written for %s, but the node runs %s, which does not read them", Title(u.OS), Title(s.OS)).
+		l.Add(finding.SettingIgnored.At(u.At,
+			"These settings are written for %s, but the node runs %s, which does not read them", Title(u.OS), Title(s.OS)).
 			Advise("Use that system's format"))
 		return
 	}

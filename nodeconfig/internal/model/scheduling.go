@@ -19,7 +19,8 @@ func Labels(n document.Node) map[string]string {
 
 // effectsInAWS holds the effects as EKS's API spells them.
 var effectsInAWS = map[string]corev1.TaintEffect{
-	"NO_SCHEDULE": corev1.TaintEffectNoSchedule, "NO_EXECUTE": corev1.TaintEffectNoExecute, "PREFER_NO_SCHEDULE": corev1.TaintEffectPreferNoSchedule,
+	"NO_SCHEDULE": corev1.TaintEffectNoSchedule, "NO_EXECUTE": corev1.TaintEffectNoExecute,
+	"PREFER_NO_SCHEDULE": corev1.TaintEffectPreferNoSchedule,
 }
 
 // Taints reads a list of taints, as Kubernetes, EKS's API or CloudFormation spells them.

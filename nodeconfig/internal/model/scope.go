@@ -35,7 +35,8 @@ func (s *Scope) Add(f finding.Finding) {
 		s.Findings = append(s.Findings, f)
 	case len(s.Findings) == MaxFindings:
 		s.Findings = append(s.Findings, finding.LimitExceeded.At(f.Location,
-			"There are more than %d findings here, and the rest are left out", MaxFindings).As(f.Severity).Advise("Mend these first"))
+			"There are more than %d findings here, and the rest are left out", MaxFindings).As(f.Severity).
+			Advise("Mend these first"))
 	default:
 		s.Findings[MaxFindings].Severity = max(s.Findings[MaxFindings].Severity, f.Severity)
 	}
@@ -80,7 +81,8 @@ func StillATemplate(at finding.Location, placeholder string) finding.Finding {
 // Unreadable reports why a text inside a document could not be parsed.
 func (s *Scope) Unreadable(src document.Source, err error) {
 	if template, ok := errors.AsType[*document.TemplateError](err); ok {
-		s.Stop(finding.UnresolvedValue.At(template.At, "This line is still a template placeholder").Advise("Render the template first"))
+		s.Stop(finding.UnresolvedValue.At(template.At, "This line is still a template placeholder").
+			Advise("Render the template first"))
 	} else if _, ok := errors.AsType[document.LimitError](err); ok {
 		s.Stop(finding.NotSized.At(src.Location(), "This text is not read: %v", err))
 	} else if syntax, ok := errors.AsType[*document.SyntaxError](err); ok {
@@ -152,7 +154,8 @@ func (s *Scope) Number(n document.Node) Value[int] {
 	var err error
 	if v.Value, err = ParseNumber(n); err != nil {
 		v.State = Unknown
-		s.Stop(finding.InvalidSetting.At(v.At, "%.100s is %s, but must be a whole number up to %d", n.Key(), spelling.Quote(n.Text()), math.MaxInt32))
+		s.Stop(finding.InvalidSetting.At(v.At, "%.100s is %s, but must be a whole number up to %d",
+			n.Key(), spelling.Quote(n.Text()), math.MaxInt32))
 	}
 	return v
 }
@@ -161,7 +164,8 @@ func (s *Scope) Number(n document.Node) Value[int] {
 func (s *Scope) Integer(n document.Node) Value[int] {
 	v := s.Number(n)
 	if v.State == Set && n.Kind() == document.String {
-		s.Add(finding.InvalidSetting.At(v.At, "%.100s is refused as a string", n.Key()).Advise("Write %d without quotes", v.Value))
+		s.Add(finding.InvalidSetting.At(v.At, "%.100s is refused as a string", n.Key()).
+			Advise("Write %d without quotes", v.Value))
 	}
 	return v
 }

@@ -165,7 +165,8 @@ func (l *Launch) leaveOutUserData(at finding.Location) {
 			Advise("Write the file to /etc/eks/nodeadm.d, and leave nodeadm to the image"))
 	case u.setsAnything():
 		l.Settings.Layers, l.Settings.RAID0 = slices.Clone(l.Template.Kubelet), l.Template.RAID0
-		l.Add(finding.SettingIgnored.At(at, "nodeadm init reads only the sources that it is given, so the NodeConfig in the user data has no effect").
+		l.Add(finding.SettingIgnored.At(at,
+			"nodeadm init reads only the sources that it is given, so the NodeConfig in the user data has no effect").
 			Advise("Add --config-source imds://user-data"))
 	}
 }

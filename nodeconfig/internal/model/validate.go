@@ -139,7 +139,8 @@ func (l *Launch) fieldLocations() map[string]finding.Location {
 }
 
 func (l *Launch) addAt(f finding.Finding, at finding.Location) {
-	if f.Location = at; f.InstanceType != "" {
+	f.Location = at
+	if f.InstanceType != "" {
 		f.Location = cmp.Or(l.TypesAt, at)
 	}
 	if l.hasDefaultImage && f.ID == finding.AMIMismatch && f.InstanceType != "" {

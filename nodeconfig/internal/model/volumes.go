@@ -95,10 +95,12 @@ func (l *Launch) reportNoPodVolume(os *platform.OS) {
 		}
 		return
 	}
-	f := finding.SettingIgnored.At(t.VolumesAt, "No mapping is for %s, which holds pod storage on %s, so it keeps the image's size", os.PodDevice, os.Title).
+	f := finding.SettingIgnored.At(t.VolumesAt,
+		"No mapping is for %s, which holds pod storage on %s, so it keeps the image's size", os.PodDevice, os.Title).
 		Advise("Add one")
 	// A volume on a device that is no system's root is plainly meant for something else.
-	if !slices.ContainsFunc(sized, func(v Volume) bool { return v.IsDevice("xvda") || v.IsDevice("sda1") }) && t.Kind != EC2NodeClass {
+	if !slices.ContainsFunc(sized, func(v Volume) bool { return v.IsDevice("xvda") || v.IsDevice("sda1") }) &&
+		t.Kind != EC2NodeClass {
 		f = f.As(finding.Info)
 	}
 	l.Add(f)

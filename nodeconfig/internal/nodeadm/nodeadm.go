@@ -55,7 +55,8 @@ func ReadText(u *model.UserData, src document.Source) error {
 	for i, object := range objects {
 		switch {
 		case i > 0:
-			u.Add(finding.SettingIgnored.At(object.Location(), "nodeadm reads only the first document here").Advise("Merge this one into it"))
+			u.Add(finding.SettingIgnored.At(object.Location(), "nodeadm reads only the first document here").
+				Advise("Merge this one into it"))
 		case object.Placeholder() != "":
 			u.Unresolved(object.Location(), "The whole NodeConfig")
 		case u.Is(object, NodeConfig):
@@ -91,10 +92,12 @@ func readExpression(u *model.UserData, n document.Node) {
 		return
 	}
 	if n.Kind() != document.String {
-		u.Add(finding.InvalidSetting.At(text.At, "maxPodsExpression is refused unless it is a string").Advise("Write %s", spelling.Quote(text.Value)))
+		u.Add(finding.InvalidSetting.At(text.At, "maxPodsExpression is refused unless it is a string").
+			Advise("Write %s", spelling.Quote(text.Value)))
 	}
 	u.Layers = append(u.Layers, nodesize.Layer{
-		Via: nodesize.ViaConfig, Location: text.At, Expressions: nodesize.Expressions{MaxPods: expr.Lenient(expr.Nodeadm, text.Value)},
+		Via: nodesize.ViaConfig, Location: text.At,
+		Expressions: nodesize.Expressions{MaxPods: expr.Lenient(expr.Nodeadm, text.Value)},
 	})
 }
 
@@ -110,7 +113,8 @@ func readFlags(u *model.UserData, list document.Node) {
 		switch {
 		case !item.IsScalar():
 			u.Text(item) // reports it
-		case item.Placeholder() != "" && (wordPlaceholder().MatchString(text) || slices.ContainsFunc(kubeletconfig.FlagNames(), namesSizing)):
+		case item.Placeholder() != "" &&
+			(wordPlaceholder().MatchString(text) || slices.ContainsFunc(kubeletconfig.FlagNames(), namesSizing)):
 			u.Unresolved(item.Location(), "A part of this flag")
 		default:
 			words = append(words, kubeletconfig.Split(text, item.Location())...)

@@ -23,7 +23,9 @@ var onlyAtHome = []string{
 }
 
 // freeForm are the keys under which users choose the names.
-var freeForm = []string{"labels", "annotations", "tags", "taints", "status", "node-labels", "node-taints", "featureGates", "managedFields"}
+var freeForm = []string{
+	"labels", "annotations", "tags", "taints", "status", "node-labels", "node-taints", "featureGates", "managedFields",
+}
 
 // commonNames are keys of a table that are also valid, with other meanings, elsewhere in the same file.
 var commonNames = []string{"version", "enabled", "metadata", "apiVersion", "template", "settings", "kubernetes", "strategy"}
@@ -97,7 +99,8 @@ func (c checker) check(n document.Node, k *key) {
 
 func (c checker) report(f document.Node, k *key) {
 	if line := f.ReplacedLine(); line > 0 {
-		c.Add(finding.SettingOverridden.At(f.Location(), "%s is given twice, and this one replaces the whole of the one on line %d", f.Key(), line).
+		c.Add(finding.SettingOverridden.At(f.Location(),
+			"%s is given twice, and this one replaces the whole of the one on line %d", f.Key(), line).
 			Advise("Merge them"))
 	}
 	if k.field != nil && k.field.reports(f) && !c.table.ReportsApart {
@@ -123,7 +126,8 @@ func (c checker) reportStray(f document.Node, parent *key) bool {
 		stray = finding.UnknownKey.At(f.Location(), "%s is not read here, so it has no effect", spelling.Quote(name)).As(finding.Warning)
 	}
 	if c.lenient && !c.table.SkipsMiscased && strings.EqualFold(name, meant) { // the kubelet folds case in a drop-in, and only there
-		stray = finding.UnknownKey.At(f.Location(), "%s is in the wrong case, so the figures leave it out", spelling.Quote(name)).As(finding.Warning)
+		stray = finding.UnknownKey.At(f.Location(), "%s is in the wrong case, so the figures leave it out",
+			spelling.Quote(name)).As(finding.Warning)
 	}
 	switch {
 	case meant != "":

@@ -17,7 +17,8 @@ type Field struct {
 	Path string
 	// Effect says what the field does to the node, as a sentence without its full stop.
 	Effect string
-	// Reported, if set, means that the figures leave the effect out: a value that is not false, 0 or empty is a finding of this severity.
+	// Reported, if set, means that the figures leave the effect out: a value that is not false,
+	// 0 or empty is a finding of this severity.
 	Reported finding.Severity
 	// When, if set, is the only value that is Reported.
 	When string

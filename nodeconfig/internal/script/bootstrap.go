@@ -81,11 +81,13 @@ func (sh *shell) options(arguments []string) []option {
 			i++
 			options = append(options, option{section, arguments[i]})
 		case isOption(word) && Mention(word) != "":
-			sh.report(finding.SettingIgnored.At(sh.at(), "bootstrap.sh ignores this argument about %s: it is none of its options, which take no =", Mention(word)).
+			sh.report(finding.SettingIgnored.At(sh.at(),
+				"bootstrap.sh ignores this argument about %s: it is none of its options, which take no =", Mention(word)).
 				Advise("Write the kubelet's flags as --kubelet-extra-args '--flag=value --flag=value'"))
 		case otherOption().MatchString(word):
 			if i++; hasNext && Mention(arguments[i]) != "" {
-				sh.report(finding.SettingIgnored.At(sh.at(), "bootstrap.sh takes the argument about %s for the value of %s", Mention(arguments[i]), word).
+				sh.report(finding.SettingIgnored.At(sh.at(),
+					"bootstrap.sh takes the argument about %s for the value of %s", Mention(arguments[i]), word).
 					Advise("Give %s a value, or quote an empty one", word))
 			}
 		case isOption(word) && !strings.HasPrefix(word, "--$"): // which bootstrap.sh passes over

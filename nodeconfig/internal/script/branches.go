@@ -58,7 +58,8 @@ func (sh *shell) caseClause(c *syntax.CaseClause) stream {
 // literalNames matches a list without placeholders or patterns, and not one of numbers, which only counts tries.
 var literalNames = document.Pattern(`^[^$*?[{]*[A-Za-z][^$*?[{]*$`)
 
-// forClause follows the body for each of a few names, or else once with a placeholder. Any round may be cut short, so none is certain.
+// forClause follows the body for each of a few names, or else once with a placeholder.
+// Any round may be cut short, so none is certain.
 func (sh *shell) forClause(c *syntax.ForClause) (out stream) {
 	const maxRounds = 4
 	loop, ok := c.Loop.(*syntax.WordIter)

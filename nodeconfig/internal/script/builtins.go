@@ -26,7 +26,8 @@ func (sh *shell) builtIn(name string, arguments []string, in stream) bool {
 	case "cd":
 		sh.set("PWD", sh.path(strings.Join(arguments, "")))
 	case "shift":
-		if sh.arguments = sh.arguments[min(1, len(sh.arguments)):]; len(arguments) > 0 || sh.uncertain {
+		sh.arguments = sh.arguments[min(1, len(sh.arguments)):]
+		if len(arguments) > 0 || sh.uncertain {
 			sh.arguments = strings.Fields(anyWords)
 		}
 	case "set":
@@ -53,7 +54,8 @@ func (sh *shell) setOptions(arguments []string) {
 	case len(arguments) == 0:
 	case arguments[0] == "--":
 		sh.arguments = arguments[1:]
-	case strings.HasPrefix(arguments[0], "+") && strings.Contains(strings.Join(arguments, ""), "a") && !slices.Contains(arguments, "xtrace"):
+	case strings.HasPrefix(arguments[0], "+") &&
+		strings.Contains(strings.Join(arguments, ""), "a") && !slices.Contains(arguments, "xtrace"):
 		delete(sh.variables, exportAll)
 	case slices.ContainsFunc(arguments, exportsAll().MatchString):
 		sh.set(exportAll)

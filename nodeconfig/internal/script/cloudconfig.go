@@ -17,7 +17,8 @@ func (sh *shell) readCloudConfig(src document.Source) {
 		if strings.Contains(src.Text, bootstrapPath) {
 			sh.u.OS = cmp.Or(sh.u.OS, nodesize.AL2)
 		}
-		sh.report(finding.ScriptMayOverride.At(src.Location(), "The cloud-config does not parse as YAML, so the figures leave out what it does").
+		sh.report(finding.ScriptMayOverride.At(src.Location(),
+			"The cloud-config does not parse as YAML, so the figures leave out what it does").
 			Advise("Check its indentation, or render it if it is a template"))
 		return
 	}

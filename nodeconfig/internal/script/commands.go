@@ -17,7 +17,8 @@ func (sh *shell) call(c *syntax.CallExpr, in stream) stream {
 			continue
 		}
 		outer[a.Name.Value] = sh.variables[a.Name.Value]
-		if sh.assign(a); len(words) > 0 {
+		sh.assign(a)
+		if len(words) > 0 {
 			sh.export(a.Name.Value)
 		}
 	}

@@ -79,7 +79,8 @@ func (sh *shell) printf(arguments []string) stream {
 		sh.set(arguments[1], all)
 		return stream{}
 	}
-	if len(arguments) == 0 || strings.Count(arguments[0], "%") != len(arguments)-1 || len(verb().FindAllString(arguments[0], -1)) != len(arguments)-1 {
+	if len(arguments) == 0 || strings.Count(arguments[0], "%") != len(arguments)-1 ||
+		len(verb().FindAllString(arguments[0], -1)) != len(arguments)-1 {
 		return stream{text: all}
 	}
 	return stream{text: verb().ReplaceAllStringFunc(controlCharacters.Replace(arguments[0]), func(string) string {

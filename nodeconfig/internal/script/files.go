@@ -27,7 +27,8 @@ var (
 // mayBeKubelets is true of a computed name whose known part leads to the kubelet's files.
 func mayBeKubelets(name string) bool {
 	start, _, _ := strings.Cut(name, "$")
-	return hasPlaceholder(name) && (strings.Contains(strings.ToLower(name), "kubelet") || start == "/etc/kubernetes/" || start == "/etc/eks/")
+	return hasPlaceholder(name) &&
+		(strings.Contains(strings.ToLower(name), "kubelet") || start == "/etc/kubernetes/" || start == "/etc/eks/")
 }
 
 // path makes a name absolute. Scripts start in the root.
@@ -126,7 +127,8 @@ func (sh *shell) writeSetting(name, text string) bool {
 		sh.mayOverride("The script replaces a file that the kubelet starts from")
 	case mayBeKubelets(name):
 		sh.mayOverride("The script writes a file that may be the kubelet's")
-	case Mention(name) != "" && (kubeletFiles().MatchString(name) || !strings.HasSuffix(name, ".sh") && !logFiles().MatchString(name) && word == ""):
+	case Mention(name) != "" && (kubeletFiles().MatchString(name) ||
+		!strings.HasSuffix(name, ".sh") && !logFiles().MatchString(name) && word == ""):
 		sh.mayOverride("A script mentions %s", Mention(name))
 	case (strings.HasPrefix(name, "/sys/devices/system/cpu/") || hasPlaceholder(name)) && path.Base(name) == "online":
 		sh.mayOverride("The script takes CPUs offline")
@@ -148,14 +150,16 @@ func (sh *shell) reportUnusedFiles() {
 		}
 		switch word := Mention(file.Text); {
 		case word != "" && (path.Dir(name) == profileFolder || name == "/etc/environment"):
-			sh.Unused = append(sh.Unused, finding.SettingIgnored.At(file.Location(), "%s has no effect here: only a login reads this file, and booting is none", word).
+			sh.Unused = append(sh.Unused, finding.SettingIgnored.At(file.Location(),
+				"%s has no effect here: only a login reads this file, and booting is none", word).
 				Advise("Pass it as an argument of bootstrap.sh, or in a NodeConfig"))
 		case word != "":
 			sh.Unused = append(sh.Unused, model.MayOverride(file.Location(), "A script writes a file that mentions %s", word))
 		case file.Text == downloaded && readUnasked().MatchString(name):
 			sh.Unused = append(sh.Unused, model.MayOverride(file.Location(), "A script downloads a file that the system runs or applies"))
 		case mayChangeDisk(file.Text):
-			sh.Unused = append(sh.Unused, model.MayOverride(file.Location(), "A script writes a file that may change the disk that holds pods"))
+			sh.Unused = append(sh.Unused, model.MayOverride(file.Location(),
+				"A script writes a file that may change the disk that holds pods"))
 		case strings.Contains(file.Text, anyWords) && !strings.HasPrefix(name, "/tmp/"):
 			sh.Unused = append(sh.Unused, model.MayOverride(file.Location(), "A script writes a file that may hold a sizing setting"))
 		}

@@ -44,7 +44,8 @@ func readFlags(s *model.Scope, line string, at finding.Location) []nodesize.Laye
 
 // takesNext is true if a word is a flag's value. After a flag that may be a switch, a placeholder may be more flags.
 func takesNext(flag, next string) bool {
-	needsValue := Mention(flag) != "" || slices.Contains([]string{"--node-labels", "--register-with-taints", "--cluster-dns"}, flag)
+	needsValue := Mention(flag) != "" ||
+		slices.Contains([]string{"--node-labels", "--register-with-taints", "--cluster-dns"}, flag)
 	return !isOption(next) && (needsValue || !strings.HasPrefix(next, "$"))
 }
 

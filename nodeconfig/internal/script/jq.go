@@ -86,7 +86,9 @@ func readFilter(s *model.Scope, here document.Source, filter string) (layers []n
 		if match == nil || Mention(step) == "" || hasPlaceholder(step) || !isLiteral(match[3]) {
 			return nil, false
 		}
-		keys, adds, text := pathKey().FindAllString(match[1], -1), match[2] == "+=", bareKey().ReplaceAllString(match[3], "$1: ")
+		keys := pathKey().FindAllString(match[1], -1)
+		adds := match[2] == "+="
+		text := bareKey().ReplaceAllString(match[3], "$1: ")
 		if adds && !strings.HasPrefix(text, "{") || !adds && len(keys) == 0 {
 			return nil, false
 		}

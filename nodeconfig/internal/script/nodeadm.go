@@ -38,7 +38,8 @@ func (sh *shell) nodeadm(arguments []string) {
 	}
 	sh.wroteFiles = true
 	config := cmp.Or(sh.readNodeConfigs(names), &model.UserData{})
-	if config.At = sh.at(); sh.isUncertain() || sh.Init != nil {
+	config.At = sh.at()
+	if sh.isUncertain() || sh.Init != nil {
 		if len(config.Layers)+len(config.Findings) > 0 || config.RAID0 {
 			sh.mayOverride("The script runs nodeadm init under a condition, or more than once")
 		}
@@ -73,8 +74,10 @@ func (sh *shell) readNodeConfigs(names []string) *model.UserData {
 		if all == nil {
 			all = &model.UserData{At: file.Location()}
 		}
-		if path.Dir(name) == dropInFolder && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
-			all.Add(finding.SettingIgnored.At(file.Location(), "nodeadm skips this file, because of its name").Advise("End it with .yaml"))
+		if path.Dir(name) == dropInFolder &&
+			!slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
+			all.Add(finding.SettingIgnored.At(file.Location(), "nodeadm skips this file, because of its name").
+				Advise("End it with .yaml"))
 			continue
 		}
 		sh.u.OS = nodesize.AL2023
@@ -92,7 +95,8 @@ func addNodeConfig(all *model.UserData, file *model.File) {
 	open := slices.IndexFunc(one.Findings, func(f finding.Finding) bool { return f.ID == finding.UnresolvedValue })
 	switch {
 	case open >= 0:
-		all.Add(model.MayOverride(one.Findings[open].Location, "A part of this NodeConfig that may size the node is computed or not rendered"))
+		all.Add(model.MayOverride(one.Findings[open].Location,
+			"A part of this NodeConfig that may size the node is computed or not rendered"))
 	case file.Uncertain && (len(one.Layers)+len(one.Findings) > 0 || one.RAID0 != all.RAID0):
 		all.Add(model.MayOverride(file.Location(), "This NodeConfig is written under a condition, or edited afterwards"))
 	default:

@@ -61,7 +61,8 @@ func (sh *shell) parameter(p *syntax.ParamExp) string {
 		return value
 	case op == syntax.AlternateUnsetOrNull && isSet && value == "":
 		return ""
-	case op == syntax.AlternateUnsetOrNull && (isSet && !hasPlaceholder(value) || strings.HasPrefix(other, "--") && Mention(other) == ""):
+	case op == syntax.AlternateUnsetOrNull &&
+		(isSet && !hasPlaceholder(value) || strings.HasPrefix(other, "--") && Mention(other) == ""):
 		return other
 	case op == syntax.AssignUnsetOrNull || op == syntax.AssignUnset:
 		sh.set(p.Param.Value, hide(value+other))

@@ -45,7 +45,8 @@ func bootedOS(text string) nodesize.OS {
 func (sh *shell) run(src document.Source) {
 	outer, line := sh.src, sh.line
 	defer func() { sh.src, sh.line = outer, line }()
-	if sh.src, sh.line = src, 1; len(src.Text) > maxBytes {
+	sh.src, sh.line = src, 1
+	if len(src.Text) > maxBytes {
 		sh.giveUp()
 	}
 	if !sh.spend(len(src.Text)) {
@@ -72,7 +73,8 @@ func (sh *shell) run(src document.Source) {
 func (sh *shell) reportDirective(src document.Source) {
 	if at := directive().FindStringIndex(src.Text); at != nil {
 		line := 1 + strings.Count(src.Text[:at[0]], "\n")
-		sh.report(finding.ScriptMayOverride.At(src.At(line), "The script has a template's condition or loop, and the figures take every branch").
+		sh.report(finding.ScriptMayOverride.At(src.At(line),
+			"The script has a template's condition or loop, and the figures take every branch").
 			Advise("Render the template first"))
 	}
 }

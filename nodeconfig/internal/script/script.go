@@ -37,7 +37,8 @@ func Is(src document.Source) bool {
 
 // Mentions is true of a text that may boot a node.
 func Mentions(text string) bool {
-	return strings.Contains(text, bootstrapPath) || strings.Contains(text, windowsBootstrap) || strings.Contains(text, "nodeadm init")
+	return strings.Contains(text, bootstrapPath) ||
+		strings.Contains(text, windowsBootstrap) || strings.Contains(text, "nodeadm init")
 }
 
 // Mention returns the first word about sizing outside comments, or "".

@@ -59,7 +59,8 @@ func (sh *shell) sed(arguments []string, in stream) stream {
 			sh.mayOverride("The script edits a file about the kubelet with a value that is computed")
 		case file != nil:
 			file.Uncertain, sh.wroteFiles = true, true
-		case (kubeletFiles().MatchString(name) || mayBeKubelets(name)) && (!namesKey().MatchString(all) || namesOptions().MatchString(all)):
+		case (kubeletFiles().MatchString(name) || mayBeKubelets(name)) &&
+			(!namesKey().MatchString(all) || namesOptions().MatchString(all)):
 			sh.mayOverride("The script edits a file that the kubelet starts from")
 		}
 	}
@@ -72,7 +73,8 @@ func (sh *shell) editBootstrap(program string, isExtended bool) {
 		sh.u.OS = nodesize.AL2
 	}
 	if lostNewline().MatchString(program) {
-		sh.report(finding.ScriptMayOverride.At(sh.at(), `sed writes this \n as the letter n, so bootstrap.sh gets a line on which it may fail`).
+		sh.report(finding.ScriptMayOverride.At(sh.at(),
+			`sed writes this \n as the letter n, so bootstrap.sh gets a line on which it may fail`).
 			Advise(`Write \\n, or leave it out`))
 		return
 	}
@@ -90,14 +92,16 @@ func (sh *shell) editBootstrap(program string, isExtended bool) {
 	for i := range sections {
 		var text strings.Builder
 		for line := range strings.Lines(sections[i].Text) {
-			if number++; section(i) != opening {
+			number++
+			if section(i) != opening {
 				number = -1
 			}
 			if !sh.spend(len(line) * (1 + len(program)/workPerStep)) {
 				return
 			}
 			edited := edit(number, strings.TrimSuffix(line, "\n")) + "\n"
-			if text.WriteString(edited); edited != line {
+			text.WriteString(edited)
+			if edited != line {
 				changed++
 			}
 		}
@@ -105,14 +109,16 @@ func (sh *shell) editBootstrap(program string, isExtended bool) {
 	}
 	switch {
 	case changed == 1 && sh.kubeletRuns() && Mention(program) != "":
-		sh.report(finding.SettingIgnored.At(sh.at(), "This edit has no effect: bootstrap.sh has already run").Advise("Move it before the call"))
+		sh.report(finding.SettingIgnored.At(sh.at(), "This edit has no effect: bootstrap.sh has already run").
+			Advise("Move it before the call"))
 	case changed == 1:
 		if sh.Own != nil {
 			sh.reportOrder()
 		}
 		sections[opening].Uncertain = sections[opening].Uncertain || sh.isUncertain()
 		sh.Machine.Bootstrap, sh.wroteFiles = sections, true
-	case changed > 1 || !otherTopic().MatchString(program) || Mention(program) != "" || touchesKubelet().MatchString(program) || namesOptions().MatchString(program):
+	case changed > 1 || !otherTopic().MatchString(program) || Mention(program) != "" ||
+		touchesKubelet().MatchString(program) || namesOptions().MatchString(program):
 		sh.mayOverride("The script edits bootstrap.sh in a way that is not followed")
 	}
 }

@@ -18,7 +18,8 @@ var (
 // parseSed returns what a single a, i or s command makes of a line, or nil for any other program.
 func parseSed(program string, isExtended bool) func(number int, line string) string {
 	if match := insertion().FindStringSubmatch(program); match != nil {
-		address, text := compileSed(match[1], isExtended), unescape(strings.ReplaceAll(match[4], `\n`, "\n"), anyEscape)
+		address := compileSed(match[1], isExtended)
+		text := unescape(strings.ReplaceAll(match[4], `\n`, "\n"), anyEscape)
 		if address == nil {
 			return nil
 		}

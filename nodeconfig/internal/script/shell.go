@@ -71,7 +71,10 @@ func newShell(u *model.UserData, src document.Source) *shell {
 		r.Machine.Files = map[string]*model.File{}
 	}
 	r.Machine.Budget = max(r.Machine.Budget, 0) + workPerScript + workPerByte*min(len(src.Text), maxBytes)
-	return &shell{reading: r, src: src, stdin: computed, variables: variables{}, functions: map[string]function{}, arguments: strings.Fields(anyWords)}
+	return &shell{
+		reading: r, src: src, stdin: computed, variables: variables{},
+		functions: map[string]function{}, arguments: strings.Fields(anyWords),
+	}
 }
 
 // subshell returns a copy whose variables do not come back.

@@ -23,7 +23,8 @@ func (sh *shell) enter(stage model.Stage, text string) {
 // reportOrder is for a step whose outcome depends on what the parts before it did.
 func (sh *shell) reportOrder() {
 	if sh.early {
-		sh.report(finding.ScriptMayOverride.At(sh.at(), "cloud-init runs this part before an earlier one, but the figures take them as written").
+		sh.report(finding.ScriptMayOverride.At(sh.at(),
+			"cloud-init runs this part before an earlier one, but the figures take them as written").
 			Advise("Order the parts as they run: boothooks, bootcmd and write_files, scripts, runcmd"))
 	}
 }

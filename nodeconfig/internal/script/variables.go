@@ -49,7 +49,8 @@ func (sh *shell) export(name string) {
 
 func (sh *shell) restore(outer variables) {
 	for name, v := range outer {
-		if sh.variables[name] = v; v == nil {
+		sh.variables[name] = v
+		if v == nil {
 			delete(sh.variables, name)
 		}
 	}
@@ -89,7 +90,8 @@ func (sh *shell) declare(c *syntax.DeclClause) {
 			case word == "-n" || word == "+x":
 				sh.mayOverride("The script takes back an export, or makes one variable stand for another")
 			case strings.HasPrefix(word, "-"):
-				exports, isLocal = exports || strings.Contains(word, "x"), isLocal && !strings.Contains(word, "g")
+				exports = exports || strings.Contains(word, "x")
+				isLocal = isLocal && !strings.Contains(word, "g")
 			case assigns && !hasPlaceholder(name):
 				sh.set(name, value)
 				sh.export(name)
@@ -134,7 +136,8 @@ func (sh *shell) merge(a, b variables) variables {
 		}
 		v := *x
 		v.used = true
-		if v.exported = x.exported || y != nil && y.exported; len(y.text()) > len(x.text()) {
+		v.exported = x.exported || y != nil && y.exported
+		if len(y.text()) > len(x.text()) {
 			v.values = y.values
 		}
 		if !sameSizing(x.text(), y.text()) || y != nil && x.exported != y.exported {
@@ -164,7 +167,8 @@ func (sh *shell) reportUnusedVariables() {
 		if v == nil || v.used || sh.gaveUp || Mention(v.text()) == "" && v.text() != "raid0" && v.text() != "false" {
 			continue
 		}
-		sh.report(finding.SettingIgnored.At(v.at, "%s has no effect: bootstrap.sh sees it only if the same script exports it and then makes the call", name).
+		sh.report(finding.SettingIgnored.At(v.at,
+			"%s has no effect: bootstrap.sh sees it only if the same script exports it and then makes the call", name).
 			Advise("Pass it as an argument of bootstrap.sh"))
 	}
 }

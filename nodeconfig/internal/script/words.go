@@ -97,7 +97,8 @@ func (sh *shell) text(word *syntax.Word) string {
 func (sh *shell) join(parts []syntax.WordPart, escapes string) string {
 	var text strings.Builder
 	for _, part := range parts {
-		if text.WriteString(sh.part(part, escapes)); text.Len() > maxBytes {
+		text.WriteString(sh.part(part, escapes))
+		if text.Len() > maxBytes {
 			sh.giveUp()
 			return computed
 		}
@@ -165,7 +166,8 @@ func (sh *shell) hereDocument(r *syntax.Redirect) stream {
 	if delimiter := r.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
 		text = sh.join(r.Hdoc.Parts, documentEscapes)
 	}
-	if sh.spend(len(text)); r.Op == syntax.DashHdoc {
+	sh.spend(len(text))
+	if r.Op == syntax.DashHdoc {
 		text = leadingTabs().ReplaceAllString(text, "")
 	}
 	return stream{text: text, line: int(r.Hdoc.Pos().Line())}

@@ -50,7 +50,8 @@ type State struct {
 
 func (g *Group) at(state State) (nodes int64, each Amount) {
 	counts := [...]int{Min: *g.MinSize, Desired: *g.DesiredSize, Max: *g.MaxSize, growth: *g.MaxSize - *g.DesiredSize}
-	if each = g.empty; state.Full {
+	each = g.empty
+	if state.Full {
 		each = g.full
 	}
 	return int64(max(0, counts[state.Size])), each

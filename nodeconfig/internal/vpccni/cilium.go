@@ -45,7 +45,8 @@ func (r *reader) readCilium(values document.Node) bool {
 		r.cni.Value.Linux.PrefixDelegation = r.isOn(values.Get("eni", "awsEnablePrefixDelegation"))
 		r.cni.Value.Targets = ciliumTargets(&r.Scope, values)
 		if hasEnvoy(values) {
-			r.Add(finding.NotSized.At(values.Location(), "Cilium's ingress takes one more address of each node, which the figures leave out").As(finding.Info))
+			r.Add(finding.NotSized.At(values.Location(),
+				"Cilium's ingress takes one more address of each node, which the figures leave out").As(finding.Info))
 		}
 	case mode == "cluster-pool" || mode == "" && slices.ContainsFunc(values.Get("ipam", "operator").Fields(), sizesClusterPool):
 		r.cni.Value.Kind, r.cni.Value.OverlayAddresses = nodesize.Overlay, r.blockAddresses(values)
@@ -78,7 +79,8 @@ func (r *reader) blockAddresses(values document.Node) int {
 		return 0
 	}
 	if mask.Value < widest || mask.Value > narrowest {
-		r.Add(finding.UnusualSetting.At(mask.At, "A block of /%d for each node can hardly be meant, so addresses are not checked", mask.Value).
+		r.Add(finding.UnusualSetting.At(mask.At,
+			"A block of /%d for each node can hardly be meant, so addresses are not checked", mask.Value).
 			Advise("Give a size from %d to %d, such as 24", widest, narrowest))
 		return 0
 	}

@@ -43,7 +43,8 @@ func readDocument(reading *model.Reading, d document.Node) (bool, error) {
 	if continues {
 		r.cni = reading.Clusters[earlier].CNI
 	}
-	if isDaemonSet && !r.readDaemonSet(d) || !isDaemonSet && !slices.ContainsFunc(model.ChartValues(d, chartName, "cilium"), r.readChart) {
+	if isDaemonSet && !r.readDaemonSet(d) ||
+		!isDaemonSet && !slices.ContainsFunc(model.ChartValues(d, chartName, "cilium"), r.readChart) {
 		return false, nil
 	}
 	if !continues {

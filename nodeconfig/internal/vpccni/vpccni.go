@@ -77,7 +77,8 @@ type reader struct {
 }
 
 func (r *reader) finish(cluster *model.Cluster) {
-	if cluster.CNI = r.cni; r.Unsized {
+	cluster.CNI = r.cni
+	if r.Unsized {
 		cluster.CNI.State = model.Unknown
 	}
 	cluster.Include(r.Scope)
@@ -145,7 +146,10 @@ func (r *reader) readVariables(list document.Node) {
 	for _, item := range r.List(list) {
 		name, value := item.Get("name").Text(), item.Get("value").Value()
 		if item.Get("valueFrom").Present() {
-			value = document.Value{Kind: document.Unknown, Line: value.Line, RevealedBy: "Give the value itself, or the setting in .nodesize.yaml"}
+			value = document.Value{
+				Kind: document.Unknown, Line: value.Line,
+				RevealedBy: "Give the value itself, or the setting in .nodesize.yaml",
+			}
 		}
 		value.Key = name
 		variable := item.Get("value").With(value)
