@@ -9,6 +9,7 @@ import (
 	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
+	"github.com/nodesize/nodesize/nodeconfig/internal/tfeval"
 )
 
 // cluster is an EKS cluster, or what an add-on says of one that is not in the file.
@@ -50,6 +51,10 @@ func (t *translation) readAddOn(r *resource, addOn *model.Cluster) {
 	if r.isAssumed("configuration_values") {
 		addOn.Add(r.assumption("configuration_values", "the CNI's defaults"))
 	}
+	if open := r.undecided; open != nil && r.get("configuration_values").Present() && !r.module.hasClusterOn(open) {
+		addOn.Add(finding.NotSized.At(r.at(), "%.100s is not known here, so this add-on may not exist. The figures assume that it does", open.What).
+			Advise("%s", open.Advice))
+	}
 	c := t.attachNetwork(addOn, t.clusterOf(r, addOn.Name, r.scope().follow(r.arguments()["cluster_name"], clusterType)))
 	if c == nil {
 		c = &cluster{Cluster: addOn}
@@ -61,6 +66,11 @@ func (t *translation) readAddOn(r *resource, addOn *model.Cluster) {
 		hadPrefixes = earlier.CNI.Value.Linux.PrefixDelegation
 	}
 	c.gainsPrefixes = (r.isCreated() || r.isUpdated()) && !hadPrefixes
+}
+
+// hasClusterOn is true of a module whose cluster depends on the same unknown, and so exists only with its add-ons.
+func (m *module) hasClusterOn(open *tfeval.Undecided) bool {
+	return slices.ContainsFunc(m.byType[clusterType], func(c *resource) bool { return c.undecided != nil && c.undecided.Unknown == open.Unknown })
 }
 
 // attachNetwork gives a cluster the CNI of an add-on or a chart. Without a cluster, it leaves the model to find one.

@@ -150,7 +150,9 @@ func (b *builder) expression(v *tfeval.Value) *expression {
 	for _, item := range v.Items() {
 		nested := block{}
 		for i, key := range item.Keys() {
-			nested[key] = b.expression(item.Items()[i])
+			if argument := item.Items()[i]; !argument.IsNull() {
+				nested[key] = b.expression(argument)
+			}
 		}
 		e.blocks = append(e.blocks, nested)
 	}
@@ -208,12 +210,15 @@ func (b *builder) addMissing(from *tfeval.Module, m *module, name string) {
 	}
 }
 
-// noteUndecided reports a count or a for_each that is not known. Without the for_each, all else that is unknown follows from it.
+// noteUndecided reports a count or a for_each that is not known. Without the for_each, all else that is unknown likely follows from it.
 func (r *resource) noteUndecided(g *model.Group) {
 	switch open := r.undecided; {
 	case open == nil:
 	case open.IsCount:
 		g.Add(finding.NotSized.At(g.At, "%.100s is not known here, so the group may not exist", open.What).As(finding.Info).Advise("%s", open.Advice))
+	case !g.Unsized && (g.Template == nil || !g.Template.Unsized && !g.Template.UserData.Unsized):
+		g.Add(finding.NotSized.At(g.At, "%.100s is not known here, and decides how many such groups there are. The figures are for one", open.What).
+			As(finding.Info).Advise("%s", open.Advice))
 	case !g.MayNotBeNodes || g.Template != nil && g.Template.ShowsNodes():
 		g.Scope, g.Template, g.MayNotBeNodes, g.Prepare = model.Scope{}, &model.LaunchTemplate{}, false, nil
 		g.Stop(finding.NotSized.At(g.At, "%.100s is not known here, and decides which groups there are", open.What).Advise("%s", open.Advice))
@@ -223,6 +228,10 @@ func (r *resource) noteUndecided(g *model.Group) {
 // allowDrift is for source, which does not show whether a group exists. One that does is never sent a desired size that Terraform ignores.
 func (r *resource) allowDrift(g *model.Group) {
 	low, desired, high := g.Min.Value, g.Desired.Value, g.Max.Value
+	if r.kind == autoScalingType && r.isCreated() && g.Desired.Known() && desired == 0 && g.Min.Known() {
+		g.Desired.Value = low // the provider sends no 0 for a new group
+		return
+	}
 	if !r.ignoresDesired || !g.Min.Known() || !g.Desired.Known() || !g.Max.Known() || low > high || low <= desired && desired <= high {
 		return
 	}

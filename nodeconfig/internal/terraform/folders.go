@@ -71,12 +71,12 @@ type folder struct {
 
 var (
 	nodeDeclarations = document.Pattern(`(resource\s+"?|[{,]\s*")(aws(cc)?_eks_(cluster|addon|node)|aws_autoscaling_group|aws_launch_|spotinst_ocean_aws)` +
-		`|(?i:(source"?\s*[=:]|module\s).*(eks|karpenter))|(node|worker)_groups`)
+		`|(?i:(source"?\s*[=:]|module\s).*(eks|karpenter|ocean-aws))|(node|worker)_groups`)
 	moduleSource = document.Pattern(`\bsource"?\s*[=:]\s*"([^"\n]+)"`)
 )
 
 func (f *folder) scan(text string) {
-	f.makesAnything = f.makesAnything || containsAny(text, `resource "`, `module "`, `"resource"`, `"module"`)
+	f.makesAnything = f.makesAnything || containsAny(text, `resource "`, `module "`, `data "`, `"resource"`, `"module"`)
 	f.mayHaveNodes = f.mayHaveNodes ||
 		containsAny(text, "kubectl_manifest", "kubernetes_manifest", "arpenter", "eksctl", "aws-vpc-cni", "cilium", "tigera-operator", windowsSwitch) ||
 		containsAny(text, cniSign.words...) || containsAny(text, nodeSign.words...) && containsAny(text, "aws_instance", "aws_cloudformation_stack") ||

@@ -21,7 +21,7 @@ import (
 const (
 	maxEnvironments = 200
 	maxRootSteps    = 25_000_000
-	planAdvice      = "Run: terraform plan -out plan && terraform show -json plan | nodesize lint -"
+	planAdvice      = "Run `terraform plan -out plan && terraform show -json plan | nodesize lint -`"
 )
 
 var (

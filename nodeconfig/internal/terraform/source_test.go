@@ -283,3 +283,83 @@ func FuzzSource(f *testing.F) {
 		}
 	})
 }
+
+func TestAGroupIsSizedWhereOnlyItsNumberIsUnknown(t *testing.T) {
+	const subnets = "variable \"subnets\" {}\n"
+	perSubnet := func(arguments string) string {
+		return eksModuleOf("~> 21.0", `eks_managed_node_groups = { for i, id in var.subnets : "z${i}" => { subnet_ids = [id], `+arguments+` } }`)
+	}
+	withTemplates := strings.NewReplacer("user_data =", "for_each = toset(var.subnets)\nuser_data =", "ami_type =", "for_each = toset(var.subnets)\nami_type =",
+		".t.id", ".t[each.key].id").Replace(rocketWith("max-pods = 20"))
+	for text, want := range map[string]string{
+		perSubnet(`instance_types = ["m5.large"]`):             "eks/z${var_subnets} m5.large al2023 29",
+		groupOf(`"m5.large"`, `for_each = toset(var.subnets)`): "g m5.large al2023 29",
+		withTemplates: "g m5.large bottlerocket 20",
+	} {
+		r := repository{"main.tf": text + subnets}
+		assert.Equal(t, []string{want}, r.nodes(t), text)
+		assert.Empty(t, r.warnings(t), text)
+		assert.Contains(t, fmt.Sprint(r.lint(t)), "decides how many such groups there are", text)
+	}
+
+	for _, text := range []string{perSubnet(`instance_types = [id]`), eksModuleOf("~> 21.0", "eks_managed_node_groups = var.subnets")} {
+		r := repository{"main.tf": text + subnets, "other/main.tf": strings.Replace(groupOf(`"t3.small"`), `"g"`, `"h"`, 1)}
+		assert.Equal(t, []string{"h t3.small al2023 11"}, r.nodes(t), text)
+		assert.Len(t, r.warnings(t), 1, text)
+	}
+}
+
+func TestAnAddOnThatMayNotExistIsReported(t *testing.T) {
+	const addOns = `addons = var.x ? { vpc-cni = { configuration_values = jsonencode({ env = { MAX_ENI = "3" } }) } } : {}`
+	r := repository{"main.tf": eksModuleOf("~> 21.0", addOns+"\neks_managed_node_groups = { a = {} }") + "variable \"x\" {}\n"}
+	assert.Equal(t, []string{"main.tf:4 not-sized"}, r.warnings(t))
+}
+
+func TestATemplateIsFoundThroughADataSourceAndByItsName(t *testing.T) {
+	template, _, _ := strings.Cut(rocketWith("max-pods = 20"), `resource "aws_eks_node_group"`)
+	r := repository{"main.tf": template + "data \"aws_launch_template\" \"d\" { id = aws_launch_template.t.id }\n" + eksModuleOf("18.31.2",
+		`eks_managed_node_groups = { a = { instance_types = ["m5.large"], ami_type = "BOTTLEROCKET_x86_64",
+			create_launch_template = false, launch_template_name = data.aws_launch_template.d.name } }`)}
+	assert.Equal(t, []string{"eks/a m5.large bottlerocket 20"}, r.nodes(t))
+}
+
+func TestAnotherRootsVariablesAreNoEnvironment(t *testing.T) {
+	r := repository{
+		"eks/main.tf": typeVariable + groupOf("var.type"), "eks/a.auto.tfvars": `type = "m5.large"`,
+		"new/main.tf": typeVariable + `data "aws_region" "r" {}`, "new/a.auto.tfvars": `type = "t3.small"`,
+	}
+	assert.Equal(t, []string{"g m5.large al2023 29"}, r.nodes(t))
+}
+
+func TestARemoteModuleThatMakesNodesIsReported(t *testing.T) {
+	for source, arguments := range map[string]string{
+		"git::https://example.com/platform.git//our_eks": `nodegroups = var.groups`,
+		"example/eks/aws":                 `machines = { a = "m5.large" }`,
+		"spotinst/ocean-aws-k8s/spotinst": "",
+	} {
+		r := repository{"main.tf": "module \"m\" {\n source = \"" + source + "\"\n" + arguments + "\n}\n"}
+		assert.Contains(t, r.warnings(t), "main.tf:1 not-read", source)
+	}
+}
+
+// The provider sends a new autoscaling group's desired capacity only if it is above 0.
+func TestADesiredCapacityOfZeroIsNotSent(t *testing.T) {
+	sizes := func(desired string) repository {
+		return repository{"main.tf": eksModuleOf("~> 21.0", "self_managed_node_groups = { a = { min_size = 2, max_size = 3, desired_size = "+desired+" } }")}
+	}
+	assert.Empty(t, sizes("0").warnings(t))
+	assert.Equal(t, []string{"main.tf:4 scaling-range"}, sizes("1").warnings(t))
+}
+
+func TestFilesAroundTheSourceAreTakenForWhatTheyAre(t *testing.T) {
+	const pool = "POOL = f\"\"\"\napiVersion: karpenter.sh/v1\nkind: NodePool\nspec:\n  weight: {weight}\n\"\"\"\n"
+	r := repository{
+		"main.tf":         groupOf(`"m5.large"`),
+		"Dockerfile":      "ARG TAG=1\nFROM desktop:${TAG}\nRUN install gnome-settings\n",
+		"ci.tfvars.tmpl":  "# Our settings\nzones = [{{.zones}}]\n",
+		"rocket.toml.tpl": "[settings.kubernetes]\n%{ if x }\nmax-pods = 5\n%{ endif }\n",
+		"parts.tpl":       "MIME-Version: 1.0\n%{ if x }\n\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n",
+		"pools.py":        pool, "test_pools.py": pool,
+	}
+	assert.ElementsMatch(t, []string{"parts.tpl:2 unresolved-value", "rocket.toml.tpl:2 unresolved-value", "pools.py:0 not-read"}, r.warnings(t))
+}

@@ -97,16 +97,17 @@ func newestAllowed(constraint string, limit int) int {
 }
 
 var (
-	nodeModule   = document.Pattern(`(?i)eks[\w/-]*(node[-_]?groups?|workers)\b|karpenter[-_]node`)
+	nodeModule   = document.Pattern(`(?i)eks[\w/-]*(node[-_]?groups?|workers)\b|karpenter[-_]node|spotinst/[\w-]*ocean-(aws-k8s|eks)`)
 	addOnModule  = document.Pattern(`(?i)add-?ons\b|\bcni\b|cilium`)
-	groupsOfEKS  = document.Pattern(`(node|worker)_(groups?|pools?)(_launch_template)?$|instance_types?$|node_size$`)
+	groupsOfEKS  = document.Pattern(`(node|worker)_?(groups?|pools?)(_launch_template)?$|instance_types?$|node_size$`)
 	instanceType = document.Pattern(`(?m)^[a-z][a-z0-9-]*\d[a-z0-9-]*\.(nano|micro|small|medium|\d*x?large|metal)$`)
 )
 
-// makesNodes is true of a call that plainly does, whatever its module holds.
+// makesNodes is true of a call that plainly does, whatever its module holds: by its source, an argument's name, or a type given to EKS.
 func makesNodes(call tfeval.Call, arguments []string, words string) bool {
 	isEKS := strings.Contains(strings.ToLower(call.Source+" "+call.Name), "eks")
-	return nodeModule().MatchString(call.Source) || slices.ContainsFunc(arguments, func(name string) bool {
-		return groupsOfEKS().MatchString(name) && (isEKS || strings.HasSuffix(name, "_groups") && instanceType().MatchString(words))
+	hasType := instanceType().MatchString(words)
+	return nodeModule().MatchString(call.Source) || hasType && strings.Contains(strings.ToLower(call.Source), "eks") || slices.ContainsFunc(arguments, func(name string) bool {
+		return groupsOfEKS().MatchString(name) && (isEKS || strings.HasSuffix(name, "groups") && hasType)
 	})
 }

@@ -153,6 +153,8 @@ func (s *scope) traverse(v *Value, steps hcl.Traversal) *Value {
 func (s *scope) index(from, key, fallback *Value) *Value {
 	var found *Value
 	switch {
+	case fallback == nil && s.trying == 0 && from.outlinedItem(key) != nil:
+		return from.outlinedItem(key)
 	case from.isUnknown() && from.missing == nil:
 		part := from.derived()
 		part.from = from.from
@@ -248,7 +250,7 @@ func (s *scope) conditional(x *hclsyntax.ConditionalExpr) *Value {
 	if s.spend(a.size) && equal(a, b).text == "true" {
 		return a
 	}
-	return condition
+	return outlineOfChoice(condition, a, b)
 }
 
 func (s *scope) binary(x *hclsyntax.BinaryOpExpr) *Value {
@@ -284,46 +286,6 @@ func (s *scope) compare(a, b *Value) *Value {
 	return equal(a, b)
 }
 
-func (s *scope) loop(x *hclsyntax.ForExpr) *Value {
-	source := s.evaluate(x.CollExpr)
-	if source.isUnknown() {
-		return source.derived()
-	} else if !source.isCollection() {
-		return s.fail("for takes a list or a map")
-	}
-	var items []*Value
-	groups := map[string][]*Value{}
-	for i, item := range source.items {
-		inner := s.with(x.KeyVar, s.reopened(source.keyAt(i))).with(x.ValVar, item)
-		if x.CondExpr != nil {
-			if keep := inner.truth(inner.evaluate(x.CondExpr)); keep.isUnknown() {
-				return keep
-			} else if keep.text == "false" {
-				continue
-			}
-		}
-		if x.KeyExpr == nil {
-			items = append(items, inner.evaluate(x.ValExpr))
-		} else if key := inner.key(x.KeyExpr); key.isUnknown() {
-			return key.derived()
-		} else {
-			groups[key.text] = append(groups[key.text], inner.evaluate(x.ValExpr))
-		}
-	}
-	if x.KeyExpr == nil {
-		return list(items...)
-	}
-	entries := map[string]*Value{}
-	for key, values := range groups {
-		if entries[key] = values[0]; x.Group {
-			entries[key] = list(values...)
-		} else if len(values) > 1 {
-			return s.fail("for makes a key twice")
-		}
-	}
-	return object(entries)
-}
-
 func (s *scope) call(x *hclsyntax.FunctionCallExpr) *Value {
 	if x.Name == "try" || x.Name == "can" {
 		return s.try(x)
@@ -331,7 +293,9 @@ func (s *scope) call(x *hclsyntax.FunctionCallExpr) *Value {
 	args := s.evaluateAll(x.Args)
 	if x.ExpandFinal && len(args) > 0 {
 		last := args[len(args)-1]
-		if last.isUnknown() {
+		if last.hasOutline() && slices.Contains(outlineKeepers, x.Name) {
+			return s.applyToOutlines(x.Name, append(args[:len(args)-1], last.outline.items...), last)
+		} else if last.isUnknown() {
 			return last.derived()
 		}
 		args = append(args[:len(args)-1], last.items...)

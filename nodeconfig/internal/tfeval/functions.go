@@ -1,6 +1,7 @@
 package tfeval
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -83,6 +84,9 @@ func (s *scope) apply(name string, args []*Value) *Value {
 	case name != "lookup" && name != "length" && name != "element" && !s.spend(list(args...).size):
 		return s.exhausted()
 	}
+	if i := slices.IndexFunc(args, (*Value).hasOutline); i >= 0 && slices.Contains(outlineKeepers, name) {
+		return s.applyToOutlines(name, args, args[i])
+	}
 	for i, arg := range args {
 		switch letter := f.takes[min(i, len(f.takes)-1)]; {
 		case letter == '?':
@@ -155,17 +159,23 @@ func concat(_ *scope, args []*Value) *Value {
 
 func flatten(s *scope, args []*Value) *Value {
 	var items []*Value
+	var open *Value
 	for _, item := range args[0].items {
 		part := list(item)
-		if item.kind == document.List {
-			part = flatten(s, []*Value{item})
+		if item.orOutline().kind == document.List {
+			part = s.apply("flatten", []*Value{item})
 		} else if item.isUnknown() && !item.isFilled { // it may be a list
 			part = item.derived()
 		}
-		if part.isUnknown() {
+		if part.hasOutline() {
+			open = cmp.Or(open, part)
+		} else if part.isUnknown() {
 			return part
 		}
-		items = append(items, part.items...)
+		items = append(items, part.orOutline().items...)
+	}
+	if open != nil {
+		return open.outlined(list(items...))
 	}
 	return list(items...)
 }

@@ -132,6 +132,8 @@ func (s *scope) convert(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Valu
 		defaults = &typeexpr.Defaults{}
 	}
 	switch isMap := t.IsObjectType() || t.IsMapType(); {
+	case v.hasOutline():
+		return v.outlined(s.newScope(s.module, s.names).convert(v.outline, t, defaults))
 	case v.IsNull() || v.isUnknown() || t == cty.DynamicPseudoType || !s.spend(1):
 		return v
 	case t.IsPrimitiveType():

@@ -264,7 +264,9 @@ func (m *Module) standInVariable(name string) *Value {
 
 func (m *Module) output(name string) *Value {
 	return remember(&m.values, "output."+name, func() *Value {
-		if m.Config == nil || m.Config.blocks["output."+name] == nil {
+		if m.Config == nil && !m.Call.IsLocal() {
+			return unknown("module."+m.Name+"."+name, "Run terraform get first, or give a plan, from terraform show -json")
+		} else if m.Config == nil || m.Config.blocks["output."+name] == nil {
 			return unknown("module."+m.Name+"."+name, givePlan)
 		}
 		return m.inner().argument(m.Config.blocks["output."+name].Body, "value")

@@ -35,6 +35,14 @@ type Undecided struct {
 	IsCount bool
 }
 
+// around prefers an outer for_each, from which an inner unknown most likely follows.
+func (u *Undecided) around(inner *Undecided) *Undecided {
+	if u != nil && !u.IsCount {
+		return u
+	}
+	return cmp.Or(inner, u)
+}
+
 func (i *instance) scope() *scope { return i.evaluation.newScope(i.parent, i.names) }
 
 // Argument returns an argument, or a list of the nested blocks of that name, or null.
@@ -96,11 +104,26 @@ func expand[T any](m *Module, known *map[*hclsyntax.Block]*expansion[T], b *hcls
 			return s.exhausted()
 		}
 		made, v := create(instance{
-			Name: name, Key: key, At: cmp.Or(s.place(b.TypeRange), at, m.At), Undecided: cmp.Or(undecided, m.Undecided),
+			Name: name, Key: key, At: cmp.Or(s.place(b.TypeRange), at, m.At), Undecided: m.Undecided.around(undecided),
 			evaluation: m.evaluation, parent: m, block: b, names: &binding{name: word, value: object(value)},
 		})
 		x.instances = append(x.instances, made)
 		return v
+	}
+	addEach := func(each *Value, undecided *Undecided) *Value {
+		entries := map[string]*Value{}
+		for i, item := range each.items {
+			key := each.keyAt(i)
+			if each.kind == document.List { // a set, or else Terraform refuses it
+				key = item
+			}
+			spelt, open := strconv.Quote(s.Spell(key.text)), s.reopened(key)
+			if open.isUnknown() && len(each.items) == 1 {
+				spelt = ""
+			}
+			entries[key.text] = add(spelt, item.at, undecided, "each", map[string]*Value{"key": open, "value": item})
+		}
+		return object(entries)
 	}
 	count, each := s.argument(b.Body, "count"), s.argument(b.Body, "for_each")
 	n, err := strconv.Atoi(count.text)
@@ -108,15 +131,9 @@ func expand[T any](m *Module, known *map[*hclsyntax.Block]*expansion[T], b *hcls
 	case count.IsNull() && each.IsNull():
 		x.value = add("", document.Place{}, nil, "", nil)
 	case each.isCollection() && firstUnknownKey(each) == nil:
-		entries := map[string]*Value{}
-		for i, item := range each.items {
-			key := s.reopened(each.keyAt(i))
-			if each.kind == document.List { // a set, or else Terraform refuses it
-				key = item
-			}
-			entries[key.text] = add(strconv.Quote(s.Spell(key.text)), item.at, nil, "each", map[string]*Value{"key": key, "value": item})
-		}
-		x.value = object(entries)
+		x.value = addEach(each, nil)
+	case each.hasOutline() && each.outline.kind == document.Map:
+		x.value = each.outlined(addEach(each.outline, &Undecided{*each.why, false}))
 	case err == nil && s.spend(min(max(n, 0), maxSteps)):
 		var items []*Value
 		for i := 0; i < n && s.err == nil; i++ {
@@ -124,8 +141,13 @@ func expand[T any](m *Module, known *map[*hclsyntax.Block]*expansion[T], b *hcls
 		}
 		x.value = list(items...)
 	case count.IsNull():
-		x.value = cmp.Or(firstUnknown(each), s.fail("for_each takes a map or a set")).derived()
-		add("", document.Place{}, &Undecided{*x.value.why, false}, "each", map[string]*Value{"key": x.value, "value": x.value})
+		open := firstUnknown(each)
+		if open == nil {
+			open = s.fail("for_each takes a map or a set")
+		}
+		open = open.derived()
+		made := add("", document.Place{}, &Undecided{*open.why, false}, "each", map[string]*Value{"key": open, "value": open})
+		x.value = open.outlined(object(map[string]*Value{s.markerOf(open.why): made}))
 	default:
 		// Whatever refers to the first instance is there only if that is.
 		open := cmp.Or(firstUnknown(count), s.fail("count takes a whole number")).derived()
@@ -212,6 +234,9 @@ func (r *Resource) attribute(name string) *Value {
 	if r.IsData {
 		what = "data." + what
 	}
+	if same := r.lookedUp(); same != nil {
+		return same.attribute(name)
+	}
 	open := func(string) *Value { return unknown(what, givePlan) }
 	v := *cmp.Or(r.computed(name), r.Argument(name))
 	switch {
@@ -228,6 +253,19 @@ func (r *Resource) attribute(name string) *Value {
 	}
 	v.from = cmp.Or(v.from, r)
 	return &v
+}
+
+// lookedUp returns the resource that a data source finds by its id or its name, if the source makes that itself.
+func (r *Resource) lookedUp() *Resource {
+	if !r.IsData {
+		return nil
+	}
+	for _, name := range []string{"id", "name"} {
+		if from := r.Argument(name).from; from != nil && from.Type == r.Type && !from.IsData {
+			return from
+		}
+	}
+	return nil
 }
 
 func (s *scope) argument(body *hclsyntax.Body, name string) *Value {

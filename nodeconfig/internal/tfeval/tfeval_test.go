@@ -185,3 +185,35 @@ func FuzzExpression(f *testing.F) {
 		}
 	})
 }
+
+func TestAnOutlineHoldsEveryItemThatMayExist(t *testing.T) {
+	const x = "variable \"x\" {}\n"
+	for expression, want := range map[string]string{
+		`[for v in var.x : {a = 1, b = v}]`:                        `[{"a":1,"b":"${var_x}"}]`,
+		`{for k, v in var.x : "n${k}" => 1}`:                       `{"n${var_x}":1}`,
+		`[for v in [1, 2, 3] : v if v > 1 && var.x]`:               `[2,3]`,
+		`[for i, v in [for v in [5, 6] : v if var.x] : i]`:         `["${var_x}","${var_x}"]`,
+		`flatten([[1], [for v in var.x : [2]], var.x ? [3] : []])`: `[1,2,3]`,
+		`merge([for v in var.x : {a = 1}]...)`:                     `{"a":1}`,
+		`merge({a = 1}, var.x ? {b = 2} : {})`:                     `{"a":1,"b":2}`,
+		`merge({a = 1}, var.x ? {a = 2} : {})`:                     ``,
+		`concat([1], var.x)`:                                       ``,
+		`var.x ? [1] : [2]`:                                        ``,
+		`[for v in var.x : {}.missing]`:                            ``,
+	} {
+		e, v, err := evaluate(x + it(expression))
+		require.NoError(t, err)
+		require.True(t, v.isUnknown(), expression)
+		require.Equal(t, want != "", v.hasOutline(), expression)
+		if want != "" {
+			b := textBuilder{scope: e.newScope(nil, nil)}
+			b.addJSON(v.outline)
+			assert.Equal(t, want, e.Spell(b.out.String()), expression)
+		}
+	}
+	for _, expression := range []string{
+		`try((var.x ? {a = 1} : {}).a, 2)`, `lookup(var.x ? {a = 1} : {}, "a", 2)`, `concat(var.x ? [1] : [], [2])[0]`, `length(var.x ? [1] : [])`,
+	} {
+		assert.Equal(t, `"${var_x}"`, shown(t, x+it(expression)), expression)
+	}
+}

@@ -39,6 +39,8 @@ type Value struct {
 	lines []document.Place
 	// why is set in an unknown value, and in a text that has a marker for an unknown part.
 	why *Unknown
+	// outline may be set in an unknown collection.
+	outline *Value
 	// from is the resource of which the value is an attribute.
 	from *Resource
 	// plain is the text of which the value is the base64.
