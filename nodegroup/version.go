@@ -111,7 +111,7 @@ func (v *groupCheck) checkSkew(kubelets minor, plane controlPlane) {
 			Advise("Upgrade the control plane first"))
 	case plane.planned-kubelets > allowed:
 		v.add(finding.VersionSkew.At(field("version"),
-			"Kubelets of %s may be %d minor versions behind, but the control plane is or will be %s", kubelets, int(allowed), plane.planned).
+			"Kubelets of %s may be at most %d minor versions behind, but the control plane is or will be %s", kubelets, int(allowed), plane.planned).
 			Advise("Upgrade the group first"))
 	}
 }

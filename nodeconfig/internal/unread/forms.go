@@ -75,7 +75,7 @@ var (
 const instanceType = `[a-z][a-z0-9-]*\d[a-z0-9-]*\.(nano|micro|small|medium|\d*x?large|metal)\b`
 
 const (
-	awsAdvice    = "Once the nodes exist, run: aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name GROUP | nodesize lint -"
+	awsAdvice    = "Once the nodes exist, run `aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name GROUP | nodesize lint -`"
 	scriptAdvice = "Lint what it would apply, such as the output of eksctl with --dry-run"
 	groupAdvice  = "Once the nodes exist, lint the output of aws eks describe-nodegroup, or of aws autoscaling describe-auto-scaling-groups " +
 		"and aws ec2 describe-launch-template-versions"
@@ -85,21 +85,23 @@ const (
 var languages = []form{
 	{name: "a file of variables that fits no root module", advice: "Lint its root module, and give it with --var-file",
 		signs: []sign{terraformNodes}, extensions: []string{".tfvars", ".tfvars.json"}},
-	{name: "Terragrunt's source", advice: "Run: terragrunt plan -out plan && terragrunt show -json plan | nodesize lint -",
+	{name: "Terragrunt's source", advice: "Run `terragrunt plan -out plan && terragrunt show -json plan | nodesize lint -`",
 		extensions: []string{".hcl"}, signs: []sign{terraformNodes}},
-	{name: "jsonnet", advice: "Run: jsonnet FILE | nodesize lint -", extensions: []string{".jsonnet", ".libsonnet"},
+	{name: "jsonnet", advice: "Run `jsonnet FILE | nodesize lint -`", extensions: []string{".jsonnet", ".libsonnet"},
 		signs: []sign{anyOf(ownObjects, matches(`\b(nodePool|ec2NodeClass)\.new\(`, ".new("))}},
-	{name: "CUE", advice: "Run: cue export --out yaml | nodesize lint -", extensions: []string{".cue"}, signs: []sign{ownObjects}},
-	{name: "a configuration language", advice: "Render it to YAML, and pipe that to: nodesize lint -",
+	{name: "CUE", advice: "Run `cue export --out yaml | nodesize lint -`", extensions: []string{".cue"}, signs: []sign{ownObjects}},
+	{name: "a configuration language", advice: "Render it to YAML, and pipe that to `nodesize lint -`",
 		extensions: []string{".pkl", ".k", ".dhall", ".nix", ".star", ".ncl"}, signs: []sign{ownObjects}},
 	{name: "a Pulumi program", advice: awsAdvice, extensions: programExtensions, project: "Pulumi.yaml",
 		signs: []sign{onALine(`["']@pulumi/|\b(import|from|using) (com\.)?[Pp]ulumi|"github\.com/pulumi/`, "pulumi"), programNodes}},
-	{name: "a CDK program", advice: "Run: cdk synth && nodesize lint cdk.out", extensions: programExtensions, project: "cdk.json",
+	{name: "a CDK program", advice: "Run `cdk synth && nodesize lint cdk.out`", extensions: programExtensions, project: "cdk.json",
 		signs: []sign{onALine(`["']@?(aws-cdk|aws-quickstart/|cdk8s|cdktf)|\b(import|from|using) (aws_cdk|cdk8s|cdktf|Amazon\.CDK|software\.amazon\.awscdk)`+
 			`|"github\.com/aws/aws-cdk-go`, "cdk", "aws-quickstart"), programNodes}},
 	{name: "a program that calls EKS", advice: awsAdvice, extensions: programExtensions,
 		signs: []sign{onALine(`(?i)(\.create_?nodegroup|new CreateNodegroupCommand)\(`, "nodegroup")}},
-	{name: "a packaged chart", advice: "Run: helm template FILE | nodesize lint -", extensions: []string{".tgz"}, signs: []sign{ownObjects}},
+	{name: "a program that writes manifests", advice: "Lint what it writes", extensions: programExtensions, isMimickedByTests: true,
+		signs: []sign{ownObjects, matches(`(?m)^\s*spec:\s*$`, "spec:")}},
+	{name: "a packaged chart", advice: "Run `helm template FILE | nodesize lint -`", extensions: []string{".tgz"}, signs: []sign{ownObjects}},
 }
 
 // tools are told by their text alone, which may be a template.
@@ -115,7 +117,7 @@ var tools = []form{
 	{name: "an Ansible task", advice: awsAdvice, signs: []sign{matches(`(?m)^[\s-]*(\w+\.aws\.)?eks_nodegroup:`, "eks_nodegroup:")}},
 	{name: "OpenShift's objects", advice: groupAdvice, signs: []sign{
 		object(`machine\.openshift\.io`, `AWSMachineProviderConfig`, "AWSMachineProviderConfig")}},
-	{name: "a template of ytt", advice: "Run: ytt -f FOLDER | nodesize lint -", signs: []sign{matches(`(?m)^#@ *load\(`, "#@"), ownObjects}},
+	{name: "a template of ytt", advice: "Run `ytt -f FOLDER | nodesize lint -`", signs: []sign{matches(`(?m)^#@ *load\(`, "#@"), ownObjects}},
 	{name: "a script", advice: scriptAdvice, signs: []sign{matches(`\A#!`, "#!"), anyOf(createsNodes,
 		object(`karpenter\.sh|karpenter\.k8s\.aws|eksctl\.io`, `NodePool|EC2NodeClass|ClusterConfig|Provisioner`, "karpenter.", "eksctl.io"))}},
 	{name: "the commands of a Makefile or a CI job", advice: scriptAdvice, signs: []sign{
@@ -123,7 +125,7 @@ var tools = []form{
 }
 
 var (
-	chart = form{name: "a Helm chart", advice: "Name the chart's folder and any --values, or run: helm template CHART | nodesize lint -", project: "Chart.yaml"}
+	chart = form{name: "a Helm chart", advice: "Name the chart's folder and any --values, or run `helm template CHART | nodesize lint -`", project: "Chart.yaml"}
 	// nested is a pool that a chart's values, a HelmRelease or any other document holds.
-	nested = form{name: "a part of another document", advice: "Lint what it renders to. For a chart's values, run: helm template CHART -f VALUES | nodesize lint -"}
+	nested = form{name: "a part of another document", advice: "Lint what it renders to. For a chart's values, run `helm template CHART -f VALUES | nodesize lint -`"}
 )

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/nodesize/nodesize/internal/source/document"
 )
 
 // A name never keeps a file of data from being read. It tells code from data, and prose from a broken file.
@@ -28,6 +30,13 @@ func IsProse(name string) bool {
 // IsCode is true of the name of a program's source.
 func IsCode(name string) bool {
 	return slices.Contains(codeExtensions, extensionOf(name)) || slices.ContainsFunc(languages, func(f form) bool { return f.owns(name) })
+}
+
+var testName = document.Pattern(`(?i)(^|[/_.-])(tests?|spec|e2e|fixtures?|testdata)[/_.-]`)
+
+// isTest goes by the file's name and its own folder's, since those above may be outside the repository.
+func isTest(name string) bool {
+	return testName().MatchString(filepath.Base(filepath.Dir(name)) + "/" + filepath.Base(name))
 }
 
 // IsData is true of a name that promises a format which is read.

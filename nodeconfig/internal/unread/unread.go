@@ -22,6 +22,8 @@ type form struct {
 	project string
 	// signs must all be true of the text.
 	signs []sign
+	// isMimickedByTests says that a test's fixtures have the signs too, and do not count.
+	isMimickedByTests bool
 }
 
 func (f *form) owns(name string) bool {
@@ -55,7 +57,11 @@ func In(file source.File, text string) *source.Outcome {
 		forms = languages
 	}
 	for i := range forms {
-		if f := &forms[i]; (f.extensions == nil || f.owns(file.Name)) && allOf(f.signs...)(text) {
+		f := &forms[i]
+		if f.isMimickedByTests && isTest(file.Name) {
+			continue
+		}
+		if (f.extensions == nil || f.owns(file.Name)) && allOf(f.signs...)(text) {
 			outcome := f.outcome(file, finding.Location{})
 			uses, imported := outcome.Uses, importsOf(text)
 			outcome.Uses = func(name string) bool { return uses(name) || imported[filepath.Base(name)] }

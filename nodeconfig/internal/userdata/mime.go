@@ -27,6 +27,10 @@ func readMIME(u *model.UserData, src document.Source) error {
 	message := textproto.NewReader(bufio.NewReader(strings.NewReader(strings.TrimSpace(src.Text) + "\n")))
 	header, err := message.ReadMIMEHeader()
 	if err != nil {
+		head, _, _ := strings.Cut(src.Text, "\n\n")
+		if before, _, isTemplate := strings.Cut(head, "\n%{"); isTemplate {
+			return &document.TemplateError{At: src.At(strings.Count(before, "\n") + 2)}
+		}
 		return errors.New("the MIME header must be lines of the form Name: value, and end with a blank line")
 	}
 	mediaType, parameters, err := mime.ParseMediaType(header.Get("Content-Type"))

@@ -17,11 +17,12 @@ import (
 )
 
 var (
-	mimeStart     = document.Pattern(`(?i)^(mime-version|content-type|content-transfer-encoding):`)
-	tomlStart     = document.Pattern(`^(\[+\s*["']?[A-Za-z]|[\w."' -]+=)`)
-	settingsTable = document.Pattern(`(?m)^\s*(\[+\s*"?[a-z][\w."-]*\s*\]|"?settings\b)`)
-	shellFile     = document.Pattern(`\.(sh|bash)(\.\w+)?$`)
-	yamlStart     = document.Pattern(`^(---|\{\s*("|$)|"?\w+"?:(\s|$))`)
+	mimeStart            = document.Pattern(`(?i)^(mime-version|content-type|content-transfer-encoding):`)
+	tomlStart            = document.Pattern(`^(\[+\s*["']?[A-Za-z]|[\w."' -]+=)`)
+	settingsTable        = document.Pattern(`(?m)^\s*(\[+\s*"?[a-z][\w."-]*\s*\]|"?settings\b)`)
+	bottlerocketSettings = document.Pattern(`(?m)^\s*(\[+\s*)?"?settings"?[.\]]`)
+	shellFile            = document.Pattern(`\.(sh|bash)(\.\w+)?$`)
+	yamlStart            = document.Pattern(`^(---|\{\s*("|$)|"?\w+"?:(\s|$))`)
 )
 
 // Reader takes a file in MIME or TOML, or a script, for one kind of node.
@@ -49,10 +50,15 @@ func isScript(src document.Source) bool {
 	return src.Path == "" && shellFile().MatchString(src.File) && !isOther
 }
 
+// mayBeUserData tells a template that does not parse from others that only start as TOML does, such as a Dockerfile.
+func mayBeUserData(src document.Source) bool {
+	return !tomlStart().MatchString(src.FirstLine()) || bottlerocketSettings().MatchString(src.Text)
+}
+
 func readFile(r *model.Reading, src document.Source) error {
 	u := model.UserData{At: src.Location()}
 	err := read(&u, src)
-	if _, isTemplate := errors.AsType[*document.TemplateError](err); isTemplate {
+	if _, isTemplate := errors.AsType[*document.TemplateError](err); isTemplate && (!r.Found || mayBeUserData(src)) {
 		u.Unreadable(src, err)
 	} else if err != nil {
 		return err
