@@ -148,9 +148,9 @@ const firstSeed = 1000
 
 // With NODESIZE_MEASURE_PLANS=1 and -v, this gives the figures of docs/planner.md.
 func TestTheDefaultSchedulerFillsTheFleet(t *testing.T) {
-	types, seeds, orders := referenceTypes(t), uint64(2), 24
+	types, tables, seeds, orders := referenceTypes(t), references()[:2], uint64(2), 24
 	if os.Getenv("NODESIZE_MEASURE_PLANS") != "" {
-		seeds, orders = 30, 40
+		tables, seeds, orders = references(), 30, 40
 	}
 	try := func(name string, rows []row) *plan.Plan {
 		workloads := workloadsOf(t, rows)
@@ -172,8 +172,8 @@ func TestTheDefaultSchedulerFillsTheFleet(t *testing.T) {
 		return p
 	}
 	var excess, generatedExcess float64
-	for _, c := range references() {
-		excess += (try(c.name, table(t, c.name)).USDPerHour/c.best - 1) / float64(len(references()))
+	for _, c := range tables {
+		excess += (try(c.name, table(t, c.name)).USDPerHour/c.best - 1) / float64(len(tables))
 	}
 	for seed := range seeds {
 		p := try(fmt.Sprint("generated ", seed), generated(firstSeed+seed))
