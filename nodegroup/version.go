@@ -91,7 +91,8 @@ func (v *groupCheck) checkVersions(plane controlPlane) {
 	}
 	if os, last := g.os(), minor(g.os().LastKubernetes); last > 0 && final > last && g.AMIType != CustomAMI {
 		v.add(finding.AMIMismatch.At(field("amiType"),
-			"There is no %s image for Kubernetes %s; the last is for %s", os.Title, final, last).Advise("Use AL2023 or Bottlerocket"))
+			"There is no %s image for Kubernetes %s; the last is for %s", os.Title, final, last).
+			Advise("Use AL2023 or Bottlerocket"))
 	}
 	if plane.known {
 		v.checkSkew(current, plane)

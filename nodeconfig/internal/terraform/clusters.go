@@ -24,7 +24,9 @@ type cluster struct {
 }
 
 func (t *translation) readClusters() {
-	t.clusters, t.clustersByName, t.outside = map[*resource]*cluster{}, map[string][]*resource{}, map[string]*cluster{}
+	t.clusters = map[*resource]*cluster{}
+	t.clustersByName = map[string][]*resource{}
+	t.outside = map[string]*cluster{}
 	// A data source counts only for a cluster that the file does not make.
 	for _, r := range slices.Concat(t.managed(clusterType), t.byType[clusterType]) {
 		name := r.text("name")
@@ -52,7 +54,8 @@ func (t *translation) readAddOn(r *resource, addOn *model.Cluster) {
 		addOn.Add(r.assumption("configuration_values", "the CNI's defaults"))
 	}
 	if open := r.undecided; open != nil && r.get("configuration_values").Present() && !r.module.hasClusterOn(open) {
-		addOn.Add(finding.NotSized.At(r.at(), "%.100s is not known here, so this add-on may not exist. The figures assume that it does", open.What).
+		addOn.Add(finding.NotSized.At(r.at(),
+			"%.100s is not known here, so this add-on may not exist. The figures assume that it does", open.What).
 			Advise("%s", open.Advice))
 	}
 	c := t.attachNetwork(addOn, t.clusterOf(r, addOn.Name, r.scope().follow(r.arguments()["cluster_name"], clusterType)))
@@ -70,7 +73,9 @@ func (t *translation) readAddOn(r *resource, addOn *model.Cluster) {
 
 // hasClusterOn is true of a module whose cluster depends on the same unknown, and so exists only with its add-ons.
 func (m *module) hasClusterOn(open *tfeval.Undecided) bool {
-	return slices.ContainsFunc(m.byType[clusterType], func(c *resource) bool { return c.undecided != nil && c.undecided.Unknown == open.Unknown })
+	return slices.ContainsFunc(m.byType[clusterType], func(c *resource) bool {
+		return c.undecided != nil && c.undecided.Unknown == open.Unknown
+	})
 }
 
 // attachNetwork gives a cluster the CNI of an add-on or a chart. Without a cluster, it leaves the model to find one.
@@ -80,7 +85,8 @@ func (t *translation) attachNetwork(network *model.Cluster, c *cluster) *cluster
 		c.CNI = network.CNI
 		c.Include(network.Scope)
 	case network.Name == "" && len(t.clusters) > 1:
-		t.Add(finding.NotSized.At(network.At, "The file does not show which cluster these CNI settings are for, so the figures leave them out").
+		t.Add(finding.NotSized.At(network.At,
+			"The file does not show which cluster these CNI settings are for, so the figures leave them out").
 			Advise("Give the settings in .nodesize.yaml"))
 	default:
 		t.Clusters = append(t.Clusters, network)
@@ -160,7 +166,8 @@ func (c *cluster) checkOrder(g *model.Group, r *resource) {
 	}
 	alsoPrepare(g, func(l *model.Launch) {
 		setsMaxPods := slices.ContainsFunc(l.Template.UserData.Layers, func(layer nodesize.Layer) bool { return layer.Kubelet.MaxPods != nil })
-		if l.Template.Image.Origin == model.ByLauncher && !platform.OSOf(l.Settings.OS).AdvertisesAddresses && !c.IPv6.Value && !setsMaxPods {
+		if l.Template.Image.Origin == model.ByLauncher &&
+			!platform.OSOf(l.Settings.OS).AdvertisesAddresses && !c.IPv6.Value && !setsMaxPods {
 			l.Add(f)
 		}
 	})

@@ -7,7 +7,8 @@ import (
 	"github.com/nodesize/nodesize/internal/source/document"
 )
 
-// moduleConfig is a module's source, as far as a plan keeps it: without locals, dynamic blocks, functions or text around references.
+// moduleConfig is a module's source, as far as a plan keeps it: without locals, dynamic blocks,
+// functions or text around references.
 type moduleConfig struct {
 	Resources []*declaration          `json:"resources"`
 	Calls     map[string]*declaration `json:"module_calls"`

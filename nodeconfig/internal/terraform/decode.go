@@ -135,7 +135,8 @@ func readAll(src document.Source) ([]byte, error) {
 
 // syntaxError quotes nothing, not even one character, since a plan holds secrets.
 func syntaxError(src document.Source, data []byte, offset int, cause error) error {
-	line, reason := 1+bytes.Count(data[:offset], []byte("\n")), fmt.Sprintf("the plan or state is not valid JSON at byte %d", offset+1)
+	line := 1 + bytes.Count(data[:offset], []byte("\n"))
+	reason := fmt.Sprintf("the plan or state is not valid JSON at byte %d", offset+1)
 	if strings.HasPrefix(cause.Error(), "unexpected end") || len(bytes.TrimSpace(data[offset:])) == 0 {
 		reason = "the plan or state is cut short"
 	}
@@ -145,7 +146,8 @@ func syntaxError(src document.Source, data []byte, offset int, cause error) erro
 // holdsAnother passes over GitHub's workflow commands, in which setup-terraform repeats the plan.
 func holdsAnother(rest []byte) bool {
 	for line := range bytes.Lines(rest) {
-		if !bytes.HasPrefix(line, []byte("::")) && (bytes.Contains(line, []byte(`"format_version"`)) || bytes.Contains(line, []byte(`"lineage"`))) {
+		if !bytes.HasPrefix(line, []byte("::")) &&
+			(bytes.Contains(line, []byte(`"format_version"`)) || bytes.Contains(line, []byte(`"lineage"`))) {
 			return true
 		}
 	}

@@ -38,7 +38,8 @@ func (e *expression) literal() (text string, ok bool) {
 
 func scalarText(raw json.RawMessage) string { return toValue("", parse(raw), nil).Text }
 
-// argument returns what a group's module is given as text, or "" for nothing. It is known only if the whole map of groups is a literal.
+// argument returns what a group's module is given as text, or "" for nothing.
+// It is known only if the whole map of groups is a literal.
 func (m *module) argument(name string) (text string, known bool) {
 	raw, known := m.rawArgument(name)
 	return scalarText(raw), known
@@ -55,7 +56,8 @@ func (m *module) rawArgument(name string) (raw json.RawMessage, known bool) {
 	e := m.call.arguments()[name]
 	if e == nil {
 		return nil, m.call != nil
-	} else if e.constant != nil {
+	}
+	if e.constant != nil {
 		return e.constant, true
 	}
 	// The root module passes try(each.value.NAME, var.DEFAULTS.NAME, ...), over var.eks_managed_node_groups or its like.
@@ -97,7 +99,8 @@ const (
 )
 
 var platforms = map[string]nodesize.OS{
-	"": nodesize.AL2, "linux": nodesize.AL2, "al2023": nodesize.AL2023, "bottlerocket": nodesize.Bottlerocket, "windows": nodesize.Windows,
+	"": nodesize.AL2, "linux": nodesize.AL2, "al2023": nodesize.AL2023,
+	"bottlerocket": nodesize.Bottlerocket, "windows": nodesize.Windows,
 }
 
 // choose returns the OS for a group's arguments, which need not be the image's, or "" if that is not known.
@@ -157,13 +160,15 @@ func isModulesOwnPart(t *model.LaunchTemplate, r *resource, part document.Node) 
 		return false
 	}
 	if !pathIsKnown || !enabledIsKnown {
-		t.UserData.Add(finding.NotVerified.At(part.Location(), "This part is not known until apply, and is taken for the module's own, which names the cluster and sets no size").
+		t.UserData.Add(finding.NotVerified.At(part.Location(),
+			"This part is not known until apply, and is taken for the module's own, which names the cluster and sets no size").
 			As(finding.Info).Advise("If it is yours, or comes from user_data_template_path, give the state after apply"))
 	}
 	return true
 }
 
-// rebuildUserData reads the literal arguments that the module writes into user data that boots the node. On AL2023 it has parts instead.
+// rebuildUserData reads the literal arguments that the module writes into user data that boots the node.
+// On AL2023 it has parts instead.
 func rebuildUserData(t *model.LaunchTemplate, r *resource) bool {
 	m, allKnown := r.module, true
 	argument := func(name string) string {
@@ -191,6 +196,8 @@ func rebuildUserData(t *model.LaunchTemplate, r *resource) bool {
 	}
 	u := &t.UserData
 	userdata.Read(u, document.NewSource(text, u.At))
-	u.Add(finding.NotSized.At(u.At, "The user data is not known until apply, so the figures are from the module's arguments").As(finding.Info).Advise(afterApply))
+	u.Add(finding.NotSized.At(u.At,
+		"The user data is not known until apply, so the figures are from the module's arguments").As(finding.Info).
+		Advise(afterApply))
 	return true
 }

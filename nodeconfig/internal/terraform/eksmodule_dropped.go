@@ -25,7 +25,8 @@ var userDataArguments = map[nodesize.OS]struct {
 	advice            string
 }{
 	nodesize.AL2023: {
-		[]string{preNodeadm}, []string{postNodeadm}, "Put it into cloudinit_pre_nodeadm, with the kubelet's settings as a NodeConfig",
+		[]string{preNodeadm}, []string{postNodeadm},
+		"Put it into cloudinit_pre_nodeadm, with the kubelet's settings as a NodeConfig",
 	},
 	nodesize.AL2: {
 		[]string{preScript}, []string{extraArgs, postScript},
@@ -44,7 +45,8 @@ func reportDroppedArguments(g *model.Group, r *resource, isManagedWithTemplate b
 		return
 	}
 	if isManagedWithTemplate && m.isGiven("disk_size") {
-		g.Add(finding.SettingIgnored.At(m.placeOf("disk_size", r.get("disk_size").Location()), "The module drops disk_size, because the group has a launch template").
+		g.Add(finding.SettingIgnored.At(m.placeOf("disk_size", r.get("disk_size").Location()),
+			"The module drops disk_size, because the group has a launch template").
 			Advise("Give the size in block_device_mappings"))
 	}
 	alsoPrepare(g, func(l *model.Launch) {
@@ -81,7 +83,8 @@ func (m *module) whyDropped(name string, nodeOS nodesize.OS) (why, advice string
 		return "because it makes no launch template for the group", "Let it make one, or put this into the user data of your own"
 	case !isKnownOS, slices.Contains(takes.always, name), !isPart && m.isGiven("user_data_template_path"):
 		return "", ""
-	case os != nodeOS && m.userDataSwitch() == byPlatform && slices.Contains(userDataArguments[nodeOS].always, name) && !bootstraps:
+	case os != nodeOS && m.userDataSwitch() == byPlatform &&
+		slices.Contains(userDataArguments[nodeOS].always, name) && !bootstraps:
 		return "because before version 20.9 it goes by platform, and so writes user data for " + model.Title(os),
 			"Set platform to " + string(nodeOS)
 	case slices.Contains(takes.ifItBoots, name):

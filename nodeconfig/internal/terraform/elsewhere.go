@@ -13,7 +13,8 @@ import (
 
 // This file is for a root whose variables get their values in a way that is not read, such as a workspace of HCP Terraform.
 
-// reportSwitchedOff names the groups that only a default keeps from being made, in a root whose variables must come from elsewhere.
+// reportSwitchedOff names the groups that only a default keeps from being made,
+// in a root whose variables must come from elsewhere.
 func (r *root) reportSwitchedOff(b *builder, t *translation) {
 	lacking, in := b.Lacking(), b.Inputs
 	if lacking == "" || len(b.OffByDefault) == 0 {
@@ -31,7 +32,8 @@ func (r *root) reportSwitchedOff(b *builder, t *translation) {
 	for _, group := range switched.stack.managed(nodeGroupType, autoScalingType) {
 		if isNodes := group.kind == nodeGroupType || group.module.isEKSGroup(); err == nil && isNodes && !made[group.shortName()] {
 			t.Add(finding.NotSized.At(group.at(), "The group %s is switched off by a variable's default. But the variables come from elsewhere, "+
-				"since var.%s has no value here, so it may exist", spelling.Quote(group.shortName()), lacking).Advise("Give them with --var or --var-file"))
+				"since var.%s has no value here, so it may exist", spelling.Quote(group.shortName()), lacking).
+				Advise("Give them with --var or --var-file"))
 		}
 	}
 }

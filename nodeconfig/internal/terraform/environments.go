@@ -24,7 +24,8 @@ type variableFile struct {
 }
 
 func (v *variableFile) parse(src document.Source, err error) {
-	if v.isParsed, v.src, v.err = true, src, err; err == nil {
+	v.isParsed, v.src, v.err = true, src, err
+	if err == nil {
 		v.values, v.err = tfeval.ParseVariables(src)
 	}
 	if v.err != nil {
@@ -58,13 +59,16 @@ type environment struct {
 }
 
 func (s *sourceReader) indexVariableFiles() {
-	s.byHome, s.baseNames, s.strays = map[string][]*variableFile{}, map[string]bool{}, map[strayKey][]*variableFile{}
+	s.byHome = map[string][]*variableFile{}
+	s.baseNames = map[string]bool{}
+	s.outside = map[outsideKey][]*variableFile{}
 	for name, f := range s.folders {
 		s.baseNames[filepath.Base(name)] = s.baseNames[filepath.Base(name)] || f.makesAnything
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.variableFiles)) {
 		home := ""
-		for folder, below := filepath.Dir(name), name; folder != below && home == ""; folder, below = filepath.Dir(folder), folder {
+		for folder, below := filepath.Dir(name), name; folder != below &&
+			home == ""; folder, below = filepath.Dir(folder), folder {
 			if f := s.folders[folder]; f != nil && f.makesAnything {
 				home = folder
 			}
@@ -73,30 +77,30 @@ func (s *sourceReader) indexVariableFiles() {
 	}
 }
 
-// namesakes returns the names of the folders that the file may be called after: its own name, and its folder's.
-func (v *variableFile) namesakes() []string {
+// folderNames returns the names of the folders that the file may be called after: its own name, and its folder's.
+func (v *variableFile) folderNames() []string {
 	return []string{v.stem(), filepath.Base(filepath.Dir(v.Name))}
 }
 
-// strayKey finds the files that are in no root's folder: by a folder that they are named after, or else by a variable.
-type strayKey struct{ folder, variable string }
+// outsideKey finds the files that are in no root's folder: by a folder that they are named after, or else by a variable.
+type outsideKey struct{ folder, variable string }
 
-// strayFiles returns those that may be for a root. The index keeps the time linear where both are many.
-func (s *sourceReader) strayFiles(files tfeval.Files, base string, config *tfeval.Config) []*variableFile {
+// filesOutsideRoots returns those that may be for a root. The index keeps the time linear where both are many.
+func (s *sourceReader) filesOutsideRoots(files tfeval.Files, base string, config *tfeval.Config) []*variableFile {
 	for _, v := range s.byHome[""] {
-		for _, name := range v.namesakes() {
-			s.strays[strayKey{folder: name}] = append(s.strays[strayKey{folder: name}], v)
+		for _, name := range v.folderNames() {
+			s.outside[outsideKey{folder: name}] = append(s.outside[outsideKey{folder: name}], v)
 		}
-		if !slices.ContainsFunc(v.namesakes(), func(name string) bool { return s.baseNames[name] }) {
+		if !slices.ContainsFunc(v.folderNames(), func(name string) bool { return s.baseNames[name] }) {
 			for _, name := range v.load(files).values.Names() {
-				s.strays[strayKey{variable: name}] = append(s.strays[strayKey{variable: name}], v)
+				s.outside[outsideKey{variable: name}] = append(s.outside[outsideKey{variable: name}], v)
 			}
 		}
 	}
 	delete(s.byHome, "")
-	found := slices.Clone(s.strays[strayKey{folder: base}])
+	found := slices.Clone(s.outside[outsideKey{folder: base}])
 	for name := range config.Variables() {
-		found = append(found, s.strays[strayKey{variable: name}]...)
+		found = append(found, s.outside[outsideKey{variable: name}]...)
 	}
 	slices.SortFunc(found, func(a, b *variableFile) int { return cmp.Compare(a.Name, b.Name) })
 	return slices.Compact(found)
@@ -109,8 +113,8 @@ func (s *sourceReader) fitting(root *folder, config *tfeval.Config) (automatic, 
 	files := filesOf(root.first)
 	base := filepath.Base(files.Absolute(root.name))
 	var first []*variableFile
-	for i, v := range slices.Concat(s.byHome[root.name], s.strayFiles(files, base, config)) {
-		isOwn, isNamed := i < len(s.byHome[root.name]), slices.Contains(v.namesakes(), base)
+	for i, v := range slices.Concat(s.byHome[root.name], s.filesOutsideRoots(files, base, config)) {
+		isOwn, isNamed := i < len(s.byHome[root.name]), slices.Contains(v.folderNames(), base)
 		names := v.load(files).values.Names()
 		all := len(names)
 		names = slices.DeleteFunc(names, func(name string) bool { return !config.Takes(name) })
@@ -144,7 +148,8 @@ func environmentsOf(files []*variableFile, base string) []environment {
 		case exists:
 			all[i].files = append(all[i].files, v)
 		default:
-			byFolder[folder], all = len(all), append(all, environment{filepath.Base(folder), []*variableFile{v}})
+			byFolder[folder] = len(all)
+			all = append(all, environment{filepath.Base(folder), []*variableFile{v}})
 		}
 	}
 	isAbove := func(v *variableFile, e environment) bool {
@@ -172,7 +177,8 @@ func environmentsOf(files []*variableFile, base string) []environment {
 	return all
 }
 
-// environments returns those of a root, or none if there are too many. With --var or --var-file there is one, and so there is if --workspace names one.
+// environments returns those of a root, or none if there are too many.
+// With --var or --var-file there is one, and so there is if --workspace names one.
 func (s *sourceReader) environments(root *folder, config *tfeval.Config, inputs model.Inputs) []environment {
 	automatic, others := s.fitting(root, config)
 	if len(others) > maxEnvironments && len(inputs.Variables) == 0 {

@@ -34,7 +34,7 @@ type sourceReader struct {
 	// byHome holds the .tfvars files by the closest folder with source at or above them, or under "".
 	byHome    map[string][]*variableFile
 	baseNames map[string]bool
-	strays    map[strayKey][]*variableFile
+	outside   map[outsideKey][]*variableFile
 	// named holds the files that were asked for.
 	named []source.File
 
@@ -42,7 +42,7 @@ type sourceReader struct {
 	placeholders model.Placeholders
 	// declared says of each --var whether a root with nodes has it.
 	declared map[string]bool
-	readings []rooted
+	readings []rootReading
 	assigned map[string]*assignments
 	// said holds the findings of no group, without their paths.
 	said map[finding.Finding]bool
@@ -76,11 +76,12 @@ var (
 )
 
 func (f *folder) scan(text string) {
-	f.makesAnything = f.makesAnything || containsAny(text, `resource "`, `module "`, `data "`, `"resource"`, `"module"`)
+	f.makesAnything = f.makesAnything || document.Mentions(text, `resource "`, `module "`, `data "`, `"resource"`, `"module"`)
 	f.mayHaveNodes = f.mayHaveNodes ||
-		containsAny(text, "kubectl_manifest", "kubernetes_manifest", "arpenter", "eksctl", "aws-vpc-cni", "cilium", "tigera-operator", windowsSwitch) ||
-		containsAny(text, cniSign.words...) || containsAny(text, nodeSign.words...) && containsAny(text, "aws_instance", "aws_cloudformation_stack") ||
-		containsAny(text, "eks", "EKS", "aws_autoscaling_group", "aws_launch_", "spotinst", "r_groups", "node_groups") && nodeDeclarations().MatchString(text)
+		document.Mentions(text, "kubectl_manifest", "kubernetes_manifest", "arpenter", "eksctl", "aws-vpc-cni", "cilium", "tigera-operator", windowsSwitch) ||
+		document.Mentions(text, cniSign.words...) || document.Mentions(text, nodeSign.words...) &&
+		document.Mentions(text, "aws_instance", "aws_cloudformation_stack") ||
+		document.Mentions(text, "eks", "EKS", "aws_autoscaling_group", "aws_launch_", "spotinst", "r_groups", "node_groups") && nodeDeclarations().MatchString(text)
 	if !strings.Contains(text, "module") {
 		return
 	}
@@ -111,7 +112,8 @@ func (s *sourceReader) Take(file source.File, src document.Source) bool {
 		f := cmp.Or(s.folders[name], &folder{name: name, first: file})
 		s.folders[name], f.files = f, append(f.files, file.Name)
 		s.noteAssignments(src)
-		if f.scan(src.Text); !hasTree {
+		f.scan(src.Text)
+		if !hasTree {
 			f.held = append(f.held, src)
 		}
 	default:

@@ -141,7 +141,9 @@ func clustersInTags(r *resource) []*resource {
 // tagsNodes is true of a template that tags its instances as a cluster's.
 func tagsNodes(template *resource) bool {
 	return slices.ContainsFunc(template.get("tag_specifications").Items(), func(n document.Node) bool {
-		return slices.ContainsFunc(n.Get("tags").Fields(), func(tag document.Node) bool { return strings.HasPrefix(tag.Key(), awsresource.ClusterTag) })
+		return slices.ContainsFunc(n.Get("tags").Fields(), func(tag document.Node) bool {
+			return strings.HasPrefix(tag.Key(), awsresource.ClusterTag)
+		})
 	})
 }
 

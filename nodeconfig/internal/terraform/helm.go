@@ -59,7 +59,8 @@ func readCilium(network *model.Cluster, values document.Node) {
 }
 
 func assumesVPCCNI(at finding.Location, other string) finding.Finding {
-	return finding.NotSized.At(at, "The release does not show whether %s gives pods their addresses, and the figures assume that the VPC CNI does", other).
+	return finding.NotSized.At(at,
+		"The release does not show whether %s gives pods their addresses, and the figures assume that the VPC CNI does", other).
 		Advise("If it does not, give --cni")
 }
 

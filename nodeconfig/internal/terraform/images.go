@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -33,7 +34,7 @@ func imageOf(source *resource) stockImage {
 	}
 	for _, image := range imageNames {
 		if name := source.text("name"); strings.HasPrefix(name, image.prefix) {
-			return stockImage{image.os, containsAny(name, "arm64", "aarch64")}
+			return stockImage{image.os, document.Mentions(name, "arm64", "aarch64")}
 		}
 	}
 	return stockImage{}

@@ -33,7 +33,8 @@ func (t *translation) link(group *resource, b pairedBlock, s *model.Scope) (*res
 	if !b.Present() {
 		return nil, nil
 	}
-	id, name := awsresource.Field(b.Node, "id", "launch_template_id").Text(), awsresource.Field(b.Node, "name", "launch_template_name").Text()
+	id := awsresource.Field(b.Node, "id", "launch_template_id").Text()
+	name := awsresource.Field(b.Node, "name", "launch_template_name").Text()
 	r := t.findTemplate(group, templateType, cmp.Or(id, name), b.reference(), !b.isOverride && !t.isSource)
 	if r == nil {
 		if id == "" && name == "" {
@@ -55,7 +56,8 @@ func (t *translation) link(group *resource, b pairedBlock, s *model.Scope) (*res
 	}
 	switch {
 	case t.isSource && err == nil:
-		s.Add(finding.NotVerified.At(version.Location(), "Not verified: that version %d of the launch template is the one in the source", number))
+		s.Add(finding.NotVerified.At(version.Location(),
+			"Not verified: that version %d of the launch template is the one in the source", number))
 		return r, template.LaunchTemplate
 	case number == template.latest || template.latest == 0:
 		return r, template.LaunchTemplate
@@ -67,7 +69,8 @@ func (t *translation) link(group *resource, b pairedBlock, s *model.Scope) (*res
 			Advise("To use the change, set version to the template's latest_version"))
 		return r, template.earlier
 	case id == "" && name == "":
-		s.Stop(finding.NotSized.At(version.Location(), "The group uses version %d of a launch template of which the plan holds version %d", number, template.latest).
+		s.Stop(finding.NotSized.At(version.Location(),
+			"The group uses version %d of a launch template of which the plan holds version %d", number, template.latest).
 			Advise("Set version to the template's latest_version"))
 	}
 	return r, nil
@@ -113,7 +116,8 @@ func (t *translation) linkConfiguration(group *resource, g *model.Group) *resour
 
 func (t *translation) notLinked(at finding.Location, kind model.TemplateKind) finding.Finding {
 	if t.isSource {
-		return finding.NotSized.At(at, "The %s decides the size, and the source does not show which it is", kind).Advise("Give a plan or the state")
+		return finding.NotSized.At(at, "The %s decides the size, and the source does not show which it is", kind).
+			Advise("Give a plan or the state")
 	}
 	return finding.NotSized.At(at, "The %s decides the size, and the plan does not show which it is", kind).
 		Advise("Refer to it directly and not through a local, or give the state after apply")
@@ -138,7 +142,8 @@ func (t *translation) findTemplate(group *resource, kind, name string, e *expres
 	return nil
 }
 
-// mayLeadToNodes is true if a template that an unknown link could be shows nodes: one that it refers to, or else one of the nearest module with any.
+// mayLeadToNodes is true if a template that an unknown link could be shows nodes: one that it refers to,
+// or else one of the nearest module with any.
 func (t *translation) mayLeadToNodes(group *resource, e *expression, kind string) bool {
 	candidates := group.scope().follow(e, kind)
 	if len(candidates) == 0 && len(group.module.byType[kind]) == 0 {

@@ -87,7 +87,8 @@ func (t *translation) objectsOf(r *resource, usesKarpenter bool) []document.Node
 		t.Add(f)
 	case n.Kind() == document.Map:
 		return []document.Node{n}
-	case containsAny(n.Text(), "NodePool", "NodeClass", "karpenter.sh/v1alpha5", "AWSNodeTemplate") && !containsAny(n.Text(), "CustomResourceDefinition"):
+	case document.Mentions(n.Text(), "NodePool", "NodeClass", "karpenter.sh/v1alpha5", "AWSNodeTemplate") &&
+		!document.Mentions(n.Text(), "CustomResourceDefinition"):
 		src, err := n.Embedded().Unwrap()
 		var objects []document.Node
 		if err == nil {

@@ -83,7 +83,8 @@ func (i *instances[T]) pick(given, own string, sameKey bool) []T {
 	}
 	if instance, ok := i.byKey[key]; ok {
 		return []T{instance}
-	} else if given != "" {
+	}
+	if given != "" {
 		return nil
 	}
 	return i.all

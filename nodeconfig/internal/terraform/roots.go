@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,7 +47,8 @@ func (s *sourceReader) Read(run model.Run) error {
 	return run.Translate(func(r *model.Reading) error {
 		for _, name := range slices.Sorted(maps.Keys(s.declared)) {
 			if !s.declared[name] {
-				r.Add(finding.SettingIgnored.At(finding.Location{}, "No root module with nodes declares the variable %s", spelling.Quote(name)))
+				r.Add(finding.SettingIgnored.At(finding.Location{},
+					"No root module with nodes declares the variable %s", spelling.Quote(name)))
 			}
 		}
 		return nil
@@ -96,7 +95,8 @@ func (r *root) read() error {
 		in.Variables = append(in.Variables, flags...)
 		if err = r.readWorkspaces(config, in, e.name); isLimit(err) {
 			return r.giveUp(err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		for _, v := range e.files {
@@ -136,9 +136,12 @@ func (r *root) readWorkspaces(config *tfeval.Config, in tfeval.Inputs, name stri
 	b, err := r.evaluate(config, in)
 	if err != nil {
 		return err
-	} else if in.Workspace != "" || len(b.Workspaces) == 0 {
+	}
+	if in.Workspace != "" || len(b.Workspaces) == 0 {
 		return r.translate(b, name)
-	} else if in.Workspace = name; b.Workspaces[name] {
+	}
+	in.Workspace = name
+	if b.Workspaces[name] {
 		return r.readWorkspaces(config, in, name)
 	}
 	found := b.Workspaces
@@ -151,7 +154,8 @@ func (r *root) readWorkspaces(config *tfeval.Config, in tfeval.Inputs, name stri
 			if wasDone := done[in.Workspace]; !wasDone && found[in.Workspace] {
 				if b, err = r.evaluate(config, in); err != nil {
 					return err
-				} else if err = r.translate(b, model.InEnvironment(name, in.Workspace)); err != nil {
+				}
+				if err = r.translate(b, model.InEnvironment(name, in.Workspace)); err != nil {
 					return err
 				}
 				maps.Copy(found, b.Workspaces)
@@ -165,9 +169,11 @@ func (r *root) readWorkspaces(config *tfeval.Config, in tfeval.Inputs, name stri
 func (r *root) evaluate(config *tfeval.Config, in tfeval.Inputs) (*builder, error) {
 	if r.evaluations++; r.evaluations > 2*maxEnvironments {
 		return nil, errEnvironments
-	} else if r.steps > maxRootSteps {
+	}
+	if r.steps > maxRootSteps {
 		return nil, errRootSteps
-	} else if err := r.run.Context().Err(); err != nil {
+	}
+	if err := r.run.Context().Err(); err != nil {
 		return nil, err
 	}
 	b, err := build(tfeval.Evaluate(config, in))
@@ -193,7 +199,7 @@ func (r *root) translate(b *builder, environment string) error {
 		reading.SetEnvironment(environment)
 		reading.Findings = slices.DeleteFunc(reading.Findings, r.isRepeat)
 		r.lacksValues = r.lacksValues || b.Lacking() != ""
-		r.readings = append(r.readings, rooted{r.name, reading.Groups, reading.Templates})
+		r.readings = append(r.readings, rootReading{r.name, reading.Groups, reading.Templates})
 		// A file that another reader has read stays that one's, unless it went into the model here.
 		translated := t.translatedFiles()
 		for name, src := range b.Read {
@@ -219,51 +225,10 @@ func (s *sourceReader) isRepeat(f finding.Finding) bool {
 
 // hasNodes leaves out the templates of other machines, and manifests that nothing shows to be about nodes.
 func (t *translation) hasNodes() bool {
-	return len(t.Clusters) > 0 || slices.ContainsFunc(t.Findings, func(f finding.Finding) bool { return f.Severity >= finding.Warning }) ||
+	return len(t.Clusters) > 0 ||
+		slices.ContainsFunc(t.Findings, func(f finding.Finding) bool { return f.Severity >= finding.Warning }) ||
 		slices.ContainsFunc(t.Templates, func(l *model.LaunchTemplate) bool { return l.ShowsNodes() || l.Launcher != "" }) ||
 		slices.ContainsFunc(t.Groups, func(g *model.Group) bool { return !g.MayNotBeNodes || g.Template == nil })
-}
-
-// resolve prefers a copy that terraform init has installed, unless the call has since been changed to another module or version.
-func (r *root) resolve(from *tfeval.Config, path string, call tfeval.Call) tfeval.Callee {
-	name := filepath.Join(from.Folder, call.Source)
-	switch installed, isInstalled := r.installed[path]; {
-	case from == standIns()[""]:
-		return tfeval.Callee{Config: standIns()[filepath.Base(call.Source)]}
-	case call.IsLocal():
-	case isInstalled && isCurrent(installed, call):
-		name = installed.Dir
-	default:
-		return standInFor(call)
-	}
-	f := r.look(name, r.first)
-	if f.config, f.err = f.load(); f.err != nil {
-		return tfeval.Callee{Err: r.reportModule(f)}
-	} else if len(f.config.Sources) == 0 {
-		return tfeval.Callee{Err: errors.New("its folder has no .tf files")}
-	}
-	if _, isUsed := r.used[f.config.Sources[0].File]; !isUsed {
-		r.use(f.config.Sources...)
-	}
-	return tfeval.Callee{Config: f.config}
-}
-
-func isCurrent(installed tfeval.Installed, call tfeval.Call) bool {
-	_, ref, hasRef := strings.Cut(call.Source, "ref=")
-	if hasRef || installed.Version == "" {
-		return strings.Contains(installed.Source, ref)
-	}
-	release := newestAllowed(installed.Version, newestRelease)
-	isOutdated := eksModule().MatchString(call.Source) && release != 0 && newestAllowed(call.Version, release) != release
-	return strings.HasSuffix(strings.ToLower(installed.Source), strings.ToLower(call.Source)) && !isOutdated
-}
-
-// reportModule reports a module that cannot be read if it may have nodes, and returns why it cannot.
-func (r *root) reportModule(f *folder) error {
-	if r.leadsToNodes(f) {
-		_ = r.giveUp(&tfeval.FileError{At: placeOf(f.err), Err: f.err})
-	}
-	return f.err
 }
 
 // giveUp reports a fault at its file, or else at the root's first. One in a file that was named ends the run.
@@ -278,9 +243,10 @@ func (r *root) giveUp(err error) error {
 	}
 	file := at.File
 	if r.run.Fate(file) == "" {
-		file = r.standing()
+		file = r.representative()
 	}
-	if r.settlementOf(file).reason, r.hasNodes = reason, true; at.File == "" {
+	r.settlementOf(file).reason, r.hasNodes = reason, true
+	if at.File == "" {
 		r.settlementOf(file).reason.File = file
 	}
 	for _, name := range r.files {
@@ -290,30 +256,4 @@ func (r *root) giveUp(err error) error {
 	}
 	r.record()
 	return nil
-}
-
-// noFiles is the surroundings of a file that is in no tree.
-type noFiles struct{}
-
-var errNoTree = errors.New("it is not among the files that were given")
-
-func (noFiles) Open(string) (fs.File, error)          { return nil, errNoTree }
-func (noFiles) ReadDir(string) ([]fs.DirEntry, error) { return nil, errNoTree }
-func (noFiles) Absolute(name string) string           { return filepath.Join("/", name) }
-
-// anywhere opens a file that the caller has named.
-type anywhere struct{ *source.Tree }
-
-func (a anywhere) Open(name string) (fs.File, error) {
-	if _, err := a.Stat(name); err != nil {
-		return nil, err
-	}
-	return a.FS.Open(a.Path(name))
-}
-
-func filesOf(file source.File) tfeval.Files {
-	if source.TreeOf(file) == nil {
-		return noFiles{}
-	}
-	return source.RepositoryOf(file)
 }

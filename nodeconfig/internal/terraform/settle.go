@@ -27,8 +27,8 @@ func (s *sourceReader) settlementOf(file string) *settlement {
 	return s.outcomes[file]
 }
 
-// standing returns a file that is in the run, and stands for the root.
-func (r *root) standing() string {
+// representative returns a file that is in the run, and stands for the root.
+func (r *root) representative() string {
 	if r.run.Fate(r.files[0]) == "" {
 		return r.first.Name
 	}
@@ -39,7 +39,7 @@ func (r *root) record() {
 	if !r.hasNodes {
 		return
 	}
-	together := map[string]bool{r.standing(): true}
+	together := map[string]bool{r.representative(): true}
 	for name, src := range r.used {
 		together[name] = true
 		isTaken := r.run.Fate(name) != "" && (tfeval.IsSource(name) || isVariableFile(name))
@@ -57,7 +57,8 @@ func (s *sourceReader) settle() {
 	for _, name := range slices.Sorted(maps.Keys(s.outcomes)) {
 		settled, outcome := s.outcomes[name], source.Outcome{Fate: source.Read}
 		if settled.reason.ID != "" {
-			if outcome = source.NotReadBecause(settled.reason); s.run.Fate(name) == "" {
+			outcome = source.NotReadBecause(settled.reason)
+			if s.run.Fate(name) == "" {
 				fallback = append(fallback, settled.reason)
 			}
 		}
@@ -71,8 +72,8 @@ func (s *sourceReader) settle() {
 	_ = s.run.Translate(func(r *model.Reading) error { r.Include(model.Scope{Findings: fallback}); return nil })
 }
 
-// rooted is what one environment of a root gave.
-type rooted struct {
+// rootReading is what one environment of a root gave.
+type rootReading struct {
 	root      string
 	groups    []*model.Group
 	templates []*model.LaunchTemplate

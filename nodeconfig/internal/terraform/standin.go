@@ -63,7 +63,8 @@ func standInFor(call tfeval.Call) tfeval.Callee {
 		newest = release21 - 1
 	}
 	release := cmp.Or(newestAllowed(constraint, newest), newestAllowed(constraint, newestRelease))
-	if release == 0 || call.Passes("node_groups") || call.Passes("worker_groups") || call.Passes("worker_groups_launch_template") {
+	if release == 0 || call.Passes("node_groups") ||
+		call.Passes("worker_groups") || call.Passes("worker_groups_launch_template") {
 		return tfeval.Callee{}
 	}
 	return tfeval.Callee{Config: standIns()[match[1]], Release: release}
@@ -103,11 +104,13 @@ var (
 	instanceType = document.Pattern(`(?m)^[a-z][a-z0-9-]*\d[a-z0-9-]*\.(nano|micro|small|medium|\d*x?large|metal)$`)
 )
 
-// makesNodes is true of a call that plainly does, whatever its module holds: by its source, an argument's name, or a type given to EKS.
+// makesNodes is true of a call that plainly does, whatever its module holds: by its source, an argument's name,
+// or a type given to EKS.
 func makesNodes(call tfeval.Call, arguments []string, words string) bool {
 	isEKS := strings.Contains(strings.ToLower(call.Source+" "+call.Name), "eks")
 	hasType := instanceType().MatchString(words)
-	return nodeModule().MatchString(call.Source) || hasType && strings.Contains(strings.ToLower(call.Source), "eks") || slices.ContainsFunc(arguments, func(name string) bool {
+	return nodeModule().MatchString(call.Source) || hasType &&
+		strings.Contains(strings.ToLower(call.Source), "eks") || slices.ContainsFunc(arguments, func(name string) bool {
 		return groupsOfEKS().MatchString(name) && (isEKS || strings.HasSuffix(name, "groups") && hasType)
 	})
 }

@@ -59,7 +59,8 @@ func newTemplate(r *resource, content *model.LaunchTemplate) *template {
 		t.Versions = append(t.Versions, "$Default")
 	}
 	// A template that no group uses is sized under its name, which must not change with the apply.
-	if t.ID, t.Name = r.text("id"), r.text("name"); t.Name == "" || r.text("name_prefix") != "" {
+	t.ID, t.Name = r.text("id"), r.text("name")
+	if t.Name == "" || r.text("name_prefix") != "" {
 		t.Name = r.shortName()
 	}
 	return t
@@ -100,7 +101,8 @@ func readBlockDevices(t *model.LaunchTemplate, r *resource) {
 		for _, n := range t.List(r.get(name)) {
 			t.VolumesAt = n.Location()
 			t.Volumes = append(t.Volumes, model.Volume{
-				Device: cmp.Or(n.Get("device_name").Text(), "/dev/xvda"), Root: name == "root_block_device", Bytes: t.GiB(t.Number(n.Get("volume_size"))),
+				Device: cmp.Or(n.Get("device_name").Text(), "/dev/xvda"),
+				Root:   name == "root_block_device", Bytes: t.GiB(t.Number(n.Get("volume_size"))),
 			})
 		}
 	}

@@ -1,4 +1,5 @@
-// Package terraform reads the files of Terraform and OpenTofu: source, `show -json` of a plan or a state, and the state file itself.
+// Package terraform reads the files of Terraform and OpenTofu: source, `show -json` of a plan or a state,
+// and the state file itself.
 // Each becomes a stack of resources, which one mapping translates.
 package terraform
 
@@ -25,7 +26,8 @@ func Reader() model.Reader {
 }
 
 var (
-	// firstKey finds the start of a plan or a state, with its keys in any order, on a line of its own or after Terragrunt's prefix.
+	// firstKey finds the start of a plan or a state, with its keys in any order,
+	// on a line of its own or after Terragrunt's prefix.
 	firstKey = document.Pattern(`(?m)(?:\A\s*|^|(?:terraform|tofu): (?:\x1b\[\d*m)?)(\{)\s*"(?:format_version|terraform_version|version|serial|lineage|` +
 		`applyable|checks|check_results|complete|configuration|planned_values|resource_changes|resource_drift|output_changes|prior_state|` +
 		`relevant_attributes|timestamp|errored|variables|values|outputs|resources|encrypted_data)"\s*:`)
@@ -37,14 +39,10 @@ var (
 // head returns as much of a text as wrappers may print before the JSON.
 func head(text string) string { return text[:min(len(text), 64<<10)] }
 
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
 // jsonStart returns the offset of a plan or a state in a text, or -1.
 func jsonStart(text string) int {
 	// With sorted keys, the start of a large plan is all configuration.
-	if !containsAny(text, `"format_version"`, `"terraform_version"`, `"lineage"`, `"provider_config"`, `"root_module"`) {
+	if !document.Mentions(text, `"format_version"`, `"terraform_version"`, `"lineage"`, `"provider_config"`, `"root_module"`) {
 		return -1
 	}
 	if match := firstKey().FindStringSubmatchIndex(head(text)); match != nil {
@@ -55,7 +53,7 @@ func jsonStart(text string) int {
 
 func mentionsNodes(text string) bool {
 	isCut := len(text) >= document.MaxBytes
-	return jsonStart(text) >= 0 && (isCut || containsAny(text, "aws_eks_", "aws_launch_", "aws_autoscaling_group", "karpenter", "eks.amazonaws.com", "helm_release"))
+	return jsonStart(text) >= 0 && (isCut || document.Mentions(text, "aws_eks_", "aws_launch_", "aws_autoscaling_group", "karpenter", "eks.amazonaws.com", "helm_release"))
 }
 
 // wrongInput recognises the files that people have at hand instead of the JSON.
@@ -67,7 +65,7 @@ func wrongInput(src document.Source) error {
 		return errors.New("this is a binary Terraform plan; give the output of: terraform show -json PLAN")
 	case strings.Contains(start, `"@module"`) && logLine().MatchString(start):
 		return errors.New("this is the log that terraform plan -json prints, which has no values; run: " + makePlan)
-	case containsAny(start, "Terraform", "OpenTofu") && planProse().MatchString(start):
+	case document.Mentions(start, "Terraform", "OpenTofu") && planProse().MatchString(start):
 		return errors.New("this is a Terraform plan as it is printed for people; run: " + makePlan)
 	case filepath.Ext(src.File) == ".hcl" || blockStart().MatchString(src.FirstLine()):
 		return errors.New("this is HCL, which is read only in .tf and .tfvars files; give their folder, or run: " + makePlan)
@@ -100,7 +98,8 @@ func read(r *model.Reading, src document.Source) error {
 		return fmt.Errorf("a Terraform plan or state, but %w", model.ErrUnrelated)
 	case r.Before:
 	case f.Errored:
-		r.Add(finding.NotSized.At(at, "The plan failed, so resources and their changes may be missing from it").Advise("Mend its errors and plan again"))
+		r.Add(finding.NotSized.At(at, "The plan failed, so resources and their changes may be missing from it").
+			Advise("Mend its errors and plan again"))
 	case hasNodes && f.Complete != nil && !*f.Complete:
 		r.Add(finding.NotSized.At(at, "The plan is partial, as one made with -target is, so changes may be missing from it").As(finding.Info))
 	case !hasNodes:
@@ -124,7 +123,8 @@ func translate(r *model.Reading, s *stack) *translation {
 	return t
 }
 
-// isAboutNodes leaves out the autoscaling groups of other machines. A template that stands alone may be that of another file's group.
+// isAboutNodes leaves out the autoscaling groups of other machines.
+// A template that stands alone may be that of another file's group.
 func isAboutNodes(c *model.Contents) bool {
 	if len(c.Clusters)+len(c.AddOns)+len(c.Fargate)+len(c.Findings) > 0 || len(c.Groups) == 0 && len(c.Templates) > 0 {
 		return true

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/source/document"
 	"github.com/nodesize/nodesize/nodeconfig/internal/awsresource"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 )
@@ -20,12 +21,20 @@ type sign struct {
 
 var (
 	cniSign = sign{
-		[]string{"ENABLE_PREFIX_DELEGATION", "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "ENABLE_POD_ENI", "MAX_ENI", "enable-windows-prefix-delegation"},
-		"This sets the VPC CNI's %s in a way that is not read, and the figures leave it out", "Give the setting in .nodesize.yaml, or move it to the vpc-cni add-on",
+		[]string{
+			"ENABLE_PREFIX_DELEGATION", "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "ENABLE_POD_ENI",
+			"MAX_ENI", "enable-windows-prefix-delegation",
+		},
+		"This sets the VPC CNI's %s in a way that is not read, and the figures leave it out",
+		"Give the setting in .nodesize.yaml, or move it to the vpc-cni add-on",
 	}
 	poolSign = sign{
-		[]string{"amiSelectorTerms", "nodeClassRef", "EC2NodeClass", "karpenter.sh/v1", "karpenter-node", "ec2nodeclass", "kubeReserved"},
-		"The release mentions %s, but what its chart renders is not in the file, and is not sized", "Give the output of helm template too",
+		[]string{
+			"amiSelectorTerms", "nodeClassRef", "EC2NodeClass", "karpenter.sh/v1",
+			"karpenter-node", "ec2nodeclass", "kubeReserved",
+		},
+		"The release mentions %s, but what its chart renders is not in the file, and is not sized",
+		"Give the output of helm template too",
 	}
 	objectSign = sign{
 		[]string{"amiSelectorTerms", "nodeClassRef", "eksctl.io/v1alpha5", "eksctl create nodegroup"},
@@ -33,15 +42,21 @@ var (
 	}
 	overheadSign = sign{
 		[]string{"vmMemoryOverheadPercent", "VM_MEMORY_OVERHEAD_PERCENT", "reservedENIs", "RESERVED_ENIS"},
-		"This sets Karpenter's %s, which is not read, and the figures assume its default", "Give it with --memory-overhead or --reserved-enis",
+		"This sets Karpenter's %s, which is not read, and the figures assume its default",
+		"Give it with --memory-overhead or --reserved-enis",
 	}
 	gpuSign = sign{
 		[]string{"timeSlicing", "migStrategy"},
-		"This sets the NVIDIA device plugin's %s, which is not read, and the figures count whole GPUs", "Compare with a running node",
+		"This sets the NVIDIA device plugin's %s, which is not read, and the figures count whole GPUs",
+		"Compare with a running node",
 	}
 	nodeSign = sign{
-		[]string{awsresource.ClusterTag, "/etc/eks/bootstrap.sh", "AWS::EKS::Nodegroup", "nodegroup_name", "controller_id", "ocean_id"},
-		"This resource has %s, so it may launch nodes, but its type is not read", "Give its user data, or the AWS CLI's description of the group",
+		[]string{
+			awsresource.ClusterTag, "/etc/eks/bootstrap.sh", "AWS::EKS::Nodegroup",
+			"nodegroup_name", "controller_id", "ocean_id",
+		},
+		"This resource has %s, so it may launch nodes, but its type is not read",
+		"Give its user data, or the AWS CLI's description of the group",
 	}
 )
 
@@ -79,10 +94,11 @@ func (t *translation) reportUnread() {
 		}
 		if r.kind == helmType { // its manifest and metadata may hold the whole chart
 			given := r.chartInput()
-			has = func(word string) bool { return containsAny(given, word) }
+			has = func(word string) bool { return document.Mentions(given, word) }
 		}
 		if r.mayInstallCNI {
-			t.Add(finding.NotVerified.At(r.at(), "Not verified: that this module, which is not installed, leaves the CNI's settings as they are").
+			t.Add(finding.NotVerified.At(r.at(),
+				"Not verified: that this module, which is not installed, leaves the CNI's settings as they are").
 				Advise("Run terraform get first"))
 		}
 		if has(windowsSwitch) {

@@ -67,12 +67,14 @@ func readParts(t *model.LaunchTemplate, r, source *resource) {
 			}
 			continue
 		}
-		if unknown = append(unknown, part); contentType == nodeConfigMediaType {
+		unknown = append(unknown, part)
+		if contentType == nodeConfigMediaType {
 			u.OS = nodesize.AL2023
 		}
 	}
 	isNodeConfig := func(part document.Node) bool { return part.Get("content_type").Text() == nodeConfigMediaType }
-	if len(unknown) == 1 && r.declaration == nil && slices.ContainsFunc(unknown, isNodeConfig) && isModulesOwnPart(t, r, unknown[0]) {
+	if len(unknown) == 1 && r.declaration == nil &&
+		slices.ContainsFunc(unknown, isNodeConfig) && isModulesOwnPart(t, r, unknown[0]) {
 		return
 	}
 	for _, part := range unknown {

@@ -160,7 +160,8 @@ func unknownValue(key, revealedBy string) document.Value {
 
 // assumption is the finding for an attribute that was taken to be unset.
 func (r *resource) assumption(name, outcome string) finding.Finding {
-	return finding.NotVerified.At(r.get(name).Location(), "The plan leaves %s unknown, as it does when it is not set, so the figures assume %s", name, outcome).
+	return finding.NotVerified.At(r.get(name).Location(),
+		"The plan leaves %s unknown, as it does when it is not set, so the figures assume %s", name, outcome).
 		As(finding.Info).Advise("If it is set, give the state after apply")
 }
 

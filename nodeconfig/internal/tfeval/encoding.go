@@ -23,7 +23,11 @@ func base64Encode(s *scope, args []*Value) *Value {
 	} else if !plain.isScalar() {
 		return s.fail("base64encode takes a text")
 	}
-	v.plain, v.at, v.isFilled, v.size, v.depth = plain, plain.at, plain.isFilled, v.size+plain.size, plain.depth+1
+	v.plain = plain
+	v.at = plain.at
+	v.isFilled = plain.isFilled
+	v.size = v.size + plain.size
+	v.depth = plain.depth + 1
 	return v
 }
 
@@ -95,7 +99,8 @@ func jsonEncode(s *scope, args []*Value) *Value {
 
 // addYAML gives each value a line of its own, with its place. It starts where the indentation has been written.
 func (b *textBuilder) addYAML(v *Value, indentation string) {
-	if b.noteObject(v); len(v.items) == 0 {
+	b.noteObject(v)
+	if len(v.items) == 0 {
 		b.addScalar(v, indentation)
 	}
 	for i, item := range v.items {
@@ -111,7 +116,8 @@ func (b *textBuilder) addYAML(v *Value, indentation string) {
 			}
 			lead = quoted(v.keys[i]) + ":\n"
 		}
-		if b.add(text(lead).placed(item.at)); strings.HasSuffix(lead, "\n") {
+		b.add(text(lead).placed(item.at))
+		if strings.HasSuffix(lead, "\n") {
 			b.literal(inner)
 		}
 		b.addYAML(item, inner)
@@ -168,7 +174,9 @@ func decodeEach(s *scope, args []*Value) *Value {
 }
 
 // olderBooleans are those of YAML 1.1, which Terraform reads.
-var olderBooleans = map[string]bool{"y": true, "yes": true, "on": true, "true": true, "n": false, "no": false, "off": false, "false": false}
+var olderBooleans = map[string]bool{
+	"y": true, "yes": true, "on": true, "true": true, "n": false, "no": false, "off": false, "false": false,
+}
 
 func (s *scope) fromDocument(n document.Node) *Value {
 	s.spend(1)

@@ -11,50 +11,6 @@ import (
 	"github.com/nodesize/nodesize/internal/source/document"
 )
 
-// scope is where an expression is evaluated.
-type scope struct {
-	*Evaluation
-	// module is nil in a template's file and in a file of variables.
-	module *Module
-	names  *binding
-	// failures counts the errors that try and can would catch. One in a local or a variable is not among them.
-	failures *int
-}
-
-// binding is a name such as each, or the item of a splat.
-type binding struct {
-	name  string
-	item  *hclsyntax.AnonSymbolExpr
-	value *Value
-	outer *binding
-}
-
-func (e *Evaluation) newScope(m *Module, names *binding) *scope { return &scope{e, m, names, new(int)} }
-
-func (s *scope) with(name string, v *Value) *scope {
-	return &scope{s.Evaluation, s.module, &binding{name: name, value: v, outer: s.names}, s.failures}
-}
-
-// fail is an expression that Terraform refuses, as far as is known here. The reason quotes no value.
-func (s *scope) fail(reason string) *Value {
-	*s.failures++
-	return unknown("This value", "Its expression fails: "+reason+". Mend it, or choose the inputs with --var-file or --workspace")
-}
-
-// attempt evaluates an expression whose failure is not that of the one around it.
-func (s *scope) attempt(expression hclsyntax.Expression) (v *Value, succeeded bool) {
-	inner := s.newScope(s.module, s.names)
-	v = inner.evaluate(expression)
-	return v, *inner.failures == 0
-}
-
-func (s *scope) place(span hcl.Range) document.Place {
-	if s.module != nil && s.module.IsForeign || isForeign(span.Filename) {
-		return document.Place{}
-	}
-	return document.Place{File: span.Filename, Line: span.Start.Line}
-}
-
 func (s *scope) evaluate(expression hclsyntax.Expression) *Value {
 	s.depth++
 	defer func() { s.depth-- }()
@@ -171,7 +127,7 @@ func (s *scope) index(from, key, fallback *Value) *Value {
 		found = from.entry(key.text)
 	}
 	if found == nil && from.openKey != "" {
-		return s.reopened(text(marker().FindString(from.openKey)))
+		return s.withUnknowns(text(marker().FindString(from.openKey)))
 	}
 	if key.isWorkspace && from.kind == document.Map {
 		s.noteWorkspaces(from.keys...)
@@ -231,10 +187,10 @@ func (s *scope) truth(v *Value) *Value {
 	switch {
 	case v.why != nil:
 		return v.derived()
-	case v.text != "true" && v.text != "false":
+	case !v.isTrue() && !v.isFalse():
 		return s.fail("a condition must be true or false")
 	}
-	return boolean(v.text == "true")
+	return boolean(v.isTrue())
 }
 
 func (s *scope) conditional(x *hclsyntax.ConditionalExpr) *Value {
@@ -247,7 +203,7 @@ func (s *scope) conditional(x *hclsyntax.ConditionalExpr) *Value {
 	}
 	a, _ := s.attempt(x.TrueResult)
 	b, _ := s.attempt(x.FalseResult)
-	if s.spend(a.size) && equal(a, b).text == "true" {
+	if s.spend(a.size) && equal(a, b).isTrue() {
 		return a
 	}
 	return outlineOfChoice(condition, a, b)
@@ -271,7 +227,7 @@ func (s *scope) binary(x *hclsyntax.BinaryOpExpr) *Value {
 	}
 	same := s.compare(a, b)
 	if x.Op == hclsyntax.OpNotEqual && !same.isUnknown() {
-		return boolean(same.text == "false")
+		return boolean(same.isFalse())
 	}
 	return same
 }
@@ -295,7 +251,8 @@ func (s *scope) call(x *hclsyntax.FunctionCallExpr) *Value {
 		last := args[len(args)-1]
 		if last.hasOutline() && slices.Contains(outlineKeepers, x.Name) {
 			return s.applyToOutlines(x.Name, append(args[:len(args)-1], last.outline.items...), last)
-		} else if last.isUnknown() {
+		}
+		if last.isUnknown() {
 			return last.derived()
 		}
 		args = append(args[:len(args)-1], last.items...)

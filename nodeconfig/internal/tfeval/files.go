@@ -30,7 +30,7 @@ func ReadText(files interface{ Open(string) (fs.File, error) }, name string) (do
 	}
 	defer file.Close()
 	src, err := document.Open(name, file)
-	if len(src.Text) > MaxFileBytes {
+	if len(src.Text) > maxFileBytes {
 		return document.Source{}, errFileSize
 	}
 	return src, err
@@ -57,7 +57,7 @@ func readFile(s *scope, args []*Value) *Value {
 			if errors.Is(err, fs.ErrNotExist) {
 				*s.failures++
 			}
-			return unknown("file("+strconv.Quote(s.Spell(args[0].text))+")", "It cannot be read: "+err.Error())
+			return unknown("file("+strconv.Quote(s.spell(args[0].text))+")", "It cannot be read: "+err.Error())
 		}
 		s.Read[name], s.files[name] = src, withLines(text(src.Text), s.newScope(nil, nil).place(hcl.Range{Filename: name, Start: hcl.InitialPos}))
 		s.spend(stepsPerFile + s.files[name].size + len(s.files[name].lines))
@@ -108,7 +108,8 @@ func render(s *scope, args []*Value) *Value {
 	source, variables := args[0], args[1]
 	if source.why != nil {
 		return source.derived()
-	} else if !s.spend(stepsPerParsedByte * len(source.text)) {
+	}
+	if !s.spend(stepsPerParsedByte * len(source.text)) {
 		return s.exhausted()
 	}
 	start := hcl.InitialPos
@@ -119,7 +120,8 @@ func render(s *scope, args []*Value) *Value {
 	if errors.Is(err, errSyntax) {
 		s.stop(err)
 		return s.exhausted()
-	} else if err != nil {
+	}
+	if err != nil {
 		return s.fail("a template does not parse")
 	}
 	inner := &scope{Evaluation: s.Evaluation, failures: s.failures}
@@ -177,7 +179,7 @@ func (s *scope) documents(attribute string, texts ...*Value) *Value {
 			v := text(part).placed(whole.at)
 			v.lines, line = whole.lines[min(line, len(whole.lines)):], line+1+strings.Count(part, "\n")
 			if strings.TrimSpace(part) != "" {
-				all, byNumber[number(len(all)).text] = append(all, s.reopened(v)), s.reopened(v)
+				all, byNumber[number(len(all)).text] = append(all, s.withUnknowns(v)), s.withUnknowns(v)
 			}
 		}
 	}

@@ -31,7 +31,8 @@ func parseJSON(src document.Source) (*hclsyntax.Body, error) {
 	documents, err := document.Parse(src)
 	if syntax, ok := errors.AsType[*document.SyntaxError](err); ok {
 		return nil, &FileError{syntax.At, err}
-	} else if err != nil || len(documents) != 1 || documents[0].Kind() != document.Map {
+	}
+	if err != nil || len(documents) != 1 || documents[0].Kind() != document.Map {
 		return nil, &FileError{finding.Location{File: src.File}, cmp.Or(err, errNoObject)}
 	}
 	var r jsonReader
@@ -95,7 +96,9 @@ func expressionOf(n document.Node, read func(text string, span hcl.Range) hclsyn
 	case document.Map:
 		x := &hclsyntax.ObjectConsExpr{SrcRange: span, OpenRange: span}
 		for _, field := range n.Fields() {
-			x.Items = append(x.Items, hclsyntax.ObjectConsItem{KeyExpr: read(field.Key(), spanOf(field)), ValueExpr: expressionOf(field, read)})
+			x.Items = append(x.Items, hclsyntax.ObjectConsItem{
+				KeyExpr: read(field.Key(), spanOf(field)), ValueExpr: expressionOf(field, read),
+			})
 		}
 		return x
 	case document.List:
@@ -137,7 +140,8 @@ func (r *jsonReader) parse(text string, span hcl.Range, lex parser[hclsyntax.Tok
 	x, _, err := parseWith(text, "", hcl.InitialPos, lex, parse)
 	if err == nil {
 		return x
-	} else if r.err == nil {
+	}
+	if r.err == nil {
 		r.err = &FileError{finding.Location{File: span.Filename, Line: span.Start.Line}, err}
 	}
 	return literal("", span)

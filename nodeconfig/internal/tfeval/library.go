@@ -17,10 +17,13 @@ import (
 // library holds the functions that cty has. Their results have no places of their own, and are known only if all arguments are.
 var library = map[string]function.Function{
 	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "log": stdlib.LogFunc, "pow": stdlib.PowFunc,
-	"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "signum": stdlib.SignumFunc, "parseint": stdlib.ParseIntFunc, "range": stdlib.RangeFunc,
-	"lower": stdlib.LowerFunc, "upper": stdlib.UpperFunc, "title": stdlib.TitleFunc, "strrev": stdlib.ReverseFunc, "substr": stdlib.SubstrFunc,
+	"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "signum": stdlib.SignumFunc,
+	"parseint": stdlib.ParseIntFunc, "range": stdlib.RangeFunc,
+	"lower": stdlib.LowerFunc, "upper": stdlib.UpperFunc, "title": stdlib.TitleFunc,
+	"strrev": stdlib.ReverseFunc, "substr": stdlib.SubstrFunc,
 	"trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc, "trimsuffix": stdlib.TrimSuffixFunc, "split": stdlib.SplitFunc,
-	"regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc, "regexreplace": stdlib.RegexReplaceFunc, "format": stdlib.FormatFunc,
+	"regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc,
+	"regexreplace": stdlib.RegexReplaceFunc, "format": stdlib.FormatFunc,
 	"strlen": stdlib.StrlenFunc, "sort": stdlib.SortFunc, "chunklist": stdlib.ChunklistFunc, "csvdecode": stdlib.CSVDecodeFunc,
 }
 
@@ -36,7 +39,8 @@ func (s *scope) callFunction(f function.Function, args []*Value) *Value {
 	const stepsPerValue = 30 // cty is that much slower
 	if !s.spend(stepsPerValue * list(args...).size) {
 		return s.exhausted()
-	} else if open := firstUnknown(args...); open != nil {
+	}
+	if open := firstUnknown(args...); open != nil {
 		return open.derived()
 	}
 	parameters, converted := f.Params(), make([]cty.Value, len(args))
@@ -65,7 +69,8 @@ func (s *scope) callFunction(f function.Function, args []*Value) *Value {
 func toCty(v *Value) cty.Value {
 	items, entries := make([]cty.Value, len(v.items)), map[string]cty.Value{}
 	for i, item := range v.items {
-		if items[i] = toCty(item); v.kind == document.Map {
+		items[i] = toCty(item)
+		if v.kind == document.Map {
 			entries[v.keys[i]] = items[i]
 		}
 	}
@@ -75,7 +80,7 @@ func toCty(v *Value) cty.Value {
 	case document.List:
 		return cty.TupleVal(items)
 	case document.Bool:
-		return cty.BoolVal(v.text == "true")
+		return cty.BoolVal(v.isTrue())
 	case document.Number:
 		return cty.MustParseNumberVal(v.text)
 	case document.String:
@@ -119,7 +124,8 @@ func (s *scope) fromFloat(f *big.Float) *Value {
 	const largestExponent, stepsPerFraction = 1000, 100
 	if whole, accuracy := f.Int64(); accuracy == big.Exact {
 		return &Value{kind: document.Number, text: strconv.FormatInt(whole, 10)}
-	} else if exponent := f.MantExp(nil); f.IsInf() || max(exponent, -exponent) > largestExponent {
+	}
+	if exponent := f.MantExp(nil); f.IsInf() || max(exponent, -exponent) > largestExponent {
 		return s.fail("a number is out of range")
 	}
 	s.spend(stepsPerFraction)
@@ -168,7 +174,8 @@ func (s *scope) convert(v *Value, t cty.Type, defaults *typeexpr.Defaults) *Valu
 		}
 	}
 	out := list(items...)
-	if out.kind, out.keys, out.openKey = v.kind, v.keys, v.openKey; t.IsSetType() && s.spend(out.size) {
+	out.kind, out.keys, out.openKey = v.kind, v.keys, v.openKey
+	if t.IsSetType() && s.spend(out.size) {
 		out = setOf(items)
 	}
 	out.isTyped = !t.IsTupleType()

@@ -21,7 +21,7 @@ func (s *scope) loop(x *hclsyntax.ForExpr) *Value {
 	}
 	hasOpenIndexes := l.open != nil && source.kind == document.List
 	for i, item := range source.items {
-		key := s.reopened(source.keyAt(i))
+		key := s.withUnknowns(source.keyAt(i))
 		if hasOpenIndexes {
 			key = l.open
 		}
@@ -53,7 +53,7 @@ func (l *looping) add(key, item *Value) {
 	if l.CondExpr != nil {
 		if keep := inner.truth(inner.evaluate(l.CondExpr)); keep.isUnknown() {
 			l.open = cmp.Or(l.open, keep)
-		} else if keep.text == "false" {
+		} else if keep.isFalse() {
 			return
 		}
 	}
@@ -75,7 +75,8 @@ func (l *looping) result() *Value {
 	}
 	entries := map[string]*Value{}
 	for key, values := range l.groups {
-		if entries[key] = values[0]; l.Group {
+		entries[key] = values[0]
+		if l.Group {
 			entries[key] = list(values...)
 		} else if len(values) > 1 {
 			return l.fail("for makes a key twice")

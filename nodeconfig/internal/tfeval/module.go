@@ -14,87 +14,6 @@ import (
 	"github.com/nodesize/nodesize/internal/source/document"
 )
 
-const givePlan = "Write the value itself, or give a plan, from terraform show -json"
-
-// Inputs are all that an evaluation takes besides its root.
-type Inputs struct {
-	Files Files
-	// Variables are in the order in which they apply.
-	Variables []Variables
-	Workspace string
-	// Resolve returns the source of a called module. Its path holds the names of the calls that lead to it, with dots.
-	Resolve func(from *Config, path string, call Call) Callee
-}
-
-// Callee is what a call leads to. Without a Config, the module's outputs are unknown, and Err may say why.
-type Callee struct {
-	Config *Config
-	Err    error
-	// Release is set if Config only stands in for the real module. Such a module declares no variables. It reads the
-	// number as var.release, and looks for other arguments in a list of maps that is passed as "arguments".
-	Release int
-}
-
-// Evaluation is one root with one set of inputs.
-type Evaluation struct {
-	Inputs
-	Root *Module
-	// Read holds the files that functions have read so far.
-	Read map[string]document.Source
-	// Placeholders holds those that have been spelt so far.
-	Placeholders map[string]Unknown
-	// OffByDefault names the root's variables that have been read, and are false because nothing sets them.
-	OffByDefault []string
-	// Objects holds the places of the maps in HCL that have been exported or encoded.
-	Objects map[document.Place]bool
-	// Workspaces holds the names that the workspace has been looked up among, or compared with.
-	// LacksWorkspace says that a lookup with no fallback did not find it.
-	Workspaces     map[string]bool
-	LacksWorkspace bool
-
-	root     string
-	builtins map[string]builtin
-	files    map[string]*Value
-	markers  map[Unknown]string
-	marked   map[string]*Unknown
-
-	steps, depth, trying int
-	err                  error
-}
-
-func newEvaluation() *Evaluation {
-	return &Evaluation{
-		Read: map[string]document.Source{}, Placeholders: map[string]Unknown{}, Workspaces: map[string]bool{},
-		Objects: map[document.Place]bool{}, files: map[string]*Value{}, markers: map[Unknown]string{}, marked: map[string]*Unknown{},
-	}
-}
-
-// Evaluate prepares an evaluation, which goes only as far as it is asked.
-func Evaluate(root *Config, inputs Inputs) *Evaluation {
-	e := newEvaluation()
-	e.Inputs, e.root, e.builtins = inputs, root.Folder, builtins()
-	e.Root = &Module{instance: instance{evaluation: e}, Callee: Callee{Config: root}}
-	return e
-}
-
-// Lacking returns a variable without which Terraform would not run, or "".
-func (e *Evaluation) Lacking() string {
-	for _, b := range e.Root.Config.all("variable") {
-		if b.Body.Attributes["default"] == nil && !e.Root.inner().isSecret(b.Body) && e.Root.given(b.Labels[0], false) == nil {
-			return b.Labels[0]
-		}
-	}
-	return ""
-}
-
-func (e *Evaluation) noteWorkspaces(names ...string) {
-	for _, name := range names {
-		if name != "" && !strings.Contains(name, markerEdge) && e.spend(1) {
-			e.Workspaces[name] = true
-		}
-	}
-}
-
 // Module is one instance of a module.
 type Module struct {
 	instance
@@ -133,7 +52,9 @@ func (m *Module) named(name string) *Value {
 		})
 	case "path":
 		folder, _ := filepath.Rel(e.root, m.Config.Folder)
-		return object(map[string]*Value{"module": text(filepath.ToSlash(folder)), "root": text("."), "cwd": text(e.Files.Absolute(e.root))})
+		return object(map[string]*Value{
+			"module": text(filepath.ToSlash(folder)), "root": text("."), "cwd": text(e.Files.Absolute(e.root)),
+		})
 	case "terraform", "tofu":
 		workspace := text(cmp.Or(e.Workspace, "default"))
 		workspace.isWorkspace = true
@@ -175,22 +96,23 @@ func (m *Module) Variable(name string) *Value {
 		if m.Release != 0 {
 			return m.standInVariable(name)
 		}
-		s, declaration := m.inner(), cmp.Or(m.Config.blocks["var."+name], &hclsyntax.Block{Body: &hclsyntax.Body{}})
+		s := m.inner()
+		declaration := cmp.Or(m.Config.blocks["var."+name], &hclsyntax.Block{Body: &hclsyntax.Body{}})
 		body, at := declaration.Body, s.place(declaration.TypeRange)
 		t, defaults := cty.DynamicPseudoType, (*typeexpr.Defaults)(nil)
 		if a := body.Attributes["type"]; a != nil && s.spend((a.SrcRange.End.Byte-a.SrcRange.Start.Byte)/bytesPerStep) {
 			t, defaults = typeOf(a.Expr)
 		}
 		v := m.given(name, body.Attributes["type"] != nil && !t.IsPrimitiveType())
-		if body.Attributes["default"] != nil && (v == nil || v.IsNull() && s.argument(body, "nullable").text == "false") {
-			if v = s.argument(body, "default"); m.parent == nil && v.kind == document.Bool && v.text == "false" {
+		if body.Attributes["default"] != nil && (v == nil || v.IsNull() && s.argument(body, "nullable").isFalse()) {
+			if v = s.argument(body, "default"); m.parent == nil && v.kind == document.Bool && v.isFalse() {
 				m.evaluation.OffByDefault = append(m.evaluation.OffByDefault, name)
 			}
 		}
 		switch {
 		case v == nil:
 			return unknown("var."+name, "Give it with --var or --var-file, or in .nodesize.yaml").placed(at)
-		case s.isSecret(body) && isBlank(v).text != "true":
+		case s.isSecret(body) && !isBlank(v).isTrue():
 			return unknown("var."+name, "It is sensitive, and so is not read. Keep what decides a size in a variable that is not").placed(at)
 		}
 		return s.convert(v, t, defaults).placed(at)
@@ -198,7 +120,7 @@ func (m *Module) Variable(name string) *Value {
 }
 
 func (s *scope) isSecret(variable *hclsyntax.Body) bool {
-	return s.argument(variable, "sensitive").text == "true" || s.argument(variable, "ephemeral").text == "true"
+	return s.argument(variable, "sensitive").isTrue() || s.argument(variable, "ephemeral").isTrue()
 }
 
 // typeOf takes a type that is not valid, such as the quoted ones of old releases, for any.
@@ -249,13 +171,15 @@ func (m *Module) given(name string, isComplex bool) *Value {
 func (m *Module) standInVariable(name string) *Value {
 	if name == "release" {
 		return number(m.Release)
-	} else if m.Call.Passes(name) {
+	}
+	if m.Call.Passes(name) {
 		return m.Argument(name)
 	}
 	for _, more := range m.Argument("arguments").items {
 		if more.isUnknown() {
 			return more.derived()
-		} else if v := more.entry(name); v != nil {
+		}
+		if v := more.entry(name); v != nil {
 			return v
 		}
 	}
@@ -266,7 +190,8 @@ func (m *Module) output(name string) *Value {
 	return remember(&m.values, "output."+name, func() *Value {
 		if m.Config == nil && !m.Call.IsLocal() {
 			return unknown("module."+m.Name+"."+name, "Run terraform get first, or give a plan, from terraform show -json")
-		} else if m.Config == nil || m.Config.blocks["output."+name] == nil {
+		}
+		if m.Config == nil || m.Config.blocks["output."+name] == nil {
 			return unknown("module."+m.Name+"."+name, givePlan)
 		}
 		return m.inner().argument(m.Config.blocks["output."+name].Body, "value")

@@ -93,7 +93,8 @@ type expansion[T any] struct {
 func expand[T any](m *Module, known *map[*hclsyntax.Block]*expansion[T], b *hclsyntax.Block, create func(instance) (T, *Value)) *expansion[T] {
 	if x := (*known)[b]; x != nil {
 		return x
-	} else if *known == nil {
+	}
+	if *known == nil {
 		*known = map[*hclsyntax.Block]*expansion[T]{}
 	}
 	s, name := m.inner(), b.Labels[len(b.Labels)-1]
@@ -117,7 +118,7 @@ func expand[T any](m *Module, known *map[*hclsyntax.Block]*expansion[T], b *hcls
 			if each.kind == document.List { // a set, or else Terraform refuses it
 				key = item
 			}
-			spelt, open := strconv.Quote(s.Spell(key.text)), s.reopened(key)
+			spelt, open := strconv.Quote(s.spell(key.text)), s.withUnknowns(key)
 			if open.isUnknown() && len(each.items) == 1 {
 				spelt = ""
 			}
@@ -194,7 +195,8 @@ func (r *Resource) ProviderArgument(argument string) *Value {
 	for m := r.parent; m != nil; m = m.parent {
 		if b := m.Config.blocks["provider "+name]; b != nil {
 			return m.inner().argument(b.Body, argument)
-		} else if m.Call.Passes("providers") {
+		}
+		if m.Call.Passes("providers") {
 			pairs, _ := hcl.ExprMap(m.block.Body.Attributes["providers"].Expr)
 			if i := slices.IndexFunc(pairs, func(pair hcl.KeyValuePair) bool { return addressIn(pair.Key) == name }); i >= 0 {
 				name = addressIn(pairs[i].Value)
@@ -297,12 +299,13 @@ func (s *scope) dynamic(b *hclsyntax.Block) *Value {
 	each, iterator := s.argument(b.Body, "for_each"), blockName(b)
 	if !each.isCollection() {
 		return cmp.Or(firstUnknown(each), s.fail("for_each takes a list or a map")).derived()
-	} else if a := b.Body.Attributes["iterator"]; a != nil {
+	}
+	if a := b.Body.Attributes["iterator"]; a != nil {
 		iterator = hcl.ExprAsKeyword(a.Expr)
 	}
 	var items []*Value
 	for i, item := range each.items {
-		entry := object(map[string]*Value{"key": s.reopened(each.keyAt(i)), "value": item})
+		entry := object(map[string]*Value{"key": s.withUnknowns(each.keyAt(i)), "value": item})
 		for _, content := range s.with(iterator, entry).argument(b.Body, "content").items {
 			items = append(items, content.placed(item.at))
 		}

@@ -27,8 +27,8 @@ func (e *Evaluation) markerOf(why *Unknown) string {
 	return e.markers[*why]
 }
 
-// Spell writes each unknown part of a text as a placeholder, such as ${var_size}, and notes it in Placeholders.
-func (e *Evaluation) Spell(s string) string {
+// spell writes each unknown part of a text as a placeholder, such as ${var_size}, and notes it in Placeholders.
+func (e *Evaluation) spell(s string) string {
 	if !strings.Contains(s, markerEdge) {
 		return s
 	}
@@ -45,8 +45,8 @@ func (e *Evaluation) Spell(s string) string {
 	})
 }
 
-// reopened returns a text that may hold markers, as one does that was cut from another.
-func (e *Evaluation) reopened(v *Value) *Value {
+// withUnknowns notes the unknown parts of a text that may hold markers, as one does that was cut from another.
+func (e *Evaluation) withUnknowns(v *Value) *Value {
 	if v.kind != document.String || !strings.Contains(v.text, markerEdge) {
 		return v
 	}
@@ -94,7 +94,8 @@ func (b *textBuilder) add(v *Value) {
 			*last = cmp.Or(at, *last)
 		}
 		b.hasWords = b.hasWords || strings.TrimSpace(line) != ""
-		if i++; strings.HasSuffix(line, "\n") {
+		i++
+		if strings.HasSuffix(line, "\n") {
 			b.lines, b.hasWords = append(b.lines, document.Place{}), false
 		}
 	}
@@ -104,7 +105,7 @@ func (b *textBuilder) add(v *Value) {
 func (b *textBuilder) value() *Value {
 	v := text(b.out.String())
 	v.lines, v.size = b.lines, v.size+len(b.lines)
-	return b.reopened(v)
+	return b.withUnknowns(v)
 }
 
 func (s *scope) template(parts []hclsyntax.Expression) *Value {
@@ -186,7 +187,8 @@ func (s *scope) formatList(args []*Value) *Value {
 	for _, arg := range args[1:] {
 		if arg.isUnknown() { // it may be a list
 			return arg.derived()
-		} else if arg.kind == document.List {
+		}
+		if arg.kind == document.List {
 			count = len(arg.items)
 		}
 	}
@@ -196,7 +198,8 @@ func (s *scope) formatList(args []*Value) *Value {
 		for j, arg := range row {
 			if arg.kind == document.List && len(arg.items) != count {
 				return s.fail("the lists of formatlist differ in length")
-			} else if arg.kind == document.List {
+			}
+			if arg.kind == document.List {
 				row[j] = arg.items[i]
 			}
 		}
@@ -214,7 +217,7 @@ func (s *scope) edited(from *Value, result string) *Value {
 	} else if strings.Count(from.text, "\n") == strings.Count(result, "\n") {
 		v.lines = from.lines
 	}
-	return s.reopened(v)
+	return s.withUnknowns(v)
 }
 
 func (s *scope) replace(args []*Value) *Value {

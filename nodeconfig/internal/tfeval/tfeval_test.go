@@ -43,7 +43,7 @@ func shown(t *testing.T, source string, more ...string) string {
 	require.NoError(t, err)
 	b := textBuilder{scope: e.newScope(nil, nil)}
 	b.addJSON(v)
-	return e.Spell(b.out.String())
+	return e.spell(b.out.String())
 }
 
 func it(expression string) string { return "locals {\n it = " + expression + "\n}\n" }
@@ -126,7 +126,7 @@ func TestALargeModuleKeepsItsValuesAndTheirPlaces(t *testing.T) {
 
 	var more []string
 	for i := range 9 {
-		more = append(more, fmt.Sprintf("%d.tf", i), strings.Repeat(" ", MaxFileBytes))
+		more = append(more, fmt.Sprintf("%d.tf", i), strings.Repeat(" ", maxFileBytes))
 	}
 	_, _, err = evaluate(it("1"), more...)
 	assert.EqualError(t, err, errModuleSize.Error())
@@ -208,7 +208,7 @@ func TestAnOutlineHoldsEveryItemThatMayExist(t *testing.T) {
 		if want != "" {
 			b := textBuilder{scope: e.newScope(nil, nil)}
 			b.addJSON(v.outline)
-			assert.Equal(t, want, e.Spell(b.out.String()), expression)
+			assert.Equal(t, want, e.spell(b.out.String()), expression)
 		}
 	}
 	for _, expression := range []string{

@@ -91,7 +91,8 @@ func object(entries map[string]*Value) *Value {
 	v := list(items...)
 	v.kind, v.keys = document.Map, keys
 	for _, key := range keys {
-		if v.size += len(key) / bytesPerStep; strings.Contains(key, markerEdge) {
+		v.size += len(key) / bytesPerStep
+		if strings.Contains(key, markerEdge) {
 			v.openKey = key
 		}
 	}
@@ -119,6 +120,11 @@ func (v *Value) placed(at document.Place) *Value {
 func (v *Value) IsNull() bool { return v.kind == document.Null }
 
 func (v *Value) isUnknown() bool { return v.kind == document.Unknown }
+
+// isTrue and isFalse also take the texts that Terraform converts. An unknown value is neither.
+func (v *Value) isTrue() bool { return v.text == "true" }
+
+func (v *Value) isFalse() bool { return v.text == "false" }
 
 func (v *Value) isScalar() bool { return v.kind >= document.String && v.kind <= document.Bool }
 
@@ -166,7 +172,8 @@ func (v *Value) keyAt(i int) *Value {
 
 // Walk visits the value and all beneath it.
 func (v *Value) Walk(visit func(*Value)) {
-	if visit(v); v.plain != nil {
+	visit(v)
+	if v.plain != nil {
 		v.plain.Walk(visit)
 	}
 	for _, item := range v.items {
@@ -188,7 +195,8 @@ func firstUnknown(values ...*Value) *Value {
 	for _, v := range values {
 		if v.why != nil {
 			return v
-		} else if found := firstUnknown(v.items...); found != nil {
+		}
+		if found := firstUnknown(v.items...); found != nil {
 			return found
 		}
 	}
@@ -210,7 +218,7 @@ func equal(a, b *Value) *Value {
 	}
 	result := boolean(a.text == b.text)
 	for i := range a.items {
-		if same := equal(a.items[i], b.items[i]); same.text == "false" {
+		if same := equal(a.items[i], b.items[i]); same.isFalse() {
 			return same
 		} else if same.isUnknown() {
 			result = same
@@ -241,54 +249,4 @@ func setOf(items []*Value) *Value {
 	})
 	v.isSet = true
 	return v
-}
-
-// Export returns a value as a document's. Base64 is left off, and an unknown part of a text is spelt as a placeholder.
-func (e *Evaluation) Export(v *Value) document.Value {
-	if !e.spend(1 + v.size) {
-		return document.Value{Kind: document.Null}
-	}
-	return e.export(v)
-}
-
-func (e *Evaluation) noteObject(v *Value) {
-	if v.kind == document.Map && !v.isDecoded && !isJSON(v.at.File) {
-		e.Objects[v.at] = true
-	}
-}
-
-func (e *Evaluation) export(v *Value) document.Value {
-	if v.plain != nil {
-		return e.export(v.plain.placed(v.at))
-	}
-	e.noteObject(v)
-	out := document.Value{Kind: v.kind, Text: e.Spell(v.text)}
-	if v.at.File != "" || v.lines != nil {
-		out.Origin = &document.Origin{At: v.at, Lines: slices.Clone(v.lines)}
-		// What a module wrote around the user's text stands where that does.
-		at := v.at
-		for _, line := range slices.Backward(v.lines) {
-			at = cmp.Or(line, at)
-		}
-		for i, line := range v.lines {
-			at = cmp.Or(line, at)
-			out.Origin.Lines[i] = at
-		}
-		if out.Origin.At = cmp.Or(v.at, at); at.File == "" {
-			out.Origin = nil
-		}
-	}
-	if v.isUnknown() {
-		out.Text, out.RevealedBy = v.why.What, v.why.Advice
-	}
-	for i, item := range v.items {
-		child := e.export(item)
-		if v.kind == document.Map {
-			child.Key = e.Spell(v.keys[i])
-		}
-		if child.Kind != document.Null || v.kind == document.List {
-			out.Children = append(out.Children, child)
-		}
-	}
-	return out
 }

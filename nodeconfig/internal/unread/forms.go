@@ -13,7 +13,7 @@ type sign func(text string) bool
 // matches tries its pattern only on a text that has one of the words, which is far quicker to find out.
 func matches(pattern string, words ...string) sign {
 	compiled := document.Pattern(pattern)
-	return func(text string) bool { return containsAny(text, words) && compiled().MatchString(text) }
+	return func(text string) bool { return document.Mentions(text, words...) && compiled().MatchString(text) }
 }
 
 // onALine is [matches] for a pattern that stays within a line, and tries only the lines that have one of the words, in any case.
@@ -21,16 +21,12 @@ func onALine(pattern string, words ...string) sign {
 	compiled := document.Pattern(pattern)
 	return func(text string) bool {
 		for line := range strings.Lines(text) {
-			if containsAny(strings.ToLower(line), words) && compiled().MatchString(line) {
+			if document.Mentions(strings.ToLower(line), words...) && compiled().MatchString(line) {
 				return true
 			}
 		}
 		return false
 	}
-}
-
-func containsAny(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 func allOf(signs ...sign) sign {
@@ -101,7 +97,10 @@ var languages = []form{
 		signs: []sign{onALine(`(?i)(\.create_?nodegroup|new CreateNodegroupCommand)\(`, "nodegroup")}},
 	{name: "a program that writes manifests", advice: "Lint what it writes", extensions: programExtensions, isMimickedByTests: true,
 		signs: []sign{ownObjects, matches(`(?m)^\s*spec:\s*$`, "spec:")}},
-	{name: "a packaged chart", advice: "Run `helm template FILE | nodesize lint -`", extensions: []string{".tgz"}, signs: []sign{ownObjects}},
+	{
+		name: "a packaged chart", advice: "Run `helm template FILE | nodesize lint -`",
+		extensions: []string{".tgz"}, signs: []sign{ownObjects},
+	},
 }
 
 // tools are told by their text alone, which may be a template.
@@ -117,15 +116,26 @@ var tools = []form{
 	{name: "an Ansible task", advice: awsAdvice, signs: []sign{matches(`(?m)^[\s-]*(\w+\.aws\.)?eks_nodegroup:`, "eks_nodegroup:")}},
 	{name: "OpenShift's objects", advice: groupAdvice, signs: []sign{
 		object(`machine\.openshift\.io`, `AWSMachineProviderConfig`, "AWSMachineProviderConfig")}},
-	{name: "a template of ytt", advice: "Run `ytt -f FOLDER | nodesize lint -`", signs: []sign{matches(`(?m)^#@ *load\(`, "#@"), ownObjects}},
+	{
+		name: "a template of ytt", advice: "Run `ytt -f FOLDER | nodesize lint -`",
+		signs: []sign{matches(`(?m)^#@ *load\(`, "#@"), ownObjects},
+	},
 	{name: "a script", advice: scriptAdvice, signs: []sign{matches(`\A#!`, "#!"), anyOf(createsNodes,
-		object(`karpenter\.sh|karpenter\.k8s\.aws|eksctl\.io`, `NodePool|EC2NodeClass|ClusterConfig|Provisioner`, "karpenter.", "eksctl.io"))}},
+		object(`karpenter\.sh|karpenter\.k8s\.aws|eksctl\.io`,
+			`NodePool|EC2NodeClass|ClusterConfig|Provisioner`, "karpenter.", "eksctl.io"))}},
 	{name: "the commands of a Makefile or a CI job", advice: scriptAdvice, signs: []sign{
 		createsNodes, matches(`(?m)^[\w./-]+:.*\n\t|^[ -]*(run|script|commands|cmds):`, "eks")}},
 }
 
 var (
-	chart = form{name: "a Helm chart", advice: "Name the chart's folder and any --values, or run `helm template CHART | nodesize lint -`", project: "Chart.yaml"}
+	chart = form{
+		name:    "a Helm chart",
+		advice:  "Name the chart's folder and any --values, or run `helm template CHART | nodesize lint -`",
+		project: "Chart.yaml",
+	}
 	// nested is a pool that a chart's values, a HelmRelease or any other document holds.
-	nested = form{name: "a part of another document", advice: "Lint what it renders to. For a chart's values, run `helm template CHART -f VALUES | nodesize lint -`"}
+	nested = form{
+		name:   "a part of another document",
+		advice: "Lint what it renders to. For a chart's values, run `helm template CHART -f VALUES | nodesize lint -`",
+	}
 )

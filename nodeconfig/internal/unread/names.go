@@ -11,10 +11,13 @@ import (
 // A name never keeps a file of data from being read. It tells code from data, and prose from a broken file.
 
 var (
-	proseExtensions = []string{".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc", ".org", ".html", ".htm", ".ipynb", ".svg", ".diff", ".patch", ".log"}
-	proseNames      = []string{"readme", "changelog", "notes", "license"}
-	codeExtensions  = []string{".tsx", ".jsx", ".rs", ".rb", ".rego"}
-	dataExtensions  = []string{".yaml", ".yml", ".json", ".toml", ".mime", ".tfstate", ".b64"}
+	proseExtensions = []string{
+		".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc", ".org", ".html", ".htm",
+		".ipynb", ".svg", ".diff", ".patch", ".log",
+	}
+	proseNames     = []string{"readme", "changelog", "notes", "license"}
+	codeExtensions = []string{".tsx", ".jsx", ".rs", ".rb", ".rego"}
+	dataExtensions = []string{".yaml", ".yml", ".json", ".toml", ".mime", ".tfstate", ".b64"}
 )
 
 func extensionOf(name string) string {
@@ -29,7 +32,8 @@ func IsProse(name string) bool {
 
 // IsCode is true of the name of a program's source.
 func IsCode(name string) bool {
-	return slices.Contains(codeExtensions, extensionOf(name)) || slices.ContainsFunc(languages, func(f form) bool { return f.owns(name) })
+	return slices.Contains(codeExtensions, extensionOf(name)) ||
+		slices.ContainsFunc(languages, func(f form) bool { return f.owns(name) })
 }
 
 var testName = document.Pattern(`(?i)(^|[/_.-])(tests?|spec|e2e|fixtures?|testdata)[/_.-]`)

@@ -23,7 +23,10 @@ var (
 	embeddedSpec = document.Pattern(`(?m)^\s*(spec|nodeGroups|managedNodeGroups):`)
 
 	// describers are the kinds that hold the shape of an object, a test for one, or a reference to one.
-	describers = []string{"CustomResourceDefinition", "CompositeResourceDefinition", "ClusterPolicy", "Policy", "Node", "NodeClaim", "Pod"}
+	describers = []string{
+		"CustomResourceDefinition", "CompositeResourceDefinition", "ClusterPolicy",
+		"Policy", "Node", "NodeClaim", "Pod",
+	}
 )
 
 // NestedAt returns the first place, in a document that no reader took, that defines nodes.
@@ -50,7 +53,7 @@ func definesNodes(n document.Node) bool {
 
 // isValuesWithGroups looks into a chart's values that an Application or a ConfigMap holds as text.
 func isValuesWithGroups(n document.Node) bool {
-	if !strings.Contains(strings.ToLower(n.Key()), "values") || !containsAny(n.Text(), Words) {
+	if !strings.Contains(strings.ToLower(n.Key()), "values") || !document.Mentions(n.Text(), Words...) {
 		return false
 	}
 	documents, _ := document.Parse(n.Embedded()) // what does not parse is not values

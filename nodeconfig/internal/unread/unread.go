@@ -32,7 +32,8 @@ func (f *form) owns(name string) bool {
 }
 
 func (f *form) outcome(file source.File, at finding.Location) source.Outcome {
-	outcome := source.NotReadBecause(finding.NotRead.At(at, "Nodes are defined here in %s, which is not read", f.name).Advise("%s", f.advice))
+	outcome := source.NotReadBecause(finding.NotRead.At(at, "Nodes are defined here in %s, which is not read", f.name).
+		Advise("%s", f.advice))
 	outcome.Uses = f.owns
 	if f.project == "" {
 		return outcome
@@ -77,7 +78,7 @@ var dataFile = document.Pattern(`[\w.-]+\.(ya?ml|json)["']`)
 func importsOf(text string) map[string]bool {
 	names := map[string]bool{}
 	for line := range strings.Lines(text) {
-		if containsAny(line, []string{".yaml", ".yml", ".json"}) {
+		if document.Mentions(line, ".yaml", ".yml", ".json") {
 			for _, quoted := range dataFile().FindAllString(line, 10) {
 				names[strings.Clone(quoted[:len(quoted)-1])] = true
 			}

@@ -56,7 +56,8 @@ func readMIME(u *model.UserData, src document.Source) error {
 		}
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return fmt.Errorf("MIME part %d: the boundary line --%.80s, or the closing one with -- after it, is missing", number, parameters["boundary"])
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("MIME part %d: its header must be lines of the form Name: value, and end with a blank line", number)
 		}
 
@@ -133,13 +134,15 @@ func readPart(u *model.UserData, src document.Source, contentType string) error 
 	}
 	mediaType, _, err := mime.ParseMediaType(contentType)
 	if err != nil && contentType != "" {
-		failsNodeadm(u, src.Location(), "this part's Content-Type, which does not parse", `Write it like text/x-shellscript; charset="us-ascii"`)
+		failsNodeadm(u, src.Location(), "this part's Content-Type, which does not parse",
+			`Write it like text/x-shellscript; charset="us-ascii"`)
 	}
 	switch {
 	case mediaType == nodeConfigMediaType:
 		return nodeadm.ReadText(u, src)
 	case yamlStart().MatchString(src.FirstLine()) && !script.Is(src) && nodeadm.NodeConfig.MentionedIn(src.Text):
-		u.Add(finding.SettingIgnored.At(src.Location(), "nodeadm skips this NodeConfig, because of its Content-Type").Advise("Make it %s", nodeConfigMediaType))
+		u.Add(finding.SettingIgnored.At(src.Location(), "nodeadm skips this NodeConfig, because of its Content-Type").
+			Advise("Make it %s", nodeConfigMediaType))
 	case mediaType == "text/cloud-boothook":
 		script.ReadBoothook(u, src)
 	default:

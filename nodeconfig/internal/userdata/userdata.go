@@ -46,7 +46,8 @@ func isScript(src document.Source) bool {
 		return true
 	}
 	line := src.FirstLine()
-	isOther := line == "" || mimeStart().MatchString(line) || yamlStart().MatchString(line) || strings.HasPrefix(line, "[settings")
+	isOther := line == "" || mimeStart().MatchString(line) ||
+		yamlStart().MatchString(line) || strings.HasPrefix(line, "[settings")
 	return src.Path == "" && shellFile().MatchString(src.File) && !isOther
 }
 
