@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/nodesize/nodesize/instanceinfo"
 )
 
@@ -53,23 +51,4 @@ func neitherTypeNorPath(arg string, typeErr error) error {
 		return fmt.Errorf("%s: no such file or folder (a type is written as m5.large, or 'm5.*')", arg)
 	}
 	return fmt.Errorf("%s: no such file or folder", arg)
-}
-
-// completeArguments offers files too, which a shell does where no type matches.
-func (p *program) completeArguments(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	names, _ := p.completeTypes(cmd, args, prefix)
-	return names, cobra.ShellCompDirectiveDefault
-}
-
-func (p *program) completeTypes(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	if err := p.loadCatalog(); err != nil {
-		return nil, cobra.ShellCompDirectiveError
-	}
-	var names []string
-	for info := range p.catalog.All() {
-		if strings.HasPrefix(info.InstanceType, strings.ToLower(prefix)) {
-			names = append(names, info.InstanceType)
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }

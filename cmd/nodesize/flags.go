@@ -62,10 +62,6 @@ func withChoices(usage string, names []string) string {
 	return usage + " [" + strings.Join(names, ", ") + "]"
 }
 
-func completeWith(cmd *cobra.Command, flag string, choices []string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-}
-
 // addOrderFlags adds --sort and --top.
 func addOrderFlags(cmd *cobra.Command, order *app.Order, usage string, keys []string) {
 	addChoice(cmd, &order.Sort, "sort", "", usage, keys...)

@@ -234,7 +234,7 @@ func TestAnInfoFindingThatGroupsShareIsPrintedOnce(t *testing.T) {
 
 func TestNearnessDoesNotDependOnHowAPathIsWritten(t *testing.T) {
 	inFolderOf(t, map[string]string{
-		"envs/prod/pools/pool.yaml":    poolOf(1, ""),
+		"envs/prod/pools/pool.yaml":    poolOf(1, "{key: node.kubernetes.io/instance-type, operator: In, values: [m5.large]}"),
 		"envs/prod/classes/class.yaml": defaultClass + "  kubelet: {maxPods: 20}",
 		"envs/dev/classes/class.yaml":  defaultClass + "  kubelet: {maxPods: 10}",
 	})

@@ -239,6 +239,8 @@ func TestHollowFormats(t *testing.T) {
 }
 
 func TestCompletionAndVersion(t *testing.T) {
+	assert.Contains(t, cli("__completeNoDesc catalog show -o j").stdout, "jsonl\n")
+	assert.Contains(t, cli("__complete size --os b").stdout, "bottlerocket\n")
 	assert.Contains(t, cli("__complete size m5.l").stdout, "m5.large\n")
 	assert.Contains(t, cli("__complete max-pods --instance-type m5.l").stdout, "m5.large\n")
 	assert.Regexp(t, `data of 20\d\d-\d\d-\d\d`, cli("--version").stdout)

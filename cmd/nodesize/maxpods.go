@@ -33,7 +33,6 @@ func (p *program) maxPodsCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&calculation.InstanceType, "instance-type", "", "the `type`, as max-pods-calculator.sh takes it")
-	_ = cmd.RegisterFlagCompletionFunc("instance-type", p.completeTypes) // the flag exists
 	flags.BoolVar(&fromIMDS, "instance-type-from-imds", false, "ask this instance's metadata service for the type; wins over a given one")
 	flags.BoolVar(&calculation.Uncapped, "show-max-allowed", false, "do not apply the ceiling of 110 or 250")
 	expression := flags.String("expression", "", "evaluate this `CEL` expression, with no ceiling")

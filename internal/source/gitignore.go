@@ -37,9 +37,9 @@ type patternFile struct {
 // ignoresAbove returns what holds for a folder that was named. If git ignores that folder, or all in it, nothing does.
 func ignoresAbove(fsys fs.FS, folder string) (in *ignores) {
 	var parents []string
-	for parent := folder; parent != "." && fs.ValidPath(parent) &&
-		!isRepository(fsys, parent); parents = append(parents, parent) {
+	for parent := folder; parent != "." && fs.ValidPath(parent) && !isRepository(fsys, parent); {
 		parent = path.Dir(parent)
+		parents = append(parents, parent)
 	}
 	for _, parent := range slices.Backward(parents) {
 		in = in.enter(fsys, parent)

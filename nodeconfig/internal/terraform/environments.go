@@ -67,8 +67,7 @@ func (s *sourceReader) indexVariableFiles() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.variableFiles)) {
 		home := ""
-		for folder, below := filepath.Dir(name), name; folder != below &&
-			home == ""; folder, below = filepath.Dir(folder), folder {
+		for folder, below := filepath.Dir(name), name; folder != below && home == ""; folder, below = filepath.Dir(folder), folder {
 			if f := s.folders[folder]; f != nil && f.makesAnything {
 				home = folder
 			}
