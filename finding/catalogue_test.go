@@ -40,7 +40,7 @@ func declaredChecks(t *testing.T) []declared {
 		for node := range ast.Preorder(file) {
 			if spec, ok := node.(*ast.ValueSpec); ok && len(spec.Values) == 1 {
 				if value, ok := spec.Values[0].(*ast.CompositeLit); ok && value.Type != nil && types.ExprString(value.Type) == "Check" {
-					checks = append(checks, declaration(t, spec.Names[0].Name, value))
+					checks = append(checks, declaration(t, strings.TrimPrefix(spec.Names[0].Name, "check"), value))
 				}
 			}
 		}
@@ -82,7 +82,7 @@ var kinds = []Kind{
 const listSource = generated + `package check
 
 var all = []*Check{
-{{range .}}&{{.Name}},
+{{range .}}&check{{.Name}},
 {{end}}}
 `
 

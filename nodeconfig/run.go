@@ -90,8 +90,8 @@ func (r *run) read(file File) (Outcome, error) {
 
 func (r *run) keep(part *model.Contents) error {
 	r.parts = append(r.parts, part)
-	r.groups = r.groups + len(part.Groups)
-	r.templates = r.templates + len(part.Templates)
+	r.groups += len(part.Groups)
+	r.templates += len(part.Templates)
 	if r.findings += part.CountFindings(); r.findings > model.MaxTotalFindings {
 		return model.ErrTooManyFindings
 	}
@@ -157,8 +157,8 @@ func (r *run) Settle(file string, outcome Outcome) {
 		r.named[file] = nil
 	}
 	if part := r.byFile[file]; part != nil {
-		r.groups = r.groups - len(part.Groups)
-		r.templates = r.templates - len(part.Templates)
+		r.groups -= len(part.Groups)
+		r.templates -= len(part.Templates)
 		*part = model.Contents{}
 	}
 }

@@ -2,7 +2,7 @@ package check
 
 import "github.com/nodesize/nodesize/finding"
 
-var AMIMismatch = Check{
+var checkAMIMismatch = Check{
 	ID: "ami-mismatch", Severity: finding.Error,
 	Title: "The image does not fit",
 	Help:  "The OS or image cannot run the type or the Kubernetes version. A warning if it boots but lacks a driver.",

@@ -1,7 +1,7 @@
 // Package check declares every kind of finding, and holds the rules on a node and its settings.
 //
-// To add one, write a file with a [Check] in an exported variable, and run `go test ./finding -update`.
-// That gives it a constant of the same name in package finding, and a row in the catalogue and in the docs.
+// To add one, write a file with a [Check] in a variable such as checkZeroPods, and run `go test ./finding -update`.
+// That gives it a constant such as finding.ZeroPods, and a row in the catalogue and in the docs.
 package check
 
 import (

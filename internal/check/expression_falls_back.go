@@ -5,7 +5,7 @@ import (
 	"github.com/nodesize/nodesize/internal/layers"
 )
 
-var ExpressionFallsBack = Check{
+var checkExpressionFallsBack = Check{
 	ID: "expression-falls-back", Severity: finding.Error,
 	Title:      "nodeadm ignores the expression",
 	Help:       "maxPodsExpression fails, so the node boots with the ENI limit.",

@@ -8,7 +8,7 @@ import (
 	"github.com/nodesize/nodesize/maxpods"
 )
 
-var ExpressionRejected = Check{
+var checkExpressionRejected = Check{
 	ID: "expression-rejected", Severity: finding.Error,
 	Title:      "Karpenter rejects the expression",
 	Help:       "The EC2NodeClass is invalid, and launches no node.",

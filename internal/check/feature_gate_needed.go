@@ -2,7 +2,7 @@ package check
 
 import "github.com/nodesize/nodesize/finding"
 
-var FeatureGateNeeded = Check{
+var checkFeatureGateNeeded = Check{
 	ID: "feature-gate-needed", Severity: finding.Info,
 	Title: "A feature gate is needed",
 	Help:  "Karpenter takes expressions, static pools and overlays only with feature gates that are off by default.",

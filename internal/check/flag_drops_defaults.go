@@ -11,7 +11,7 @@ import (
 	"github.com/nodesize/nodesize/kubelet"
 )
 
-var FlagDropsDefaults = Check{
+var checkFlagDropsDefaults = Check{
 	ID: "flag-drops-defaults", Severity: finding.Warning,
 	Title:      "A partial map drops the other keys",
 	Help:       "Here a map replaces the defaults whole, so the keys that it leaves out are off.",

@@ -2,7 +2,7 @@ package check
 
 import "github.com/nodesize/nodesize/finding"
 
-var GroupLimitedByType = Check{
+var checkGroupLimitedByType = Check{
 	ID: "group-limited-by-type", Severity: finding.Warning,
 	Title: "One type lowers the whole group",
 	Help:  "A managed node group gives all its nodes the max pods of its smallest type.",

@@ -8,7 +8,7 @@ import (
 	"github.com/nodesize/nodesize/maxpods"
 )
 
-var IncompleteInstanceData = Check{
+var checkIncompleteInstanceData = Check{
 	ID: "incomplete-instance-data", Severity: finding.Warning,
 	Title:  "A fact about the type is unknown",
 	Help:   "The figures that need it are left out. An error if that is all of them. Info if only a glob or a selector matched the type.",

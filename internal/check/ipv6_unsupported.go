@@ -7,7 +7,7 @@ import (
 	"github.com/nodesize/nodesize/maxpods"
 )
 
-var IPv6Unsupported = Check{
+var checkIPv6Unsupported = Check{
 	ID: "ipv6-unsupported", Severity: finding.Error,
 	Title: "No IPv6 here",
 	Help:  "IPv6 needs prefix delegation, so on a Xen type or in an old version the CNI does not start.",

@@ -13,7 +13,7 @@ import (
 	"github.com/nodesize/nodesize/internal/quantity"
 )
 
-var KarpenterMispredicts = Check{
+var checkKarpenterMispredicts = Check{
 	ID: "karpenter-mispredicts", Severity: finding.Warning,
 	Title:  "Karpenter expects another node",
 	Help:   "It may launch nodes for pods that do not fit them, in a loop. Info if only its flat memory overhead is too small.",

@@ -7,7 +7,7 @@ import (
 	"github.com/nodesize/nodesize/kubelet"
 )
 
-var KubeletMayRefuse = Check{
+var checkKubeletMayRefuse = Check{
 	ID: "kubelet-may-refuse", Severity: finding.Warning,
 	Title: "The kubelet may not start",
 	Help:  "The reservations exceed the lowest capacity to be expected of the type.",

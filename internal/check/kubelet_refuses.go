@@ -9,7 +9,7 @@ import (
 	"github.com/nodesize/nodesize/kubelet"
 )
 
-var KubeletRefuses = Check{
+var checkKubeletRefuses = Check{
 	ID: "kubelet-refuses", Severity: finding.Error,
 	Title:      "The kubelet will not start",
 	Help:       "A setting is invalid, or the reservations exceed the capacity. The node never joins.",

@@ -5,7 +5,7 @@ import (
 	"github.com/nodesize/nodesize/internal/platform"
 )
 
-var NoInstanceTypes = Check{
+var checkNoInstanceTypes = Check{
 	ID: "no-instance-types", Severity: finding.Error,
 	Title: "No instance type matches",
 	Help:  "A selector or a pool allows no type. A warning for one unknown family, or a type too small for Auto Mode.",

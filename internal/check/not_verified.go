@@ -7,7 +7,7 @@ import (
 	"github.com/nodesize/nodesize/internal/quantity"
 )
 
-var NotVerified = Check{
+var checkNotVerified = Check{
 	ID: "not-verified", Severity: finding.Info,
 	Title:      "The result rests on an assumption",
 	Help:       "A rule has no primary source, or was seen on few nodes.",

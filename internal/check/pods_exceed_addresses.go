@@ -8,7 +8,7 @@ import (
 	"github.com/nodesize/nodesize/internal/layers"
 )
 
-var PodsExceedAddresses = Check{
+var checkPodsExceedAddresses = Check{
 	ID: "pods-exceed-addresses", Severity: finding.Warning,
 	Title:  "More pods than addresses",
 	Help:   "Max pods is above what the CNI can address, so the last pods never start. An error if the CNI cannot start at all.",

@@ -5,7 +5,7 @@ import (
 	"github.com/nodesize/nodesize/instanceinfo"
 )
 
-var PrefixUnsupported = Check{
+var checkPrefixUnsupported = Check{
 	ID: "prefix-unsupported", Severity: finding.Warning,
 	Title:  "No prefix delegation here",
 	Help:   "A Xen type, or an old CNI, falls back to single addresses.",

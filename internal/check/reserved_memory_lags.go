@@ -9,7 +9,7 @@ import (
 	"github.com/nodesize/nodesize/reserved"
 )
 
-var ReservedMemoryLags = Check{
+var checkReservedMemoryLags = Check{
 	ID: "reserved-memory-lags", Severity: finding.Warning,
 	Title:  "Too little memory is reserved",
 	Help:   "An EKS image reserves less than 11 × max pods + 255 MiB, so a full node may starve its kubelet.",

@@ -2,7 +2,7 @@ package check
 
 import "github.com/nodesize/nodesize/finding"
 
-var SettingIgnored = Check{
+var checkSettingIgnored = Check{
 	ID: "setting-ignored", Severity: finding.Warning,
 	Title: "A setting has no effect",
 	Help:  "This OS, launcher or type does not act on it. Info if only Karpenter's arithmetic ignores it.",

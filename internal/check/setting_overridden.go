@@ -9,7 +9,7 @@ import (
 	"github.com/nodesize/nodesize/internal/layers"
 )
 
-var SettingOverridden = Check{
+var checkSettingOverridden = Check{
 	ID: "setting-overridden", Severity: finding.Warning,
 	Title:      "A setting loses to another",
 	Help:       "A value that you set never takes effect, because a stronger one replaces it.",

@@ -2,7 +2,7 @@ package check
 
 import "github.com/nodesize/nodesize/finding"
 
-var SharedGPU = Check{
+var checkSharedGPU = Check{
 	ID: "shared-gpu", Severity: finding.Info,
 	Title: "GPUs are shared, and not counted",
 	Help:  "The type has a share of a GPU. A warning where MIG partitions the GPUs, since their count is then not predicted.",

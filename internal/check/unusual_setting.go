@@ -11,7 +11,7 @@ import (
 	"github.com/nodesize/nodesize/internal/quantity"
 )
 
-var UnusualSetting = Check{
+var checkUnusualSetting = Check{
 	ID: "unusual-setting", Severity: finding.Warning,
 	Title:      "A figure is probably not meant",
 	Help:       "It lacks a unit, takes most of the node, or leaves nothing for pods. Info if it is only odd.",

@@ -8,7 +8,7 @@ import (
 	"github.com/nodesize/nodesize/kubelet"
 )
 
-var ZeroPods = Check{
+var checkZeroPods = Check{
 	ID: "zero-pods", Severity: finding.Warning,
 	Title:      "Max pods is 0",
 	Help:       "The kubelet reads 0 as 110 in a file, and as no pods in a flag.",

@@ -79,10 +79,11 @@ const (
 )
 
 func problemOf(f *finding.Finding) (problem, bool) {
-	switch isPods := f.Setting == string(kubeletkey.MaxPods); {
-	case f.ID == finding.PodsExceedAddresses:
+	isPods := f.Setting == string(kubeletkey.MaxPods)
+	switch f.ID {
+	case finding.PodsExceedAddresses:
 		return lacksAddresses, isPods
-	case f.ID == finding.SettingOverridden:
+	case finding.SettingOverridden:
 		return losesPods, isPods
 	}
 	return lacksMemory, f.ID == finding.ReservedMemoryLags

@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/nodesize/nodesize/internal/text"
 )
@@ -131,11 +130,11 @@ func (s *stream) emit(d *Document, err error) {
 func (s *stream) matters(text []byte) bool { return s.Matters == nil || s.Matters(text) }
 
 // passOver takes a piece of a document that is too large. The caller hears of it at once, since it may never end.
-func (s *stream) passOver(piece []byte, line int, limit LimitError) {
+func (s *stream) passOver(piece []byte, line int) {
 	s.oversized = true
 	if !s.refused && s.matters(piece) {
 		s.refused = true
-		s.emit(nil, &TooLargeError{s.src.At(line), limit})
+		s.emit(nil, &TooLargeError{s.src.At(line), errLongDocument})
 	}
 }
 
@@ -177,7 +176,8 @@ func (s *stream) endList(end *Document, bracketed bool) {
 	end.Role, end.ListKind = ListEnd, string(fields.Kind)
 	s.emit(end, nil)
 	// Nearly any start of a YAML file is valid, but kubectl prints the kind after the items.
-	if !bracketed && fields.APIVersion != "" && strings.HasPrefix("Lis", end.ListKind) {
+	isCut := slices.Contains([]string{"", "L", "Li", "Lis"}, end.ListKind)
+	if !bracketed && fields.APIVersion != "" && isCut {
 		s.incomplete(end.line, CutBeforeKind)
 	}
 	s.pages = slices.DeleteFunc(s.pages, func(page *Document) bool { return page.ListKind == end.ListKind })

@@ -148,7 +148,7 @@ func (s *stream) scanJSON(depth int, findItems bool) ([]byte, jsonEnd) {
 		}
 		if i > MaxBytes {
 			const overlap = 256 // so that no word is lost between two pieces
-			s.passOver(s.unread[:i], line, errLongDocument)
+			s.passOver(s.unread[:i], line)
 			i -= len(s.take(i - overlap))
 		}
 	}
@@ -159,7 +159,7 @@ func (s *stream) scanJSON(depth int, findItems bool) ([]byte, jsonEnd) {
 func (s *stream) takeJSON(n, line int) []byte {
 	taken := s.take(n)
 	if s.oversized {
-		s.passOver(taken, line, errLongDocument)
+		s.passOver(taken, line)
 	}
 	return taken
 }

@@ -74,7 +74,7 @@ func (c *yamlCutter) addLine(line []byte, number int) {
 		c.unusedIndent = -1
 	}
 	if c.batch = append(c.batch, line...); len(c.batch) > MaxBytes {
-		c.passOver(c.batch, c.firstLine, errLongDocument)
+		c.passOver(c.batch, c.firstLine)
 		c.batch = c.batch[:0]
 	}
 }
@@ -93,7 +93,7 @@ func (c *yamlCutter) flush(isLast bool) {
 	switch {
 	case c.stopped || c.err != nil:
 	case c.oversized:
-		c.passOver(batch, c.firstLine, errLongDocument)
+		c.passOver(batch, c.firstLine)
 	case isLast && c.open == nil && !c.matters(batch):
 	default:
 		err := c.parse(string(batch), isLast)

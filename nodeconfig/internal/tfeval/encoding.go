@@ -26,7 +26,7 @@ func base64Encode(s *scope, args []*Value) *Value {
 	v.plain = plain
 	v.at = plain.at
 	v.isFilled = plain.isFilled
-	v.size = v.size + plain.size
+	v.size += plain.size
 	v.depth = plain.depth + 1
 	return v
 }
