@@ -63,6 +63,8 @@ type Group struct {
 	Location finding.Location
 	// NameOnNodes is the name in the nodes' label, if it is known and Name is another, as it is in Terraform's files.
 	NameOnNodes string
+	// Environment names the set of variables or values that gave the group, where its source was read with several.
+	Environment string
 	// Region is "" if it is not known. Otherwise globs and selectors match only what it offers.
 	Region string
 	// AnyType says that the file leaves the instance type open. InstanceTypes that you set then count as named.

@@ -52,7 +52,7 @@ func (o Options) resolve(all *model.Contents, config *Config, p *policy) error {
 	for _, l := range launches {
 		g := Group{
 			Group: l.Valid, Location: l.At, NameOnNodes: l.NameOnNodes, Region: l.Region, AnyType: l.AnyType,
-			Findings: p.apply(l.Findings, l.At),
+			Environment: l.Environment, Findings: p.apply(l.Findings, l.At),
 
 			Labels: l.Labels, OpenLabels: l.OpenLabels, MoreLabels: l.Registration.MoreLabels,
 			Taints: l.Taints, MoreTaints: l.Registration.MoreTaints,

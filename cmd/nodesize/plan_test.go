@@ -188,3 +188,15 @@ func TestAStaticPoolKeepsItsSize(t *testing.T) {
 	assert.Equal(t, []plan.Unplaced{{Workload: "default/web", Count: 2, Reason: reason}}, record.Unplaced)
 	assert.Contains(t, piped(webManifest, "plan", "-w", "-", "-f", "pool.yaml").stdout, "leave out Auto Mode's fee")
 }
+
+func TestAPlanIsForOneEnvironment(t *testing.T) {
+	inFolderOf(t, map[string]string{
+		"main.tf":     "variable \"type\" {}\nresource \"aws_eks_node_group\" \"g\" { instance_types = [var.type] }\n",
+		"dev.tfvars":  `type = "m5.xlarge"`,
+		"prod.tfvars": `type = "m5.2xlarge"`,
+	})
+	both := piped(webManifest, "plan", "-w", "-", "-f", ".")
+	assert.Equal(t, 2, both.status)
+	assert.Contains(t, both.stderr, "several environments")
+	assert.Contains(t, piped(webManifest, "plan", "-w", "-", "-f", ".", "--var-file", "prod.tfvars").stdout, "m5.2xlarge")
+}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -48,6 +49,9 @@ func loadOffer(r engine.Request, branchENIs bool) (*offer, error) {
 	if err == nil {
 		err = s.RequireTypes()
 	}
+	if err == nil {
+		err = requireOneEnvironment(s.Config.Groups)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +84,19 @@ func loadOffer(r engine.Request, branchENIs bool) (*offer, error) {
 		r.Notef("The plan leaves out what names no instance type: %s.", spelling.FirstFew(untyped))
 	}
 	return o, nil
+}
+
+// requireOneEnvironment refuses groups that never run in one cluster, whose minimum sizes would all be paid for.
+func requireOneEnvironment(groups []nodeconfig.Group) error {
+	names := map[string]bool{}
+	for i := range groups {
+		names[groups[i].Environment] = true
+	}
+	if delete(names, ""); len(names) < 2 {
+		return nil
+	}
+	return fmt.Errorf("a plan is for one cluster, but the groups are of several environments: %s; "+
+		"choose one with --var-file, --workspace or --values, or give only its folder", spelling.FirstFew(slices.Sorted(maps.Keys(names))))
 }
 
 func (o *offer) add(config *nodeconfig.Group, sized engine.Group, patterns []string) {
