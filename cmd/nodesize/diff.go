@@ -41,14 +41,14 @@ Columns, each as before → after:
 		if err != nil {
 			return err
 		}
+		comparison.NoteUnsized()
 		changes, summary := comparison.Changes()
-		if err := report.WriteChanges(p.stdout, *output, changes); err != nil {
+		if err := report.WriteChanges(p.stdout, *output, changes, p.linesLeft()); err != nil {
 			return err
 		}
 		if !output.ForPeople() {
 			p.writeBeside(summary.Findings)
 		}
-		comparison.NoteUnsized()
 		unread := ""
 		if summary.Unread > 0 {
 			unread = " Changes that were not read: " + strconv.Itoa(summary.Unread) + "."

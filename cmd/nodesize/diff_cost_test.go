@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -53,4 +54,19 @@ func TestDiffOfAPoolShowsItsCapacityTypeAndTheTypesThatMatter(t *testing.T) {
 		assert.Contains(t, page, name+" (new)")
 	}
 	assert.Contains(t, cli("diff fixed.yaml spot.yaml").stdout, "capacity type: on-demand → on-demand, spot")
+}
+
+func TestALongDiffLeavesRoomForItsNotes(t *testing.T) {
+	side := func(instanceType string) string {
+		var groups []string
+		for i := range 40 {
+			groups = append(groups, fmt.Sprintf("name: g%d, instanceType: %s", i, instanceType))
+		}
+		return managedCluster(groups...)
+	}
+	const untyped = "[settings.kubernetes]\nmax-pods = 20\n"
+	inFolderOf(t, map[string]string{"a/c.yaml": side("m5.large"), "b/c.yaml": side("m6i.large"), "a/u.toml": untyped, "b/u.toml": untyped})
+	o := cli("diff a b")
+	assert.Contains(t, o.stderr, "No instance type was given")
+	assert.Equal(t, 30, strings.Count(o.stdout+o.stderr, "\n"))
 }

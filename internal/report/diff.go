@@ -36,8 +36,8 @@ type SettingRow struct {
 	finding.Location
 }
 
-// WriteChanges writes the answer of `diff` in one of the formats of [ForPages].
-func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange]) error {
+// WriteChanges writes the answer of `diff` in one of the formats of [ForPages]. A table keeps to the lines that are left.
+func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange], linesLeft int) error {
 	write := formats()[f].section
 	if write == nil {
 		return List[ChangeRow]{Rows: changeRows(changes)}.Write(w, f)
@@ -64,7 +64,7 @@ func WriteChanges(w io.Writer, f Format, changes iter.Seq[app.GroupChange]) erro
 	case groups == 0:
 		last = "No node changes.\n"
 	case f == Table:
-		last = onScreen(forScreen, last)
+		last = onScreen(forScreen, last, linesLeft)
 	}
 	_, err := io.WriteString(w, last)
 	return err

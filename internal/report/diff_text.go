@@ -44,7 +44,7 @@ func (s section) text(columns int) string {
 		say(fmt.Sprintf("- %s %s: %s", f.Severity, f.ID, f.Summary+also(f)))
 	}
 	indented := strings.TrimSuffix(strings.ReplaceAll("\n"+body.String(), "\n", "\n"+sectionIndent), sectionIndent)
-	return Printable(s.title) + inBrackets(s.state) + indented
+	return Wrap(Printable(s.title)+inBrackets(s.state), columns, sectionIndent+sectionIndent) + indented
 }
 
 func aligned(table [][]string) string {
@@ -54,9 +54,10 @@ func aligned(table [][]string) string {
 }
 
 // onScreen gives as much of the sections as fits above the ending and the command's own last line.
-func onScreen(sections []section, ending string) string {
+func onScreen(sections []section, ending string, linesLeft int) string {
 	const hint = "\n-o wide shows the whole change.\n"
-	room := ScreenLines - 1 - strings.Count(ending, "\n")
+	const leastRoom = 5
+	room := max(linesLeft-1-strings.Count(ending, "\n"), leastRoom)
 	steps := []func(*section) bool{(*section).narrow, (*section).keepFirstRows, (*section).dropRemedies, (*section).dropTable}
 	for _, shorten := range steps {
 		texts, isCut := make([]string, min(len(sections), room)), false
