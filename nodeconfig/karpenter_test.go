@@ -1,6 +1,7 @@
 package nodeconfig_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -199,6 +200,15 @@ func TestAPoolOfTheBetaAPIHoldsTheKubeletsSettings(t *testing.T) {
 	groups, err := repository{"a.yaml": class}.read(t, nodeconfig.Options{}).Size("m5.large")
 	assert.ErrorIs(t, err, nodeconfig.ErrNothingSized, "its pools may set any max pods")
 	assert.Len(t, groups, 1)
+}
+
+func TestAPoolOfTheBetaAPIIsNotAdvisedAnExpression(t *testing.T) {
+	pool := poolOf(ofTypes("t3.small, m5.8xlarge")) + "\n   kubelet: {kubeReserved: {memory: 100Mi}}\n---\n" + nodeClass + "amiFamily: AL2"
+	groups, err := repository{"a.yaml": strings.ReplaceAll(pool, "/v1\n", "/v1beta1\n")}.read(t, nodeconfig.Options{}).Size()
+	require.NoError(t, err)
+	said := fmt.Sprint(groups[0].Findings)
+	assert.Contains(t, said, "reserved-memory-lags")
+	assert.NotContains(t, said, "max_pods")
 }
 
 func TestWhatIsNotAWholeObjectIsOneWarning(t *testing.T) {

@@ -32,6 +32,11 @@ func (r *search) usableSlots(offered []syntax.Slot) []syntax.Slot {
 
 func isNodeClass(slot syntax.Slot) bool { return slot.Form == syntax.InNodeClass }
 
+// takesExpressions is false of a pool's slot, whose API ended before Karpenter had them.
+func (r *search) takesExpressions(slot *syntax.Slot) bool {
+	return isNodeClass(*slot) && r.Launcher.HasKubeletSpec && !slot.InPool
+}
+
 // slotOf returns the slot that holds a value from a file, or nil.
 func (r *search) slotOf(v *layers.Value) *syntax.Slot {
 	at := v.Location
@@ -105,7 +110,7 @@ func (r *search) podsCandidates() [][]edit {
 	var literals, expressions [][]edit
 	for _, slot := range r.slotsFor(kubeletkey.MaxPods) {
 		literals = append(literals, []edit{{slot: slot, pods: lowest}})
-		if isNodeClass(*slot) && r.Launcher.HasKubeletSpec {
+		if r.takesExpressions(slot) {
 			expressions = append(expressions, []edit{edit{slot: slot, formula: formula}.forNodeClass()})
 		} else if r.Launcher.HasKubeletSpec && r.Pods.Author == layers.ByFile { // Karpenter's own number then applies
 			expressions = append(expressions, []edit{{slot: slot, removes: true}})
@@ -173,7 +178,7 @@ func (r *search) memoryCandidates() [][]edit {
 	for _, slot := range r.slotsFor(check.ReservedMemory) {
 		e := edit{slot: slot, reserved: r.reservations(slot, most)}
 		literals = append(literals, []edit{e})
-		if isNodeClass(*slot) && r.Launcher.HasKubeletSpec {
+		if r.takesExpressions(slot) {
 			e.reserved, e.memoryFollowsPods = maps.Clone(e.reserved), true
 			e.reserved["memory"] = syntax.MemoryOfPods
 			expressions = append(expressions, []edit{e})
