@@ -81,3 +81,10 @@ func TestKopsJoinsTheTaintsOfAGroupAndOfBothKubelets(t *testing.T) {
 	}
 	assert.Equal(t, []string{"a", "b", "c"}, keys)
 }
+
+func TestATemplateInKopsFormerAPIGroupIsReported(t *testing.T) {
+	const template = "apiVersion: kops/v1alpha2\nkind: InstanceGroup\nspec:\n  {{ if .big }}\n  machineType: m5.large\n  {{ end }}\n"
+	_, findings := repository{"groups.yml": template}.lint(t, nodeconfig.Options{})
+	require.Len(t, findings, 1)
+	assert.Contains(t, findings[0], "warning unresolved-value")
+}

@@ -15,7 +15,7 @@ import (
 	"github.com/nodesize/nodesize/nodeconfig/internal/vpccni"
 )
 
-const apiGroup = "kops.k8s.io"
+const apiGroup, formerAPIGroup = "kops.k8s.io", "kops"
 
 // Fields is the table of both kinds.
 var Fields = &schema.Table{Title: "kOps's Cluster and InstanceGroup", Sections: []schema.Section{
@@ -38,13 +38,16 @@ var Fields = &schema.Table{Title: "kOps's Cluster and InstanceGroup", Sections: 
 
 // Reader reads both kinds. Other tools have kinds of these names, so it allows no slip in the group.
 func Reader() model.Reader {
-	return model.Reader{Mentions: model.ObjectKind{Group: apiGroup}.MentionedIn, Words: []string{"kops/v1"}, ReadDocument: read}
+	mentions := func(text string) bool {
+		return model.ObjectKind{Group: apiGroup}.MentionedIn(text) || model.ObjectKind{Group: formerAPIGroup}.MentionedIn(text)
+	}
+	return model.Reader{Mentions: mentions, Words: []string{"kops/v1"}, ReadDocument: read}
 }
 
 func read(r *model.Reading, object document.Node) (bool, error) {
 	group, _ := model.APIVersion(object)
 	switch kind := object.Get("kind").Text(); {
-	case group != apiGroup && group != "kops":
+	case group != apiGroup && group != formerAPIGroup:
 		return false, nil
 	case kind == "Cluster":
 		r.Clusters = append(r.Clusters, readCluster(object))

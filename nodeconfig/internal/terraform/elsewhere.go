@@ -17,12 +17,18 @@ import (
 // in a root whose variables must come from elsewhere.
 func (r *root) reportSwitchedOff(b *builder, t *translation) {
 	lacking, in := b.Lacking(), b.Inputs
-	if lacking == "" || len(b.OffByDefault) == 0 {
-		return
-	}
 	in.Variables = slices.Clone(in.Variables)
 	for _, name := range b.OffByDefault {
 		in.Variables = append(in.Variables, tfeval.Flag(name, "true"))
+	}
+	// Beside groups that exist, an empty collection is most likely of optional extras.
+	if len(t.Groups) == 0 {
+		for _, name := range b.EmptyByDefault {
+			in.Variables = append(in.Variables, tfeval.NotKnown(name))
+		}
+	}
+	if lacking == "" || len(in.Variables) == len(b.Variables) {
+		return
 	}
 	switched, err := build(tfeval.Evaluate(b.Root.Config, in))
 	made := map[string]bool{}

@@ -3,11 +3,14 @@ package terraform
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/source/document"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/nodeconfig/internal/model"
 	"github.com/nodesize/nodesize/nodeconfig/internal/tfeval"
 )
@@ -203,6 +206,9 @@ func (b *builder) addMissing(from *tfeval.Module, m *module, name string) {
 	case !makesNodes(from.Call, given, string(r.values)):
 		r.mayInstallCNI = addOnModule().MatchString(from.Call.Source)
 		b.stack.add(r)
+	case isMissingFolder(from.Err):
+		b.unread = append(b.unread, finding.NotRead.At(r.at(), "This module makes nodes, but its folder %s does not exist", spelling.Quote(from.Call.Source)).
+			Advise("Correct its source, or fetch that folder first"))
 	case from.Err != nil:
 		b.unread = append(b.unread, finding.NotRead.At(r.at(), "This module makes nodes, but cannot be read: %v", from.Err).
 			Advise(planAdvice))
@@ -211,4 +217,9 @@ func (b *builder) addMissing(from *tfeval.Module, m *module, name string) {
 			"This module makes nodes, but is not installed, and is not terraform-aws-modules/eks 18 to 21").
 			Advise("Run terraform get first, which needs no cloud account"))
 	}
+}
+
+func isMissingFolder(err error) bool {
+	fault, ok := errors.AsType[*tfeval.FileError](err)
+	return ok && errors.Is(fault.Err, fs.ErrNotExist) && !tfeval.IsSource(fault.At.File)
 }

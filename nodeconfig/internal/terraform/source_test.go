@@ -363,3 +363,19 @@ func TestFilesAroundTheSourceAreTakenForWhatTheyAre(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []string{"parts.tpl:2 unresolved-value", "rocket.toml.tpl:2 unresolved-value", "pools.py:0 not-read"}, r.warnings(t))
 }
+
+func TestGroupsThatAnEmptyDefaultHidesAreReported(t *testing.T) {
+	const groups = "variable \"groups\" { default = {} }\n"
+	r := repository{
+		"eks/main.tf":         "variable \"name\" {}\n" + groups + groupOf("each.value", "for_each = var.groups"),
+		"live/terragrunt.hcl": "inputs = {\n  nodegroups = { a = \"m5.large\" }\n}\n",
+	}
+	assert.Subset(t, r.warnings(t), []string{"eks/main.tf:3 not-sized", "live/terragrunt.hcl:0 not-read"})
+	r["eks/terraform.tfvars"] = `name = "a"`
+	assert.NotContains(t, r.warnings(t), "eks/main.tf:3 not-sized", "nothing shows that values come from elsewhere")
+}
+
+func TestAModulesMissingFolderIsNamed(t *testing.T) {
+	r := repository{"main.tf": "module \"eks\" {\n source = \"./gone\"\n instance_type = \"m5.large\"\n}\n"}
+	assert.Contains(t, fmt.Sprint(r.lint(t)), `its folder "./gone" does not exist`)
+}

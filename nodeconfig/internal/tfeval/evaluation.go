@@ -36,7 +36,8 @@ type Evaluation struct {
 	// Placeholders holds those that have been spelt so far.
 	Placeholders map[string]Unknown
 	// OffByDefault names the root's variables that have been read, and are false because nothing sets them.
-	OffByDefault []string
+	// EmptyByDefault names those that are an empty list or map for that reason.
+	OffByDefault, EmptyByDefault []string
 	// Objects holds the places of the maps in HCL that have been exported or encoded.
 	Objects map[document.Place]bool
 	// Workspaces holds the names that the workspace has been looked up among, or compared with.

@@ -107,6 +107,8 @@ func (m *Module) Variable(name string) *Value {
 		if body.Attributes["default"] != nil && (v == nil || v.IsNull() && s.argument(body, "nullable").isFalse()) {
 			if v = s.argument(body, "default"); m.parent == nil && v.kind == document.Bool && v.isFalse() {
 				m.evaluation.OffByDefault = append(m.evaluation.OffByDefault, name)
+			} else if m.parent == nil && v.isCollection() && len(v.items) == 0 {
+				m.evaluation.EmptyByDefault = append(m.evaluation.EmptyByDefault, name)
 			}
 		}
 		switch {

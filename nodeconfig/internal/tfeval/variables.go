@@ -30,6 +30,11 @@ func Flag(name, value string) Variables {
 	return Variables{values: map[string]*Value{name: text(value)}, isFlag: true}
 }
 
+// NotKnown gives a variable a value that is not known.
+func NotKnown(name string) Variables {
+	return Variables{values: map[string]*Value{name: unknown("var."+name, "Give it with --var or --var-file")}}
+}
+
 // ParseVariables reads a .tfvars or a .tfvars.json file. Its error is a [*FileError].
 func ParseVariables(src document.Source) (Variables, error) {
 	s, at := newEvaluation().newScope(nil, nil), document.Place{File: src.File, Line: 1}

@@ -52,7 +52,7 @@ var (
 		matches(`(?m)(^\s*resource\s+"?|^\s*")aws(cc)?_eks_node_?group\b`, "_eks_node"),
 		matches(`(?m)^[^#\n]*\bsource"?\s*[=:].*(terraform-aws-modules/eks/aws|terraform-aws-eks(\.git)?)(["?]|//+modules/[\w-]*node-group)`, "terraform-aws-"),
 		matches(`(?m)^[^#\n]*\bsource"?\s*[=:].*eks-(node-group|workers)\b`, "eks-node-group", "eks-workers"),
-		matches(`(?m)^\s*"?\w*(node|worker)_groups"?\s*[=:]\s*[{[](?s:.*)\b`+instanceType, "node_groups", "worker_groups"),
+		matches(`(?m)^\s*"?\w*(node_?|worker_)groups"?\s*[=:]\s*[{[](?s:.*)\b`+instanceType, "node_groups", "nodegroups", "worker_groups"),
 		matches(`(?s)resource\s+"aws_(autoscaling_group|launch_template)".*(kubernetes\.io/cluster|/etc/eks/|/eks/optimized-ami|amazon-eks-node)`,
 			"aws_autoscaling_group", "aws_launch_template"),
 	)
