@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -48,7 +49,7 @@ func (p *planner) addCandidates() error {
 		return err
 	}
 	// Groups mostly agree on a type, so each candidate is compared with the latest of its type.
-	latest, crowd := map[string]*candidate{}, p.newCrowd()
+	latest, density := map[string]*candidate{}, p.newPodDensity()
 	for index := range p.groups {
 		g := &p.groups[index]
 		if err := checkList(g.Limits); err != nil {
@@ -65,7 +66,7 @@ func (p *planner) addCandidates() error {
 				ownLabels[n.Launcher()] = g.ownLabels(n.Launcher())
 			}
 			c := &candidate{
-				group: index, node: n, offered: g.offeredBy(n, crowd), taken: amounts{},
+				group: index, node: n, offered: g.offeredBy(n, density), taken: amounts{},
 				typeLabels: g.typeLabels(n, underKarpenter), groupLabels: ownLabels[n.Launcher()],
 			}
 			c.shareWith(latest[n.Instance.InstanceType])
@@ -96,7 +97,8 @@ func (p *planner) addCandidates() error {
 func (p *planner) checkSize() error {
 	count, minimums := 0, 0
 	for i := range p.groups {
-		count, minimums = count+len(p.groups[i].Nodes), minimums+min(max(p.groups[i].MinNodes, 0), maxMinimums+1)
+		count += len(p.groups[i].Nodes)
+		minimums += min(max(p.groups[i].MinNodes, 0), maxMinimums+1)
 	}
 	switch {
 	case minimums > maxMinimums:
@@ -192,66 +194,9 @@ func (p *planner) hasLabelsFor(d *shape, g *Group) bool {
 func (c *candidate) runsDefault(d *shape) bool {
 	limit, err := c.node.Addresses()
 	otherCNI := errors.Is(err, nodesize.ErrNoAddressLimit) || limit.Addresses > 0 && limit.ENIs == 0
-	return c.node.Launcher() != nodesize.AutoMode && (d.workloads[0].Name != awsNode || !otherCNI)
+	return !platform.LauncherOf(c.node.Launcher()).Sealed && (d.workloads[0].Name != awsNode || !otherCNI)
 }
 
-// measure chooses the resources that can run out, and gives every shape and candidate its amounts of them.
-func (p *planner) measure() {
-	requested := map[corev1.ResourceName]bool{}
-	for _, s := range p.shapes {
-		for name, amount := range s.requests {
-			requested[name] = requested[name] || amount > 0
-		}
-	}
-	scarce := map[corev1.ResourceName]bool{corev1.ResourcePods: true}
-	for _, c := range p.candidates {
-		for name := range c.offered {
-			sameAsSlots := name == resourceAddresses && p.free(c, name) >= p.free(c, corev1.ResourcePods)
-			if requested[name] && !sameAsSlots {
-				scarce[name] = true
-			}
-		}
-	}
-	p.resources = slices.Sorted(maps.Keys(scarce))
-	for _, s := range p.shapes {
-		for _, name := range p.resources {
-			s.size = append(s.size, s.requests[name])
-		}
-	}
-	for _, c := range p.candidates {
-		for _, name := range p.resources {
-			c.room = append(c.room, p.free(c, name))
-		}
-		for _, name := range slices.Sorted(maps.Keys(c.taken)) {
-			if p.free(c, name) < 0 {
-				c.overdrawn = append(c.overdrawn, name)
-			}
-		}
-		c.usual = isUsual(c, requested)
-	}
-}
-
-// free is what a node has of a resource for pods, after the headroom and the DaemonSets.
-func (p *planner) free(c *candidate, name corev1.ResourceName) int64 {
-	offered := c.offered[name]
-	switch name {
-	case corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage, corev1.ResourcePods:
-		offered -= int64(math.Ceil(float64(float64(offered)*p.Headroom) - 1e-6))
-	default:
-	}
-	return offered - c.taken[name]
-}
-
-// accelerators are the resources that make a type dearer than its CPU and memory.
-var accelerators = []corev1.ResourceName{
-	"nvidia.com/gpu", "nvidia.com/gpu.shared", "amd.com/gpu", "habana.ai/gaudi",
-	"aws.amazon.com/neuron", "aws.amazon.com/neuroncore",
-}
-
-func isUsual(c *candidate, requested map[corev1.ResourceName]bool) bool {
-	info := &c.node.Instance
-	asked := slices.ContainsFunc(accelerators, func(name corev1.ResourceName) bool {
-		return requested[name] && c.offered[name] > 0
-	})
-	return platform.IsDefaultType(info) && (asked || !platform.IsAccelerated(info))
+func byPrice(a, b *candidate) int {
+	return cmp.Compare(a.node.Instance.USDPerHour, b.node.Instance.USDPerHour)
 }

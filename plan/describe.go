@@ -25,7 +25,9 @@ func (p *planner) describe(m *model, s *solution) *Plan {
 	}
 	for _, single := range s.Singles {
 		c := m.candidates[single.Nodes[0].Bin]
-		plan.SingleType = append(plan.SingleType, SingleType{c.group, c.node, len(single.Nodes), dollars(single.Price)})
+		plan.SingleType = append(plan.SingleType, SingleType{
+			Group: c.group, Node: c.node, Count: len(single.Nodes), USDPerHour: dollars(single.Price),
+		})
 	}
 
 	reasons := map[string]string{}
@@ -89,7 +91,9 @@ func (s *Spend) add(c *candidate, requested amounts, nodes int) {
 	price := info.USDPerHour * float64(nodes) / float64(len(parts))
 	for _, part := range parts {
 		cost := func(amount int64) float64 { return price * float64(amount) / float64(max(part.whole, 1)) }
-		pods, daemons, reserved := cost(requested[part.name]), cost(c.taken[part.name]), cost(part.whole-c.offered[part.name])
+		pods := cost(requested[part.name])
+		daemons := cost(c.taken[part.name])
+		reserved := cost(part.whole - c.offered[part.name])
 		s.Pods, s.DaemonSets, s.Reserved = s.Pods+pods, s.DaemonSets+daemons, s.Reserved+reserved
 		s.Idle += max(0, price-pods-daemons-reserved)
 	}

@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -14,9 +15,14 @@ import (
 	"github.com/nodesize/nodesize/plan"
 )
 
+func readFiles(files iter.Seq[plan.File], replicas plan.Replicas) ([]plan.Workload, []finding.Finding, error) {
+	cluster, err := plan.ReadCluster(files, replicas)
+	return cluster.Workloads, cluster.Findings, err
+}
+
 func tryRead(replicas plan.Replicas, documents ...string) ([]plan.Workload, []finding.Finding, error) {
 	file := plan.File{Name: "in.yaml", Content: strings.NewReader(strings.Join(documents, "\n---\n"))}
-	return plan.Read(slices.Values([]plan.File{file}), replicas)
+	return readFiles(slices.Values([]plan.File{file}), replicas)
 }
 
 func read(t testing.TB, documents ...string) []plan.Workload {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/internal/nodelabels"
+	"github.com/nodesize/nodesize/internal/platform"
 )
 
 const (
@@ -42,8 +43,8 @@ func (g *Group) typeLabels(n *nodesize.Node, underKarpenter *nodesize.Sizer) map
 	if _, byKarpenter := labels[karpenterInstance+"family"]; byKarpenter {
 		labels[tenancy] = sharedTenancy
 	}
-	if n.Launcher() == nodesize.AutoMode {
-		labels[nodelabels.ComputeType] = nodelabels.AutoCompute
+	if computeType := platform.LauncherOf(n.Launcher()).ComputeType; computeType != "" {
+		labels[nodelabels.ComputeType] = computeType
 	}
 	if n.Devices.NVIDIAGPUs+n.Devices.SharedNVIDIAGPUs > 0 {
 		labels[gpuPresent] = "true"
@@ -56,7 +57,7 @@ func (g *Group) ownLabels(launcher nodesize.Launcher) map[string]string {
 	labels := map[string]string{}
 	if g.Name != "" {
 		maps.Copy(labels, nodelabels.OfGroup(launcher, g.Name))
-		if launcher == nodesize.Managed { // eksctl labels both kinds of group
+		if platform.LauncherOf(launcher).IsNodeGroup { // eksctl labels both kinds of group
 			maps.Copy(labels, nodelabels.OfGroup(nodesize.SelfManaged, g.Name))
 		}
 	}
@@ -72,7 +73,8 @@ func (g *Group) ownLabels(launcher nodesize.Launcher) map[string]string {
 
 func followsFromType(key string) bool {
 	wellKnown := []string{corev1.LabelInstanceTypeStable, corev1.LabelArchStable, corev1.LabelOSStable, gpuPresent}
-	return slices.Contains(wellKnown, key) || olderLabels[key] != "" || strings.HasPrefix(key, karpenterInstance) && key != tenancy
+	return slices.Contains(wellKnown, key) || olderLabels[key] != "" ||
+		strings.HasPrefix(key, karpenterInstance) && key != tenancy
 }
 
 // getsAtLaunch reports whether each of the group's nodes gets a label, with a value that its type and group do not decide.
@@ -84,10 +86,10 @@ func (g *Group) getsAtLaunch(key string) bool {
 	case corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion,
 		corev1.LabelHostname, "topology.k8s.aws/zone-id", "topology.ebs.csi.aws.com/zone", "alpha.eksctl.io/cluster-name":
 		return true
-	case "karpenter.sh/capacity-type", "karpenter.k8s.aws/ec2nodeclass":
+	case nodelabels.PoolCapacityType, "karpenter.k8s.aws/ec2nodeclass":
 		return g.Name == "" || nodelabels.MakesPools(node.Launcher())
-	case "eks.amazonaws.com/capacityType":
-		return g.Name == "" || node.Launcher() == nodesize.Managed
+	case nodelabels.GroupCapacityType:
+		return g.Name == "" || platform.LauncherOf(node.Launcher()).IsNodeGroup
 	case corev1.LabelWindowsBuild:
 		return node.OS() == nodesize.Windows
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nodesize/nodesize"
 	"github.com/nodesize/nodesize/internal/platform"
+	"github.com/nodesize/nodesize/internal/spelling"
 )
 
 // choose returns those of the group's candidates that the plan may buy.
@@ -19,7 +20,7 @@ func (g *Group) choose(all []*candidate) []*candidate {
 		return all
 	}
 	if g.Choice == CheapestType {
-		c := slices.MinFunc(priced, func(a, b *candidate) int { return cmp.Compare(a.node.Instance.USDPerHour, b.node.Instance.USDPerHour) })
+		c := slices.MinFunc(priced, byPrice)
 		c.choice = fmt.Sprintf("a static pool's choice of its cheapest type, %s", c.node.Instance.InstanceType)
 		return []*candidate{c}
 	}
@@ -77,7 +78,8 @@ func amountIn(r *nodesize.Resources, name corev1.ResourceName) int64 {
 
 func (a amounts) measured() nodesize.Resources {
 	return nodesize.Resources{
-		CPUMilli: a[corev1.ResourceCPU], MemoryBytes: a[corev1.ResourceMemory], EphemeralStorageBytes: a[corev1.ResourceEphemeralStorage],
+		CPUMilli: a[corev1.ResourceCPU], MemoryBytes: a[corev1.ResourceMemory],
+		EphemeralStorageBytes: a[corev1.ResourceEphemeralStorage],
 	}
 }
 
@@ -89,71 +91,6 @@ func (c *candidate) beyondEstimate(pod nodesize.Resources) corev1.ResourceName {
 		}
 	}
 	return ""
-}
-
-// variety counts the values of labels among some types.
-type variety map[string]map[string]bool
-
-// add counts only the labels that have fewer values than they need, and reports whether any got another.
-func (v variety) add(c *candidate, minValues map[string]int) (grew bool) {
-	for key, least := range minValues {
-		if value, has := c.label(key); has && len(v[key]) < least && !v[key][value] {
-			if v[key] == nil {
-				v[key] = map[string]bool{}
-			}
-			v[key][value], grew = true, true
-		}
-	}
-	return grew
-}
-
-func (v variety) meets(minValues map[string]int) bool {
-	for key, least := range minValues {
-		if len(v[key]) < least {
-			return false
-		}
-	}
-	return true
-}
-
-// keepVariety lowers the room of a pool's largest types, since Karpenter fills a node only while enough other types would hold its pods.
-func (g *Group) keepVariety(candidates []*candidate) {
-	if len(g.MinValues) == 0 {
-		return
-	}
-	rooms := make([][]int64, len(candidates))
-	for i, c := range candidates {
-		rooms[i] = slices.Clone(c.room)
-		values, shares := variety{}, make([]float64, len(candidates))
-		for j, other := range candidates {
-			if shares[j] = shareHeld(c.room, other.room); shares[j] >= float64(len(c.room)) && values.add(other, g.MinValues) && values.meets(g.MinValues) {
-				break
-			}
-		}
-		for !values.meets(g.MinValues) && slices.Max(shares) >= 0 {
-			next := slices.Index(shares, slices.Max(shares))
-			if shares[next] = -1; values.add(candidates[next], g.MinValues) {
-				for d, room := range candidates[next].room {
-					rooms[i][d] = min(rooms[i][d], room)
-				}
-			}
-		}
-	}
-	for i, c := range candidates {
-		c.room = rooms[i]
-	}
-}
-
-// shareHeld sums, over the resources, the share of one room that another holds.
-func shareHeld(room, other []int64) (sum float64) {
-	for d, amount := range room {
-		if other[d] >= amount {
-			sum++
-		} else {
-			sum += max(0, float64(other[d])/float64(max(amount, 1)))
-		}
-	}
-	return sum
 }
 
 // unlaunched returns the candidates that hold the pod, and that Karpenter does not launch for it:
@@ -170,7 +107,8 @@ func (p *planner) unlaunched(s *shape) (barred candidateSet) {
 			case c.beyondEstimate(size) != "":
 				barred.add(c, len(p.candidates))
 			case !isVaried:
-				launchable, isVaried = append(launchable, c), values.add(c, minValues) && values.meets(minValues)
+				launchable = append(launchable, c)
+				isVaried = values.add(c, minValues) && values.meets(minValues)
 			}
 		}
 		for _, c := range launchable {
@@ -208,5 +146,5 @@ func (p *planner) whyUnlaunched(s *shape, c *candidate) string {
 			name, printed(name, amountIn(c.expected, name)), c.node.Instance.InstanceType)
 	}
 	keys := slices.Sorted(maps.Keys(p.groups[c.group].MinValues))
-	return "the pool's minValues for " + someOf(keys, 2) + " (too few of its types hold the pod)"
+	return "the pool's minValues for " + spelling.First(keys, 2) + " (too few of its types hold the pod)"
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"unique"
@@ -147,7 +146,7 @@ func (p *planner) squeeze(m *model, s *shape, item *pack.Item, r *reach) bool {
 	if len(hosts) == 0 {
 		return false
 	}
-	host := slices.MinFunc(hosts, func(a, b *candidate) int { return cmp.Compare(a.node.Instance.USDPerHour, b.node.Instance.USDPerHour) })
+	host := slices.MinFunc(hosts, byPrice)
 	item.Size, m.squeezed[s] = slices.Clone(s.size), host
 	for d, room := range host.room {
 		item.Size[d] = min(item.Size[d], max(room, 0))
@@ -183,13 +182,13 @@ func (p *planner) reaches(s *shape, allOnArm bool) []reach {
 
 // classOf returns the class's index, and tells every bin of a new one.
 func (p *planner) classOf(m *model, s *shape, r reach, known map[class]int) int {
-	var rivals []int
+	var conflicting []int
 	for i, d := range p.daemons {
 		if s.conflictsWith(d) {
-			rivals = append(rivals, i)
+			conflicting = append(conflicting, i)
 		}
 	}
-	key := class{s.rule, r, fmt.Sprint(rivals)}
+	key := class{s.rule, r, fmt.Sprint(conflicting)}
 	if index, seen := known[key]; seen {
 		return index
 	}
@@ -201,8 +200,8 @@ func (p *planner) classOf(m *model, s *shape, r reach, known map[class]int) int 
 	onArm.arm = true
 	for b, c := range m.candidates {
 		g := &p.groups[c.group]
-		hasRival := rivals != nil && slices.ContainsFunc(c.daemons, s.conflictsWith)
-		suits := s.rule.selected[c.index] && tolerated[c.group] && !hasRival
+		hasConflict := conflicting != nil && slices.ContainsFunc(c.daemons, s.conflictsWith)
+		suits := s.rule.selected[c.index] && tolerated[c.group] && !hasConflict
 		m.Bins[b].Admits = append(m.Bins[b].Admits, suits && r.covers(c, g))
 		m.armWithheld = m.armWithheld || suits && !r.covers(c, g) && onArm.covers(c, g)
 	}

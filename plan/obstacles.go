@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodesize/nodesize/instanceinfo"
 	"github.com/nodesize/nodesize/internal/quantity"
+	"github.com/nodesize/nodesize/internal/spelling"
 )
 
 // whyNoFit names everything that keeps a pod off the nodes. Of each group it takes the types that come
@@ -43,7 +44,7 @@ func (p *planner) whyNoFit(s *shape) string {
 	}
 	for i, reason := range reasons {
 		if len(groupsOf[reason]) < groups {
-			reasons[i] += " in " + someOf(groupsOf[reason], 3)
+			reasons[i] += " in " + spelling.First(groupsOf[reason], 3)
 		}
 	}
 	return strings.Join(reasons, "; ")
@@ -51,14 +52,6 @@ func (p *planner) whyNoFit(s *shape) string {
 
 func includes(set, part []string) bool {
 	return !slices.ContainsFunc(part, func(member string) bool { return !slices.Contains(set, member) })
-}
-
-// someOf lists the first few names, and counts the others.
-func someOf(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // explainer holds the words for each obstacle to one pod.
@@ -175,7 +168,7 @@ func spelled(q corev1.NodeSelectorRequirement) string {
 	if q.Operator == corev1.NodeSelectorOpIn && len(q.Values) == 1 {
 		return q.Key + "=" + q.Values[0]
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s %s %s", q.Key, q.Operator, someOf(q.Values, 4)))
+	return strings.TrimSpace(fmt.Sprintf("%s %s %s", q.Key, q.Operator, spelling.First(q.Values, 4)))
 }
 
 // whyLeftOver names the limits that stopped a pod that some node does hold.

@@ -11,13 +11,11 @@ import (
 	"github.com/nodesize/nodesize/internal/platform"
 )
 
-const resourceEFA corev1.ResourceName = "vpc.amazonaws.com/efa"
-
 // offeredBy returns the node's allocatable floor, with what else limits its pods.
-func (g *Group) offeredBy(n *nodesize.Node, crowd *crowd) amounts {
+func (g *Group) offeredBy(n *nodesize.Node, density *podDensity) amounts {
 	offered := amountsOf(n.AllocatableFloorList())
 	offered[resourceAddresses] = offered[corev1.ResourcePods]
-	if n.OS() == nodesize.Windows {
+	if platform.OSOf(n.OS()).AdvertisesAddresses {
 		offered[resourceAddresses] = int64(n.Devices.WindowsAddresses)
 	} else if pool, err := n.Addresses(); err == nil {
 		offered[resourceAddresses] = min(offered[resourceAddresses], int64(pool.Addresses))
@@ -29,19 +27,19 @@ func (g *Group) offeredBy(n *nodesize.Node, crowd *crowd) amounts {
 	// Karpenter attaches them for a pod that asks, unless its class lists the interfaces.
 	onRequest := g.Name == "" || g.provisions() && platform.LauncherOf(n.Launcher()).HasKubeletSpec
 	if n.Instance.EFAInterfaces > 0 && onRequest && n.Settings().EFAInterfaces == 0 {
-		offered[resourceEFA] = int64(n.Instance.EFAInterfaces)
+		offered[platform.EFA] = int64(n.Instance.EFAInterfaces)
 	}
 	if g.Devices != nil {
 		if declared := g.Devices(n); checkList(declared) == nil {
 			maps.Copy(offered, amountsOf(declared))
 		}
 	}
-	if crowd != nil {
+	if density != nil {
 		efas := n.Devices.EFAInterfaces
-		if crowd.wantsEFA {
-			efas = int(offered[resourceEFA])
+		if density.wantsEFA {
+			efas = int(offered[platform.EFA])
 		}
-		offered[resourceVolumes] = int64(volumesOf(*n, crowd.mostOn(n, offered), efas))
+		offered[resourceVolumes] = int64(volumesOf(*n, density.mostOn(n, offered), efas))
 	}
 	return offered
 }
@@ -57,23 +55,23 @@ func volumesOf(n nodesize.Node, pods, efas int) int {
 	return volumes
 }
 
-// crowd bounds how many of the pods share a node, and so how many ENIs it attaches.
-type crowd struct {
+// podDensity bounds how many of the pods share a node, and so how many ENIs it attaches.
+type podDensity struct {
 	// smallestFirst has the pods in the order of their requests for each resource.
 	smallestFirst map[corev1.ResourceName][]*shape
 	daemons       int
 	wantsEFA      bool
 }
 
-// newCrowd returns nil if no pod has a volume.
-func (p *planner) newCrowd() *crowd {
+// newPodDensity returns nil if no pod has a volume.
+func (p *planner) newPodDensity() *podDensity {
 	asksFor := func(name corev1.ResourceName) bool {
 		return slices.ContainsFunc(slices.Concat(p.shapes, p.daemons), func(s *shape) bool { return s.requests[name] > 0 })
 	}
 	if !asksFor(resourceVolumes) {
 		return nil
 	}
-	c := &crowd{smallestFirst: map[corev1.ResourceName][]*shape{}, wantsEFA: asksFor(resourceEFA)}
+	c := &podDensity{smallestFirst: map[corev1.ResourceName][]*shape{}, wantsEFA: asksFor(platform.EFA)}
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, resourceVolumes} {
 		c.smallestFirst[name] = slices.SortedFunc(slices.Values(p.shapes), func(a, b *shape) int {
 			return cmp.Compare(a.requests[name], b.requests[name])
@@ -85,7 +83,7 @@ func (p *planner) newCrowd() *crowd {
 	return c
 }
 
-func (c *crowd) mostOn(n *nodesize.Node, offered amounts) int {
+func (c *podDensity) mostOn(n *nodesize.Node, offered amounts) int {
 	most := offered[resourceAddresses]
 	for name, shapes := range c.smallestFirst {
 		left, pods := offered[name], int64(c.daemons)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/plan/internal/pack"
 	"github.com/nodesize/nodesize/plan/internal/trial"
 )
@@ -76,7 +77,7 @@ func (p *planner) whyBarred(s *shape) string {
 		constraint = "anti-affinity"
 	}
 	zones := p.zonesNamed(s.beyondNode.Zones)
-	return constraint + " over the zones " + someOf(zones, 6)
+	return constraint + " over the zones " + spelling.First(zones, 6)
 }
 
 func (p *planner) zonesNamed(zones trial.ZoneSet) (names []string) {

@@ -1,4 +1,5 @@
-// Package plan finds a cheap fleet of nodes that the default scheduler fills with a set of workloads, and a price that no fleet is below.
+// Package plan finds a cheap fleet of nodes that the default scheduler fills with a set of workloads,
+// and a price that no fleet is below.
 // It counts pods as the scheduler does, against each node's allocatable floor. The same input gives the same plan.
 // docs/planner.md has the method.
 package plan
@@ -31,7 +32,8 @@ type Group struct {
 	Limits corev1.ResourceList
 	// MinNodes is the group's minimum size. That many are paid for, whatever they hold.
 	MinNodes int
-	// Weight is a NodePool's. A pod gets a node of a lighter pool only if the heavier ones cannot hold it, or are at their limits.
+	// Weight is a NodePool's. A pod gets a node of a lighter pool only if the heavier ones cannot hold it,
+	// or are at their limits.
 	Weight int
 	// MinValues is a NodePool's: for each label, how many values the types that hold a node's pods must have.
 	MinValues map[string]int
@@ -66,7 +68,7 @@ const (
 	AnyZone Loss = "zone"
 )
 
-// Options are wishes for a fleet. The zero value asks for a cheap one that the default scheduler fills.
+// Options say what a fleet must meet. The zero value asks for a cheap one that the default scheduler fills.
 type Options struct {
 	// Tight asks for the cheapest fleet that holds the pods if each one's node is chosen. Any Headroom does so too.
 	Tight bool

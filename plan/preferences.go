@@ -66,7 +66,8 @@ func (p *planner) takePreferences() {
 		if pooled[s.rule] && (prefersNodes || len(s.preferredAntiAffinity())+len(s.spec.TopologySpreadConstraints) > 0) {
 			s.preferences = allPreferences
 		}
-		if s.requiredRule = s.rule; prefersNodes {
+		s.requiredRule = s.rule
+		if prefersNodes {
 			s.rule = s.preferredRule
 		}
 	}

@@ -55,12 +55,6 @@ type Cluster struct {
 	Findings  []finding.Finding
 }
 
-// Read is [ReadCluster] for a caller who has no use for the nodes.
-func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []finding.Finding, error) {
-	cluster, err := ReadCluster(files, replicas)
-	return cluster.Workloads, cluster.Findings, err
-}
-
 // ReadCluster returns the workloads in the files, with their autoscalers, LimitRanges, RuntimeClasses, StorageClasses
 // and SecurityGroupPolicies applied. A pod is not counted again beside its owner. Each file is read before the next is
 // asked for. A file whose pods are not all counted has a finding, [finding.NotRead] or [finding.UnreadableFile].

@@ -152,7 +152,7 @@ func TestWhatIsNotCountedIsReported(t *testing.T) {
 		assert.Equal(t, 3+2*i, findings[i].Line)
 	}
 
-	_, findings, err = plan.Read(slices.Values([]plan.File{{Name: "t.yaml", Content: strings.NewReader("kind: Pod\nspec: [\n"), Found: true}}), "")
+	_, findings, err = readFiles(slices.Values([]plan.File{{Name: "t.yaml", Content: strings.NewReader("kind: Pod\nspec: [\n"), Found: true}}), "")
 	require.NoError(t, err)
 	assert.Contains(t, messages(findings), "unreadable-file")
 }
@@ -177,7 +177,7 @@ func TestBadInputNamesItsCauseAndNoSecret(t *testing.T) {
 		"limit of 4 MiB":                                                testkit.Endless("# comment\n"),
 		"one document is larger":                                        io.MultiReader(text(`{"kind": "`), testkit.Endless("x")),
 	} {
-		_, _, err := plan.Read(slices.Values([]plan.File{{Name: "f", Content: input}}), "")
+		_, _, err := readFiles(slices.Values([]plan.File{{Name: "f", Content: input}}), "")
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}

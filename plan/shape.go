@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 	"github.com/nodesize/nodesize/plan/internal/manifest"
 	"github.com/nodesize/nodesize/plan/internal/trial"
@@ -30,7 +31,8 @@ type amounts map[corev1.ResourceName]int64
 func amountsOf(list corev1.ResourceList) amounts {
 	a := make(amounts, len(list)+2)
 	for name, q := range list {
-		if a[name] = q.Value(); name == corev1.ResourceCPU {
+		a[name] = q.Value()
+		if name == corev1.ResourceCPU {
 			a[name] = min(a[name], quantity.MaxCPUs) * 1000
 			if q.CmpInt64(quantity.MaxCPUs) < 0 {
 				a[name] = q.MilliValue()
@@ -112,13 +114,15 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 			if s, err = p.newShape(like.namespace, w.Template, rules); err != nil {
 				return fmt.Errorf("%.300s: %w", w.fullName(), err)
 			}
-			if s.assumed = w.Assumed; w.DaemonSet {
+			s.assumed = w.Assumed
+			if w.DaemonSet {
 				p.daemons = append(p.daemons, s)
 			} else {
 				known[like], p.shapes = s, append(p.shapes, s)
 			}
 		}
-		if s.workloads = append(s.workloads, w); !w.DaemonSet {
+		s.workloads = append(s.workloads, w)
+		if !w.DaemonSet {
 			pods[w.Assumed] += min(w.Replicas, maxPods+1)
 		}
 		if pods[w.Assumed] > maxPods { // add-ons must not take the user's own pods past the limit
@@ -138,9 +142,12 @@ func (p *planner) newShape(namespace string, template *corev1.PodTemplateSpec, r
 	if err := checkList(requests); err != nil {
 		return nil, err
 	}
-	s := &shape{namespace: namespace, labels: template.Labels, spec: &template.Spec, ports: hostPorts(spec), requests: amountsOf(requests)}
+	s := &shape{
+		namespace: namespace, labels: template.Labels, spec: &template.Spec,
+		ports: hostPorts(spec), requests: amountsOf(requests),
+	}
 	s.requests[corev1.ResourcePods] = 1
-	if !spec.HostNetwork && s.requests[manifest.PodENI] == 0 {
+	if !spec.HostNetwork && s.requests[platform.PodENI] == 0 {
 		s.requests[resourceAddresses] = 1
 	}
 	for _, v := range spec.Volumes {

@@ -43,8 +43,8 @@ func (p *planner) solve() (*model, *solution, error) {
 		}
 		s := p.newSolution(m)
 		s.bar(trial.Barred(s.problem))
-		hopeless := slices.Concat(m.misfits, s.shapesWhere(func(w int) bool { return s.members[w].barred > 0 }))
-		if relax(hopeless, hostPreferences) || relax(hopeless, noPreferences) {
+		unplaceable := slices.Concat(m.misfits, s.shapesWhere(func(w int) bool { return s.members[w].barred > 0 }))
+		if relax(unplaceable, hostPreferences) || relax(unplaceable, noPreferences) {
 			continue
 		}
 		p.search(s)
@@ -107,7 +107,8 @@ func (p *planner) search(s *solution) {
 	if !p.isTight() && t.GoesBeyondPacking() {
 		s.tight = search.Pinned(t, packing, nil, 1).Price
 	}
-	if s.tight = min(s.tight, s.Price); p.isTight() {
+	s.tight = min(s.tight, s.Price)
+	if p.isTight() {
 		s.tight = s.Price
 	}
 	if len(packing.Left) > 0 || len(s.Nodes) < p.MinNodes {
@@ -132,7 +133,9 @@ func (p *planner) newSolution(m *model) *solution {
 		zonesOfRules[r] = p.zonesOfRule(r)
 	}
 	for _, c := range m.candidates {
-		t.Types = append(t.Types, trial.Type{Allocatable: scored(c.offered), DaemonSets: scored(c.taken), Zones: zonesOfGroups[c.group]})
+		t.Types = append(t.Types, trial.Type{
+			Allocatable: scored(c.offered), DaemonSets: scored(c.taken), Zones: zonesOfGroups[c.group],
+		})
 	}
 	p.addSpreads(t, m.candidates, zonesOfRules)
 

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/plan/internal/manifest"
 )
 
@@ -79,7 +80,7 @@ func namesOf(shapes []*shape) string {
 			names = append(names, fmt.Sprintf("%.300s", w.fullName()))
 		}
 	}
-	return someOf(slices.Compact(names), 5)
+	return spelling.First(slices.Compact(names), 5)
 }
 
 // assumedLabels describes the requirements that some group is only assumed to meet.

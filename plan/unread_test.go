@@ -60,7 +60,7 @@ func TestACountThatMayBeTooLowIsReported(t *testing.T) {
 		webWith("  containers:", "  hostNetwork: true\n      containers:") + meshed:          "",
 		"{kind: Pod, spec: {containers: [{image: i}]}, status: {phase: Running}}\n" + meshed: "",
 	} {
-		_, findings, err := plan.Read(slices.Values([]plan.File{{Name: "in.yaml", Content: strings.NewReader(text)}}), "")
+		_, findings, err := readFiles(slices.Values([]plan.File{{Name: "in.yaml", Content: strings.NewReader(text)}}), "")
 		require.NoError(t, err, text)
 		if want == "" {
 			assert.Empty(t, findings, text)
@@ -114,7 +114,7 @@ func TestContentDecidesWhatAFolderHolds(t *testing.T) {
 		}
 		listing, err := (&source.Tree{FS: folder}).List(t.Context(), []string{"."})
 		require.NoError(t, err)
-		workloads, findings, err := plan.Read(listing.Files(t.Context()), "")
+		workloads, findings, err := readFiles(listing.Files(t.Context()), "")
 		require.NoError(t, err, name)
 		assert.Len(t, workloads, c.workloads, name)
 		if c.want == "" {

@@ -31,7 +31,8 @@ func (g *Group) zones() []string {
 	return g.LabelValues[corev1.LabelTopologyZone]
 }
 
-// nameZones takes the zones that the groups name. If some group may launch in any, it adds those that pods select, and then numbers the rest.
+// nameZones takes the zones that the groups name.
+// If some group may launch in any, it adds those that pods select, and then numbers the rest.
 func (p *planner) nameZones() error {
 	var ofGroups, ofPods []string
 	open := len(p.groups) == 0

@@ -36,7 +36,8 @@ func (r *Reader) reportGrownPods() {
 	compared, reported := map[pair]bool{}, map[*owner]bool{}
 	for _, w := range r.owners {
 		controller := r.controllerOf(w)
-		if w.kind != "Pod" || w.replicas == 0 || controller == nil || reported[controller] || compared[pair{controller, w.template}] {
+		if w.kind != "Pod" || w.replicas == 0 || controller == nil ||
+			reported[controller] || compared[pair{controller, w.template}] {
 			continue
 		}
 		compared[pair{controller, w.template}] = true

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/platform"
 	"github.com/nodesize/nodesize/internal/quantity"
 )
 
@@ -34,7 +35,7 @@ func (r *Reader) attachAll() {
 			t.Spec.Volumes = slices.Repeat([]corev1.Volume{{VolumeSource: claim}}, like.volumes)
 			if r.getsBranchENI(w) {
 				t.Spec.Containers = slices.Clone(t.Spec.Containers)
-				fillIn(&t.Spec.Containers[0].Resources.Requests, corev1.ResourceList{PodENI: quantity.OfCount(1)})
+				fillIn(&t.Spec.Containers[0].Resources.Requests, corev1.ResourceList{platform.PodENI: quantity.OfCount(1)})
 			}
 			attached[like] = &t
 		}

@@ -62,7 +62,8 @@ func (r *Reader) Workloads(scale Scale) []Workload {
 		}
 		position[like], byController[like.id] = len(workloads), append(byController[like.id], len(workloads))
 		workloads = append(workloads, Workload{
-			Namespace: like.namespace, Name: like.name, Replicas: w.replicas, DaemonSet: isDaemon, Template: w.template, Location: w.at,
+			Namespace: like.namespace, Name: like.name, Replicas: w.replicas,
+			DaemonSet: isDaemon, Template: w.template, Location: w.at,
 		})
 	}
 	r.reportPartialDaemons(workloads)

@@ -71,7 +71,8 @@ func (f *fileReading) fate() source.Outcome {
 
 // isEmptyManifest is true of what the shell leaves where it has sent a failed command's output.
 func (f *fileReading) isEmptyManifest() bool {
-	return !source.IsRendered(f.File) && strings.TrimSpace(f.start) == "" && slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(f.Name))
+	return !source.IsRendered(f.File) && strings.TrimSpace(f.start) == "" &&
+		slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(f.Name))
 }
 
 func (f *fileReading) at() finding.Location { return finding.Location{File: f.Name} }

@@ -209,7 +209,9 @@ func (r *Reader) add(d *document.Document, o *object, self id) error {
 			return errors.New("spec.maxReplicas is missing")
 		}
 		owners := o.Metadata.OwnerReferences
-		least, most, ofKEDA := orDefault(s.MinReplicas, 1), int(*s.MaxReplicas), len(owners) > 0 && owners[0].Kind == scaledObject
+		least := orDefault(s.MinReplicas, 1)
+		most := int(*s.MaxReplicas)
+		ofKEDA := len(owners) > 0 && owners[0].Kind == scaledObject
 		return r.addScaler(s, scaler{id: self, at: at, least: least, most: most, wakes: ofKEDA})
 	case scaledObject:
 		least, most := orDefault(s.MinReplicaCount, 0), orDefault(s.MaxReplicaCount, 100)

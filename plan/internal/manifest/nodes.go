@@ -24,7 +24,7 @@ func (r *Reader) addNode(o *object) {
 		return
 	}
 	instanceType := cmp.Or(labels[corev1.LabelInstanceTypeStable], labels[corev1.LabelInstanceType])
-	capacityType := cmp.Or(labels["karpenter.sh/capacity-type"], labels["eks.amazonaws.com/capacityType"])
+	capacityType := cmp.Or(labels[nodelabels.PoolCapacityType], labels[nodelabels.GroupCapacityType])
 	r.nodes[string(o.Metadata.Name)] = Node{string(instanceType), strings.EqualFold(string(capacityType), "spot")}
 }
 

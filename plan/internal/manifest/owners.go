@@ -42,7 +42,8 @@ func (p *parser) addOwner(o *object) error {
 			s = s.JobTemplate.Spec
 		}
 		t, w.replicas = s.Template, orDefault(s.Parallelism, 1)
-		if w.replicas = min(w.replicas, orDefault(s.Completions, w.replicas)); o.Spec.Suspend || s.Suspend || o.finished() {
+		w.replicas = min(w.replicas, orDefault(s.Completions, w.replicas))
+		if o.Spec.Suspend || s.Suspend || o.finished() {
 			w.replicas = 0
 		}
 	default:
@@ -63,7 +64,8 @@ func (p *parser) addOwner(o *object) error {
 	w.partial = slices.ContainsFunc(t.Spec.Containers, func(c container) bool { return !bool(c.Image) })
 	w.injection = injectionOf(t.Metadata.Labels, t.Metadata.Annotations)
 	w.injection[jaeger] = injectionOf(nil, o.Metadata.Annotations)[jaeger]
-	if w.template = p.template(self.namespace, t); p.err == nil {
+	w.template = p.template(self.namespace, t)
+	if p.err == nil {
 		p.keep(w, o.Metadata.Name != "")
 	}
 	return p.err

@@ -13,9 +13,6 @@ import (
 	"github.com/nodesize/nodesize/internal/source/document"
 )
 
-// PodENI is the resource of a pod that has security groups of its own: one branch ENI.
-const PodENI corev1.ResourceName = "vpc.amazonaws.com/pod-eni"
-
 const maxPoliciesInNamespace = 500
 
 // securityGroupPolicy selects the pods that both its selectors match.
@@ -63,7 +60,8 @@ func (r *Reader) getsBranchENI(w *owner) bool {
 		if !known && spec.ServiceAccountName != "" && !p.accounts.Empty() && !p.reported {
 			p.reported = true
 			r.report(finding.ConstraintNotApplied.At(p.at,
-				"%s may give the pods of %s a branch ENI, but %s is not in the input", p.id, w.id, account).Advise("Give that too"))
+				"%s may give the pods of %s a branch ENI, but %s is not in the input", p.id, w.id, account).
+				Advise("Give that too"))
 		}
 		return p.accounts.Matches(accountLabels)
 	})

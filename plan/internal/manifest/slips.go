@@ -71,7 +71,8 @@ func (r *Reader) reportSlips(n document.Node, keys sizingKeys, self id) {
 
 // placeholderIn finds a value that is still to be filled in. Only beneath the keys does $NAME count, as commands have it too.
 func placeholderIn(n document.Node, keys sizingKeys, decidesSize bool) (finding.Location, bool) {
-	if decidesSize && n.Placeholder() != "" || !decidesSize && document.TemplatePlaceholder(n.Text()) == n.Text() && n.Text() != "" {
+	if decidesSize && n.Placeholder() != "" ||
+		!decidesSize && document.TemplatePlaceholder(n.Text()) == n.Text() && n.Text() != "" {
 		return n.Location(), true
 	}
 	for _, item := range n.Items() {

@@ -41,7 +41,8 @@ func (f *fileReading) reportUnknown(d *document.Document, o *object, self id) {
 func (r *Reader) reportOperator(d *document.Document, o *object, self id) {
 	makesNodes := o.Kind == "NodePool" || strings.Contains(o.APIVersion, "cluster.x-k8s.io/")
 	// These describe pods or other objects, and make none.
-	describes := strings.HasSuffix(o.Kind, "Policy") || slices.Contains([]string{"CustomResourceDefinition", "Composition", "KafkaTopic"}, o.Kind)
+	describes := strings.HasSuffix(o.Kind, "Policy") ||
+		slices.Contains([]string{"CustomResourceDefinition", "Composition", "KafkaTopic"}, o.Kind)
 	var anyShape struct{ Spec any }
 	if !makesNodes && !describes && d.Decode(&anyShape) == nil && hasPods(anyShape.Spec) {
 		r.report(finding.ConstraintNotApplied.At(d.Location(),
@@ -74,7 +75,8 @@ func hasPods(value any) bool {
 
 // cniDefaults holds the VPC CNI's variables that change a node's pods or addresses, with the values that change nothing.
 var cniDefaults = map[string]document.Scalar{
-	"ENABLE_PREFIX_DELEGATION": "false", "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG": "false", "ENABLE_POD_ENI": "false", "ENABLE_IPv6": "false",
+	"ENABLE_PREFIX_DELEGATION": "false", "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG": "false",
+	"ENABLE_POD_ENI": "false", "ENABLE_IPv6": "false",
 	"MAX_ENI": "-1", "WARM_ENI_TARGET": "1", "WARM_PREFIX_TARGET": "1", "WARM_IP_TARGET": "0", "MINIMUM_IP_TARGET": "0",
 }
 

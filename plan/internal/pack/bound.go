@@ -114,7 +114,8 @@ func (k *knapsack) solve(threshold float64, budget int) float64 {
 	k.pour(weights)
 	copy(k.scratch.room, k.room)
 	k.toBeat, k.end = threshold, k.steps+budget
-	if k.branch(0, 0, 1); k.steps >= k.end {
+	k.branch(0, 0, 1)
+	if k.steps >= k.end {
 		return most
 	}
 	return k.toBeat
@@ -157,7 +158,8 @@ func (k *knapsack) pour(weights []float64) (most float64, slack []float64) {
 		for d, size := range k.Items[c.Item].Size {
 			slack[d] -= count * float64(size) / float64(max(k.room[d], 1))
 		}
-		if left -= float64(count * c.weight); count < float64(c.Count) {
+		left -= float64(count * c.weight)
+		if count < float64(c.Count) {
 			break
 		}
 	}
@@ -196,7 +198,8 @@ func (k *knapsack) ceiling(n int, left float64) float64 {
 	value := 0.0
 	left += 1e-12 // for rounding
 	for _, c := range k.choices[n:] {
-		if k.steps++; !within(k.Items[c.Item].Size, k.scratch.room) {
+		k.steps++
+		if !within(k.Items[c.Item].Size, k.scratch.room) {
 			continue
 		}
 		weight := float64(float64(c.Count) * c.weight)

@@ -160,7 +160,8 @@ func (s *search) choose(value []float64) (next, end int) {
 		var sum, largest float64
 		for d, size := range item.Size {
 			share := float64(float64(size) * c.scarcity[d])
-			if sum += share; share > largest {
+			sum += share
+			if share > largest {
 				largest = share
 			}
 		}
@@ -199,7 +200,8 @@ func (s *search) cheapestHolding(shares []Share, spare []int64) int {
 	for _, share := range shares[:placed] {
 		c.put(&s.Items[share.Item], -share.Count)
 	}
-	if s.steps += 2 * placed; placed < len(shares) {
+	s.steps += 2 * placed
+	if placed < len(shares) {
 		return -1
 	}
 	s.steps += len(s.bins) / 2

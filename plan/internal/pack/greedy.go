@@ -74,11 +74,13 @@ func (s *search) bestLoad(t *task, hope []float64, mostPrice float64) (best Load
 				top = k
 			}
 		}
-		if s.steps += len(hope) / 8; top < 0 || bestAt >= 0 && hope[top] <= hope[bestAt] {
+		s.steps += len(hope) / 8
+		if top < 0 || bestAt >= 0 && hope[top] <= hope[bestAt] {
 			return best, bestAt >= 0
 		}
 		b := s.bins[top]
-		if hope[top] = 0; s.Bins[b].Price > mostPrice || s.Bins[b].Available(t.spare, 1) == 0 {
+		hope[top] = 0
+		if s.Bins[b].Price > mostPrice || s.Bins[b].Available(t.spare, 1) == 0 {
 			continue
 		}
 		shares := s.fill(b, nil, t.supply, t.value)

@@ -42,7 +42,8 @@ func withPrepaid(p *Problem) *prepaid {
 func (p *Problem) byMinimum() [][]int {
 	groups := make([][]int, len(p.Minimums))
 	for b, bin := range p.Bins {
-		if bin.Group < len(groups) && p.Minimums[bin.Group] > 0 && bin.Available(p.Limits, p.Minimums[bin.Group]) == p.Minimums[bin.Group] {
+		if bin.Group < len(groups) && p.Minimums[bin.Group] > 0 &&
+			bin.Available(p.Limits, p.Minimums[bin.Group]) == p.Minimums[bin.Group] {
 			groups[bin.Group] = append(groups[bin.Group], b)
 		}
 	}

@@ -54,7 +54,8 @@ func (s *search) trimmed(offers []offer, supply []Share) []offer {
 				shares = append(shares, Share{share.Item, count})
 			}
 		}
-		if s.steps += len(o.Shares); len(shares) > 0 {
+		s.steps += len(o.Shares)
+		if len(shares) > 0 {
 			o.Shares = shares
 			kept = append(kept, o)
 		}

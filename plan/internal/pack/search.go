@@ -13,8 +13,8 @@ type search struct {
 	bins []int
 	// largest is the most room that any of them has in each dimension.
 	largest []int64
-	// wanted is the items that some bin holds, and hopeless the others.
-	wanted, hopeless []Share
+	// wanted is the items that some bin holds, and unplaceable the others.
+	wanted, unplaceable []Share
 
 	// alone is what one of each item costs at best in a bin full of its like.
 	alone []float64
@@ -55,7 +55,7 @@ func newSearch(p *Problem, bins []int, budget int) *search {
 		switch {
 		case item.Count == 0:
 		case math.IsInf(s.alone[i], 1):
-			s.hopeless = append(s.hopeless, Share{i, item.Count})
+			s.unplaceable = append(s.unplaceable, Share{i, item.Count})
 		default:
 			s.wanted = append(s.wanted, Share{i, item.Count})
 		}
@@ -70,17 +70,19 @@ func newSearch(p *Problem, bins []int, budget int) *search {
 // solve packs greedily, learns the items' values from a fractional packing, rounds that, and improves the better of the two.
 func (s *search) solve() Packing {
 	if len(s.wanted) == 0 {
-		return Packing{Left: s.hopeless}
+		return Packing{Left: s.unplaceable}
 	}
 	best := s.pack(s.wholeTask())
-	if s.padded(&best); !s.closeEnough(best) && s.steps < s.budget/2 {
+	s.padded(&best)
+	if !s.closeEnough(best) && s.steps < s.budget/2 {
 		rounded := s.round(s.relax(best.Loads))
-		if s.padded(&rounded); better(s.Problem, rounded, best) {
+		s.padded(&rounded)
+		if better(s.Problem, rounded, best) {
 			best = rounded
 		}
 	}
 	best = s.improve(best)
-	best.Left = append(best.Left, s.hopeless...)
+	best.Left = append(best.Left, s.unplaceable...)
 	return s.tidy(s.shareOut(best))
 }
 

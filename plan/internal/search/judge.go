@@ -20,7 +20,8 @@ const (
 	riskPrice = 200
 )
 
-// arrival is a kind of order: the pods shuffled, with the default spread or without, whole workloads shuffled, or the manifests' own.
+// arrival is a kind of order: the pods shuffled, with the default spread or without, whole workloads shuffled,
+// or the manifests' own.
 type arrival int
 
 const (
@@ -116,7 +117,8 @@ func (s *search) judge(nodes []trial.Node, allowed float64) Fleet {
 		if f.Untried = s.scheduler.Steps >= s.scheduler.MaxSteps; f.Untried {
 			break
 		}
-		if pending[arrivalOf(o.Order)].add(len(left)); len(left) > len(f.Stranded) {
+		pending[arrivalOf(o.Order)].add(len(left))
+		if len(left) > len(f.Stranded) {
 			f.Stranded = left
 		}
 		o.harm = (o.harm + float64(len(left))) / 2

@@ -63,7 +63,8 @@ func (s *search) evened(fleet []trial.Node) []trial.Node {
 	}
 	more := slices.Clip(fleet)
 	for zone, count := range counts {
-		if last.Zone = zone; count > 0 && s.Types[last.Bin].Zones.Has(zone) {
+		last.Zone = zone
+		if count > 0 && s.Types[last.Bin].Zones.Has(zone) {
 			more = append(more, slices.Repeat([]trial.Node{last}, slices.Max(counts)-count)...)
 		}
 	}

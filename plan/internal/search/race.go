@@ -21,7 +21,8 @@ func (s *search) trim(best Fleet, starts ...[]trial.Node) []Fleet {
 		price := cost - max(cost/500, float64(cut*(cost-s.tight.Price)))
 		if winner := s.race(variants.draw(fieldSize, price, best.Nodes, lastWinner, starts[s.random.IntN(len(starts))])); winner != nil {
 			allowed := tolerance
-			if lastWinner = winner; len(best.lacking) > 0 {
+			lastWinner = winner
+			if len(best.lacking) > 0 {
 				allowed = MostPending + (cost-s.priceOf(winner))/(3*riskPrice*s.tight.Price)
 			}
 			if f := s.judge(winner, allowed); s.better(f, best) {

@@ -29,7 +29,9 @@ func (s *search) sample(nodes int) (small *search, scale int) {
 		p.Items[workload.Item].Count += workload.Count
 	}
 	p.Workloads = slices.DeleteFunc(p.Workloads, func(w trial.Workload) bool { return w.Count == 0 })
-	p.Limits, p.Minimums, p.MinBins = slices.Clone(p.Limits), slices.Clone(p.Minimums), (p.MinBins+scale-1)/scale
+	p.Limits = slices.Clone(p.Limits)
+	p.Minimums = slices.Clone(p.Minimums)
+	p.MinBins = (p.MinBins + scale - 1) / scale
 	for l := range p.Limits {
 		p.Limits[l] /= int64(scale)
 	}

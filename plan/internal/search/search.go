@@ -116,7 +116,8 @@ func (s *search) setBudget(nodes []trial.Node) (trials int) {
 // spent reports whether that share of the budget is gone, in percent.
 func (s *search) spent(percent int) bool { return s.scheduler.Steps > s.budget/100*percent }
 
-// Pinned returns the cheapest fleet that it finds on which the pods can be placed at all, within their topology and after any loss.
+// Pinned returns the cheapest fleet that it finds on which the pods can be placed at all,
+// within their topology and after any loss.
 // It starts from packings that know of neither: a tight one, and some of one type.
 func Pinned(p *trial.Problem, tight pack.Packing, singles []pack.Packing, mostSingles int) Result {
 	s := newSearch(p, tight)
@@ -136,7 +137,8 @@ func Pinned(p *trial.Problem, tight pack.Packing, singles []pack.Packing, mostSi
 	return r.withFleetAsSingle(mostSingles)
 }
 
-// Scheduled returns the cheapest fleet that it finds that the default scheduler fills. Written is the manifests' order of workloads.
+// Scheduled returns the cheapest fleet that it finds that the default scheduler fills.
+// Written is the manifests' order of workloads.
 func Scheduled(p *trial.Problem, tight pack.Packing, written []int, mostSingles int) Result {
 	s := newSearch(p, tight)
 	if s.pods == 0 {
@@ -157,7 +159,8 @@ func (s *search) explore(mostSingles int) (fleets, ofOneType []Fleet) {
 		fleets, ofOneType = small.explore(mostSingles)
 		if nodes := s.scaledUp(fleets[len(fleets)-1].Nodes, scale); nodes != nil && len(fleets[len(fleets)-1].lacking) == 0 {
 			// A sample that needed very much had its few largest pods decide, and they weigh more there than in the whole.
-			if starts = append(starts, nodes); s.priceOf(nodes) < 1.35*s.tight.Price {
+			starts = append(starts, nodes)
+			if s.priceOf(nodes) < 1.35*s.tight.Price {
 				slices.Reverse(starts)
 			}
 		}
@@ -207,7 +210,8 @@ func (s *search) cheapest(starts [][]trial.Node, singles *singles) []Fleet {
 		promising = math.MaxFloat64
 	}
 	var best Fleet
-	if singles.tryBelow(promising, 12); len(singles.found) == 0 {
+	singles.tryBelow(promising, 12)
+	if len(singles.found) == 0 {
 		best = s.grown(starts[0], s.anyType, nil)
 	} else if best = s.grown(starts[0], s.anyType, &singles.found[0]); !s.better(best, singles.found[0]) {
 		best = singles.found[0]
@@ -221,7 +225,8 @@ func (s *search) cheapest(starts [][]trial.Node, singles *singles) []Fleet {
 			}
 		}
 	}
-	if singles.tryBelow(math.Inf(1), 45); len(singles.found) > 0 && s.better(singles.found[0], best) {
+	singles.tryBelow(math.Inf(1), 45)
+	if len(singles.found) > 0 && s.better(singles.found[0], best) {
 		best = singles.found[0]
 	}
 	return s.trim(best, starts...)
@@ -248,7 +253,8 @@ func (s *search) placed(f Fleet) Fleet {
 	return f
 }
 
-// withFleetAsSingle keeps the fleets of one type in step with the cheapest: it is one of them if it has one type, and none is cheaper.
+// withFleetAsSingle keeps the fleets of one type in step with the cheapest: it is one of them if it has one type,
+// and none is cheaper.
 func (r Result) withFleetAsSingle(most int) Result {
 	r.Singles = slices.DeleteFunc(r.Singles, func(f Fleet) bool { return f.Price < r.Price*(1-samePrice) })
 	mixed := slices.ContainsFunc(r.Nodes, func(n trial.Node) bool { return n.Bin != r.Nodes[0].Bin })

@@ -36,7 +36,9 @@ func (s *search) newSingles(packings []pack.Packing, most int) *singles {
 				grain, _ := s.waste(b)
 				likely *= 1 + grain/2
 			}
-			prospects = append(prospects, prospect{b, count, price * float64(count), price * s.toSurvive(likely)})
+			prospects = append(prospects, prospect{
+				bin: b, count: count, least: price * float64(count), likely: price * s.toSurvive(likely),
+			})
 		}
 	}
 	slices.SortStableFunc(prospects, func(a, b prospect) int { return cmp.Compare(a.likely, b.likely) })
@@ -62,7 +64,8 @@ func (s *singles) expect(fleets []Fleet, scale int) {
 func (s *singles) tryBelow(price float64, percent int) {
 	for len(s.prospects) > 0 && s.prospects[0].likely < price && (!s.spent(percent) || len(s.found) == 0 && !s.spent(3*percent)) {
 		next, rival := s.prospects[0], &Fleet{Price: math.Inf(1)}
-		if s.prospects = s.prospects[1:]; len(s.found) == s.most {
+		s.prospects = s.prospects[1:]
+		if len(s.found) == s.most {
 			rival = &s.found[s.most-1]
 		}
 		if s.loses(next.least, rival) || len(s.orders) == fewestOrders && next.least > 3*s.tight.Price {

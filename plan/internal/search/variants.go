@@ -21,7 +21,8 @@ func (s *search) newVariants() *variants {
 	v := &variants{search: s, bins: slices.Clone(greedy.Bins()), drawn: map[uint64]bool{}}
 	promise := map[int]float64{}
 	for _, b := range v.bins {
-		if promise[b] = greedy.Yield(b); len(s.orders) > 0 {
+		promise[b] = greedy.Yield(b)
+		if len(s.orders) > 0 {
 			grain, misfits := s.waste(b)
 			promise[b] /= 1 + grain + float64(0.3*misfits)
 		}
@@ -85,7 +86,8 @@ func (d *draft) add(bin int) {
 	d.nodes, d.funds = append(d.nodes, n), d.funds-d.Bins[bin].Price
 }
 
-// vary takes out some or all nodes of a few types, thins the rest if they still cost too much, and spends what is left on other nodes.
+// vary takes out some or all nodes of a few types, thins the rest if they still cost too much,
+// and spends what is left on other nodes.
 func (v *variants) vary(parent []trial.Node, price float64) []trial.Node {
 	d := draft{search: v.search, nodes: slices.Clone(parent), funds: price - v.priceOf(parent), lost: make([]float64, v.Zones)}
 	v.random.Shuffle(len(d.nodes), func(a, b int) { d.nodes[a], d.nodes[b] = d.nodes[b], d.nodes[a] })
@@ -129,14 +131,16 @@ func (v *variants) sometimes() bool { return v.random.IntN(3) == 0 }
 
 func (v *variants) anyOf(fleet []trial.Node) (bin int) { return fleet[v.random.IntN(len(fleet))].Bin }
 
-// affordable picks a type within the funds: one of the fleet's, or more often a likely one. A large one takes over a quarter of them.
+// affordable picks a type within the funds: one of the fleet's, or more often a likely one.
+// A large one takes over a quarter of them.
 func (v *variants) affordable(funds float64, fleet []trial.Node, large bool) (bin int, found bool) {
 	unsuited := func(b int) bool { return v.Bins[b].Price > funds || large && v.Bins[b].Price <= funds/4 }
 	if own := v.anyOf(fleet); v.sometimes() && !unsuited(own) {
 		return own, true
 	}
 	bins := slices.DeleteFunc(slices.Clone(v.bins), unsuited)
-	if v.scheduler.Steps += len(v.bins); len(bins) == 0 {
+	v.scheduler.Steps += len(v.bins)
+	if len(bins) == 0 {
 		return 0, false
 	}
 	return bins[v.random.IntN(1+v.random.IntN(1+v.random.IntN(len(bins))))], true

@@ -45,7 +45,8 @@ func (s *Scheduler) lose(hosts, pods []int) (pending, barred []Pending) {
 		s.nodes[host].lost = true
 		s.countNode(host, -1)
 	}
-	if s.struck = Only(int(s.nodes[hosts[0]].zone)); s.Survive == AnyZone {
+	s.struck = Only(int(s.nodes[hosts[0]].zone))
+	if s.Survive == AnyZone {
 		s.lostZone = s.struck
 	}
 	pending, barred = s.explain(s.schedule(pods))

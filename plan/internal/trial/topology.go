@@ -155,7 +155,8 @@ func (s *Scheduler) mostBeside(t *Topology, i int) int {
 	}
 	// By host, the first count is less the number of nodes that have any pod.
 	if !spread.ByZone {
-		if fewest = 0; len(selected) > 0 && domains+selected[0] == 0 {
+		fewest = 0
+		if len(selected) > 0 && domains+selected[0] == 0 {
 			fewest = 1 + slices.IndexFunc(selected[1:], func(nodes int) bool { return nodes > 0 })
 		}
 	}

@@ -66,7 +66,10 @@ type node struct {
 
 // New returns a scheduler for the problem.
 func New(p *Problem, maxSteps int) *Scheduler {
-	s := &Scheduler{Problem: p, MaxSteps: maxSteps, Zoned: p.NeedsZones(), stuck: make([]bool, len(p.Workloads)), source: rand.NewPCG(0, 0)}
+	s := &Scheduler{
+		Problem: p, MaxSteps: maxSteps, Zoned: p.NeedsZones(),
+		stuck: make([]bool, len(p.Workloads)), source: rand.NewPCG(0, 0),
+	}
 	s.random = rand.New(s.source)
 	if len(p.Items) > 0 {
 		s.dimensions = len(p.Items[0].Size)
