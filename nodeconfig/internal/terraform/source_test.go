@@ -274,6 +274,7 @@ func FuzzSource(f *testing.F) {
 	f.Add(rocketWith("max-pods = ${var.type}")+typeVariable, "type = 5", `{"locals": {"a": "${var.type}"}}`)
 	f.Add(eksModuleOf("~> 20.0", "self_managed_node_groups = var.type")+typeVariable, `type = { a = { ami_type = "AL2_x86_64", min_size = 1 } }`, "{}")
 	f.Add("module \"m\" {\n source = \"./\"\n count = 1\n}\n"+groupOf(`file("a.tfvars")`), "", `{"resource": {"kubernetes_manifest": {"m": {"manifest": {"kind": "NodePool"}}}}}`)
+	f.Add(groupOf("each.value", `for_each = merge([for v in flatten([var.type ? [1] : []]) : { "a${v}" = "m5.large" }]...)`)+typeVariable, "", "{}")
 	f.Fuzz(func(t *testing.T, hcl, variables, json string) {
 		const secret = "variable \"secret\" {\n sensitive = true\n default = \"hun${\"ter\"}2\"\n}\n"
 		r := repository{"main.tf": hcl, "a.tfvars": variables, "b.tf.json": json, "z_override.tf": secret}
