@@ -26,18 +26,22 @@ func (p *planner) addNodes(plan *Plan, m *model, s *solution) (used []*candidate
 		hosts[host] = host
 	}
 	slices.SortFunc(hosts, compare)
+	names := make([]string, len(s.members))
+	for w, member := range s.members {
+		names[w] = member.fullName()
+	}
 	for len(hosts) > 0 {
 		host, count := hosts[0], 1
 		for count < len(hosts) && compare(host, hosts[count]) == 0 {
 			count++
 		}
 		c, requested := m.candidates[s.Nodes[host].Bin], amounts{}
-		nodes := Nodes{Group: c.group, Node: c.node, Count: count, Pods: map[string]int{}}
+		nodes := Nodes{Group: c.group, Node: c.node, Count: count, Pods: make(map[string]int, len(s.Held[host]))}
 		if zoned {
 			nodes.Zone = p.zones[s.Nodes[host].Zone]
 		}
 		for _, share := range s.Held[host] {
-			nodes.Pods[s.members[share.Item].fullName()] += share.Count
+			nodes.Pods[names[share.Item]] += share.Count
 			for name, amount := range s.members[share.Item].shape.requests {
 				requested[name] += amount * int64(share.Count)
 			}

@@ -90,6 +90,7 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 		template  *corev1.PodTemplateSpec
 	}
 	known, rules, pods := map[likeness]*shape{}, map[string]*rule{}, map[bool]int{}
+	sizes := map[string]amounts{}
 	all := make([]workload, 0, len(workloads)+4)
 	for i := range workloads {
 		all = append(all, workload{&workloads[i], i})
@@ -113,6 +114,12 @@ func (p *planner) addWorkloads(workloads []Workload) error {
 			var err error
 			if s, err = p.newShape(like.namespace, w.Template, rules); err != nil {
 				return fmt.Errorf("%.300s: %w", w.fullName(), err)
+			}
+			// Many templates differ only in their labels, so equal requests share one map.
+			if key := fmt.Sprint(s.requests); sizes[key] == nil {
+				sizes[key] = s.requests
+			} else {
+				s.requests = sizes[key]
 			}
 			s.assumed = w.Assumed
 			if w.DaemonSet {

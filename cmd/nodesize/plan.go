@@ -50,7 +50,7 @@ Columns:
 	requestFlags, output := addRequestFlags(cmd), addFormatFlag(cmd, report.ForPages())
 
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		limitMemory(420 << 20) // which keeps the process under 500 MiB
+		limitMemory(400 << 20) // which keeps the process under 500 MiB
 		// The shell turns -w *.yaml into one value and many arguments.
 		types, paths, err := p.sortArguments(args)
 		if err != nil {

@@ -62,7 +62,15 @@ func (s *Scheduler) takeVacancy(w *Workload, vacancies *[]vacancy) int {
 
 // Placement returns what each node held in the last call of Pin, as shares of workloads in their order.
 func (s *Scheduler) Placement() [][]pack.Share {
-	held := make([][]pack.Share, len(s.nodes))
+	held, pods := make([][]pack.Share, len(s.nodes)), make([]int, len(s.nodes))
+	for _, host := range s.hosts {
+		if host >= 0 {
+			pods[host]++
+		}
+	}
+	for host := range held { // growing them would take twice the memory
+		held[host] = make([]pack.Share, 0, min(pods[host], len(s.Workloads)))
+	}
 	for pod, host := range s.hosts {
 		if host < 0 {
 			continue

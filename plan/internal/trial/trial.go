@@ -43,6 +43,8 @@ type Scheduler struct {
 	dimensions int
 	// pods holds the workload of each pod, and hosts its node or -1.
 	pods, hosts []int32
+	// waiting is kept between trials, for its room.
+	waiting []int
 	// stuck is true of a workload that no node has room for.
 	stuck []bool
 	// next is the node at which the next search for feasible ones starts.
@@ -142,12 +144,13 @@ func (s *Scheduler) start(fleet []Node) {
 
 // finish schedules the pods that have no node yet, and then tries the losses.
 func (s *Scheduler) finish() Outcome {
-	var waiting []int
+	waiting := slices.Grow(s.waiting[:0], len(s.hosts))
 	for pod, host := range s.hosts {
 		if host < 0 {
 			waiting = append(waiting, pod)
 		}
 	}
+	s.waiting = waiting
 	clear(s.stuck)
 	var o Outcome
 	o.Pending, o.Barred = s.explain(s.schedule(waiting))
