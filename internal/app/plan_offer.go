@@ -92,7 +92,8 @@ func requireOneEnvironment(groups []nodeconfig.Group) error {
 	for i := range groups {
 		names[groups[i].Environment] = true
 	}
-	if delete(names, ""); len(names) < 2 {
+	delete(names, "")
+	if len(names) < 2 {
 		return nil
 	}
 	return fmt.Errorf("a plan is for one cluster, but the groups are of several environments: %s; "+

@@ -207,7 +207,8 @@ func (b *builder) addMissing(from *tfeval.Module, m *module, name string) {
 		r.mayInstallCNI = addOnModule().MatchString(from.Call.Source)
 		b.stack.add(r)
 	case isMissingFolder(from.Err):
-		b.unread = append(b.unread, finding.NotRead.At(r.at(), "This module makes nodes, but its folder %s does not exist", spelling.Quote(from.Call.Source)).
+		b.unread = append(b.unread, finding.NotRead.At(r.at(),
+			"This module makes nodes, but its folder %s does not exist", spelling.Quote(from.Call.Source)).
 			Advise("Correct its source, or fetch that folder first"))
 	case from.Err != nil:
 		b.unread = append(b.unread, finding.NotRead.At(r.at(), "This module makes nodes, but cannot be read: %v", from.Err).
