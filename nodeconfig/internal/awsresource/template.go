@@ -92,11 +92,12 @@ func readVolumes(t *model.LaunchTemplate, mappings document.Node) {
 	t.VolumesAt = mappings.Location()
 	for _, item := range t.List(mappings) {
 		ebs := Block(item, "ebs")
-		v := model.Volume{
-			Device:   t.Text(Field(item, "deviceName")).Value,
-			Snapshot: quiet((*model.Scope).Text, Field(ebs, "snapshotId")),
+		v := model.Volume{Snapshot: quiet((*model.Scope).Text, Field(ebs, "snapshotId")), NotEBS: !ebs.Present()}
+		if device := Field(item, "deviceName"); isImagesRoot(device) {
+			v.Device, v.Root = platform.OSOf(nodesize.AL2023).RootDevice, true
+		} else {
+			v.Device = t.Text(device).Value
 		}
-		v.NotEBS = !ebs.Present()
 		s := new(model.Scope)
 		for _, name := range platform.OSNames() {
 			if v.IsDevice(platform.OSNamed(name).PodDevice) {
@@ -106,6 +107,11 @@ func readVolumes(t *model.LaunchTemplate, mappings document.Node) {
 		v.Bytes = s.GiB(s.Number(Field(ebs, "volumeSize")))
 		t.Volumes = append(t.Volumes, v)
 	}
+}
+
+// isImagesRoot is true of a device that Terraform takes from an aws_ami. Whatever its name, it is the root.
+func isImagesRoot(device document.Node) bool {
+	return device.Kind() == document.Unknown && strings.HasSuffix(device.Value().Text, ".root_device_name")
 }
 
 // templateRef translates a reference to a launch template, or returns nil if there is none.

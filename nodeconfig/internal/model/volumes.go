@@ -71,10 +71,10 @@ func (t *LaunchTemplate) extraVolumes(os *platform.OS) (count int) {
 func (l *Launch) reportSpareRoot() {
 	t, usual := &l.Template, platform.OSNamed(nodesize.AL2023)
 	maps := func(device string) bool {
-		return slices.ContainsFunc(t.Volumes, func(v Volume) bool { return v.IsDevice(device) })
+		// Outside a class, a root volume is on the image's root device, whatever that is called.
+		return slices.ContainsFunc(t.Volumes, func(v Volume) bool { return v.IsDevice(device) && (!v.Root || t.Kind == EC2NodeClass) })
 	}
-	// A launch configuration's root volume has no device name.
-	if t.Kind != LaunchConfiguration && t.Image.hasOtherRoot(usual) && maps(usual.RootDevice) && !maps(t.Image.RootDevice) {
+	if t.Image.hasOtherRoot(usual) && maps(usual.RootDevice) && !maps(t.Image.RootDevice) {
 		l.Add(finding.SettingIgnored.At(t.VolumesAt, "The image has its root on %.40s, so the volume on %s is a spare disk that holds no pods",
 			t.Image.RootDevice, usual.RootDevice).Advise("Change the device's name to %.40s", t.Image.RootDevice))
 	}
