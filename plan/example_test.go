@@ -23,7 +23,7 @@ spec:
       containers:
         - resources: {requests: {cpu: 1, memory: 2Gi}}
 `)}
-	cluster, err := plan.ReadCluster(slices.Values([]plan.File{manifest}), "")
+	workloads, _, err := plan.Read(slices.Values([]plan.File{manifest}), "")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -39,7 +39,7 @@ spec:
 		group.Nodes = append(group.Nodes, node)
 	}
 
-	fleet, err := plan.Fleet(cluster.Workloads, []plan.Group{group}, plan.Options{})
+	fleet, err := plan.Fleet(workloads, []plan.Group{group}, plan.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -53,7 +53,7 @@ spec:
 	// $0.480 an hour
 }
 
-func ExampleReadCluster() {
+func ExampleRead() {
 	manifest := plan.File{Name: "shop.yaml", Content: strings.NewReader(`
 apiVersion: apps/v1
 kind: Deployment
@@ -67,10 +67,17 @@ kind: HorizontalPodAutoscaler
 metadata: {name: shop}
 spec: {scaleTargetRef: {kind: Deployment, name: shop}, maxReplicas: 12}
 `)}
-	cluster, err := plan.ReadCluster(slices.Values([]plan.File{manifest}), plan.MaxReplicas)
+	workloads, findings, err := plan.Read(slices.Values([]plan.File{manifest}), plan.MaxReplicas)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(cluster.Workloads[0].Name, cluster.Workloads[0].Replicas, cluster.Findings)
+	fmt.Println(workloads[0].Name, workloads[0].Replicas, findings)
 	// Output: shop 12 []
+}
+
+func ExampleReadCluster() {
+	const node = "{apiVersion: v1, kind: Node, metadata: {name: a, labels: {node.kubernetes.io/instance-type: m6i.large}}}"
+	cluster, err := plan.ReadCluster(slices.Values([]plan.File{{Name: "nodes.yaml", Content: strings.NewReader(node)}}), "")
+	fmt.Println(cluster.Nodes[0].InstanceType, err)
+	// Output: m6i.large <nil>
 }

@@ -55,6 +55,12 @@ type Cluster struct {
 	Findings  []finding.Finding
 }
 
+// Read returns the workloads in the files, and what may make their count too low. [ReadCluster] says how, and gives the nodes too.
+func Read(files iter.Seq[File], replicas Replicas) ([]Workload, []finding.Finding, error) {
+	cluster, err := ReadCluster(files, replicas)
+	return cluster.Workloads, cluster.Findings, err
+}
+
 // ReadCluster returns the workloads in the files, with their autoscalers, LimitRanges, RuntimeClasses, StorageClasses
 // and SecurityGroupPolicies applied. A pod is not counted again beside its owner. Each file is read before the next is
 // asked for. A file whose pods are not all counted has a finding, [finding.NotRead] or [finding.UnreadableFile].

@@ -45,7 +45,7 @@ var functions = []any{
 	kubelet.PodCapacity, kubelet.Merge, kubelet.Parse, kubelet.ParseFlags,
 	nodesize.New, nodesize.FindingsOf, nodesize.FindingKinds, finding.Kinds, nodesize.Rank, nodesize.ResourceList,
 	nodeconfig.Read, nodeshape.Check, nodeshape.Calibrate, nodeshape.ReadNodes, hollow.Build,
-	plan.ReadCluster, plan.Fleet, lint.Run,
+	plan.Read, plan.ReadCluster, plan.Fleet, lint.Run,
 }
 
 // receivers holds a value of each type that has methods. Those of errors are valid only on what the library returns.
