@@ -118,6 +118,11 @@ func TestFitRanksThePlansTypesByCost(t *testing.T) {
 	assert.Contains(t, ranked("--cpu 500m --memory-max 1"), "t3.micro", "no usual type is that small")
 }
 
+// A c6a.2xlarge costs $0.306 and holds 14 such pods, and a c6a.48xlarge $7.344 and 357: 6% less for each.
+func TestFitNamesASmallNodeThatCostsNearlyAsLittle(t *testing.T) {
+	assert.Contains(t, cli("fit --cpu 500m --memory 1Gi").stderr, "is c6a.2xlarge, at $0.31 an hour")
+}
+
 func TestFitRemarksOnlyOnTheRowsShown(t *testing.T) {
 	// Of these, only the m5.large lacks the addresses for 50 pods.
 	const line = "fit --cpu 100m m5.large m5.xlarge --max-pods 50 --ignore reserved-memory-lags --sort pods"

@@ -133,6 +133,9 @@ func Rank(r engine.Request, workload nodesize.Workload, order Order) (*Ranking, 
 		shown, ranking.CutOff = append(shown, f.remarks...), ranking.CutOff-1
 	}
 	ranking.Add(shown)
+	if small, found := smallerAlternative(ranking.Fits); found && isShortlist && order.Sort == "cost" {
+		r.Notef("The smallest node within %d%% of the best cost per pod is %s, at $%.2f an hour.", nearPercent, small.InstanceType, small.USDPerHour)
+	}
 	if isShortlist {
 		r.Notef("These are the %s types that plan offers. Change that with '*', --cpu-architecture or --vcpus.", architecture)
 	}
@@ -141,6 +144,22 @@ func Rank(r engine.Request, workload nodesize.Workload, order Order) (*Ranking, 
 	}
 	s.NoteIdle()
 	return ranking, nil
+}
+
+const nearPercent = 10
+
+// smallerAlternative is worth naming because the largest nodes, which share their overhead among most pods, come first.
+func smallerAlternative(byCost iter.Seq[Fit]) (small Fit, found bool) {
+	var best float64
+	for f := range byCost {
+		switch cost := f.USDPerPodHour(); {
+		case best == 0:
+			best, small = cost, f
+		case cost > 0 && cost <= best*(100+nearPercent)/100 && f.USDPerHour < small.USDPerHour:
+			small, found = f, true
+		}
+	}
+	return small, found
 }
 
 // offers keeps one for each type, however many groups have it.
