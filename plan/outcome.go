@@ -64,12 +64,16 @@ func (p *planner) addLeftOver(plan *Plan, m *model, s *solution) {
 	for _, pod := range s.Pinned.Barred {
 		s.members[pod.Workload].barred++
 	}
+	otherwise := "its topology spread or anti-affinity"
+	if s.Untried {
+		otherwise = "the limit on the planner's work, which a fleet this large passes"
+	}
 	for w, member := range s.members {
 		if member.barred > 0 {
 			plan.leaveOut(member.Workload, member.barred, "No zone is left for some pods", p.whyBarred(member.shape))
 		}
 		if left := member.Replicas - member.barred - placed[w]; left > 0 {
-			reason := cmp.Or(p.whyLeftOver(m, s.problem.Workloads[w].Item), "its topology spread or anti-affinity")
+			reason := cmp.Or(p.whyLeftOver(m, s.problem.Workloads[w].Item), otherwise)
 			plan.leaveOut(member.Workload, left, "No node is left for some pods", reason)
 		}
 	}

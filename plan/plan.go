@@ -152,7 +152,7 @@ const (
 	maxMinNodes            = 10_000
 	maxMinimums            = 100_000
 	maxMatches             = 20_000_000
-	maxChoicesAndTemplates = 150_000
+	maxChoicesAndTemplates = 120_000
 	maxSizePairs           = 200_000_000
 	maxDaemonPairs         = 5_000_000
 	// singleTypes is how many fleets of one type a plan lists.

@@ -56,11 +56,11 @@ func BenchmarkPlanBounds(b *testing.B) {
 		{"unrelated-14-MB", 1, "", func() string { return "data:\n" + strings.Repeat("- {a: 1, b: 2}\n", 950_000) + "---\n" + few() }, 0},
 		{"100000-deployments", 1, "", func() string { return controllers("Deployment", 100_000, 50, 1) }, 0},
 		// Templates, sizes, pods, types, selectors and DaemonSets are all near their limits at once.
-		{"every-limit-most-templates", 35, "", func() string {
-			return controllers("Deployment", 100_000, 4000, 390) + controllers("DaemonSet", 95, 1, 1)
+		{"every-limit-most-templates", 13, "", func() string {
+			return controllers("Deployment", 100_000, 4000, 975) + controllers("DaemonSet", 60, 1, 1)
 		}, 0},
 		{"every-limit-most-types", 70, "", func() string {
-			return controllers("Deployment", 50_000, 2000, 195) + controllers("DaemonSet", 48, 1, 1)
+			return controllers("Deployment", 19_000, 2000, 195) + controllers("DaemonSet", 48, 1, 1)
 		}, 0},
 	} {
 		b.Run(c.name, func(b *testing.B) {
