@@ -89,10 +89,10 @@ func TestAFolderIsWalked(t *testing.T) {
 }
 
 func TestLinksLeadToFilesOnly(t *testing.T) {
-	inFolderOf(t, map[string]string{"shared/a.yaml": clusterOf(plainGroup), "env/empty.yaml": ""})
+	inFolderOf(t, map[string]string{"common/a.yaml": clusterOf(plainGroup), "env/empty.yaml": ""})
 	for link, target := range map[string]string{
-		"env/a.yaml": "../shared/a.yaml", "env/loop": "..", "env/self.yaml": "self.yaml",
-		"env/device.yaml": os.DevNull, "env/gone.yaml": "nowhere", "named": "shared",
+		"env/a.yaml": "../common/a.yaml", "env/loop": "..", "env/self.yaml": "self.yaml",
+		"env/device.yaml": os.DevNull, "env/gone.yaml": "nowhere", "named": "common",
 	} {
 		if os.Symlink(target, link) != nil {
 			t.Skip("links cannot be made here")

@@ -133,8 +133,11 @@ func Rank(r engine.Request, workload nodesize.Workload, order Order) (*Ranking, 
 		shown, ranking.CutOff = append(shown, f.remarks...), ranking.CutOff-1
 	}
 	ranking.Add(shown)
-	if small, found := smallerAlternative(ranking.Fits); found && isShortlist && order.Sort == "cost" {
-		r.Notef("The smallest node within %d%% of the best cost per pod is %s, at $%.2f an hour.", nearPercent, small.InstanceType, small.USDPerHour)
+	if isShortlist && order.Sort == "cost" {
+		if small, found := smallerAlternative(ranking.Fits); found {
+			r.Notef("The smallest node within %d%% of the best cost per pod is %s, at $%.2f an hour.",
+				nearPercent, small.InstanceType, small.USDPerHour)
+		}
 	}
 	if isShortlist {
 		r.Notef("These are the %s types that plan offers. Change that with '*', --cpu-architecture or --vcpus.", architecture)

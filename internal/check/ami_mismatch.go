@@ -1,6 +1,9 @@
 package check
 
-import "github.com/nodesize/nodesize/finding"
+import (
+	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/spelling"
+)
 
 var checkAMIMismatch = Check{
 	ID: "ami-mismatch", Severity: finding.Error,
@@ -8,7 +11,7 @@ var checkAMIMismatch = Check{
 	Help:  "The OS or image cannot run the type or the Kubernetes version. A warning if it boots but lacks a driver.",
 	OnType: func(n *Node, report Report) {
 		if why := n.OS.WhyNoImage(n.Instance); why != "" {
-			report(finding.AMIMismatch.At(nowhere, "%s cannot run on %s: %s", capitalized(n.OS.Title), n.Name(), why).
+			report(finding.AMIMismatch.At(nowhere, "%s cannot run on %s: %s", spelling.Capitalized(n.OS.Title), n.Name(), why).
 				Advise("Choose another OS or type"))
 		}
 	},

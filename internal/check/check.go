@@ -7,7 +7,6 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/nodesize/nodesize/finding"
 )
@@ -66,5 +65,3 @@ func bySeverity(findings []finding.Finding) []finding.Finding {
 
 // nowhere is the place of a finding that no one setting causes.
 var nowhere finding.Location
-
-func capitalized(s string) string { return strings.ToUpper(s[:1]) + s[1:] }

@@ -8,6 +8,7 @@ import (
 	"github.com/nodesize/nodesize/finding"
 	"github.com/nodesize/nodesize/internal/kubeletkey"
 	"github.com/nodesize/nodesize/internal/layers"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/kubelet"
 )
 
@@ -34,7 +35,7 @@ func flagDropsDefaults(s *Settings, report Report) {
 		}
 		who := s.Describe(&layers.Origin{Author: by.Author, Kind: by.Kind, InSpec: by.InSpec})
 		report(finding.FlagDropsDefaults.At(by.Location, "%s replaces the whole of %s, which leaves nothing for %.200s",
-			capitalized(who), setting, strings.Join(wiped[setting], ", ")).
+			spelling.Capitalized(who), setting, strings.Join(wiped[setting], ", ")).
 			Advise("Give those keys too, or %s where that is intended", zero))
 	}
 }

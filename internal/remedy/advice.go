@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nodesize/nodesize/finding"
+	"github.com/nodesize/nodesize/internal/spelling"
 	"github.com/nodesize/nodesize/internal/syntax"
 	"github.com/nodesize/nodesize/kubelet"
 )
@@ -29,7 +30,7 @@ func (r *search) describe(edits []edit, p problem) advice {
 	if p == lacksMemory && r.fewerPodsSuffice() {
 		text = "unless you lower max pods, " + text
 	}
-	found := advice{text: capitalized(text)}
+	found := advice{text: spelling.Capitalized(text)}
 	if len(edits) == 1 && !edits[0].removes {
 		found.remedy, found.at = edits[0].fragment(), edits[0].slot.At
 	}
@@ -71,8 +72,6 @@ func (r *search) prefixesSuffice() bool {
 	return true
 }
 
-func capitalized(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
-
 // withoutRemedy says what to do where no candidate works. unsuited is a type that stood in the way, if one did.
 func (r *search) withoutRemedy(p problem, hasSlot bool, unsuited string) string {
 	several := slices.ContainsFunc(r.nodes, func(n node) bool {
@@ -83,7 +82,7 @@ func (r *search) withoutRemedy(p problem, hasSlot bool, unsuited string) string 
 	case p == losesPods:
 		return "Remove it. In the EC2NodeClass, that value would bring other faults"
 	case r.Launcher.Sealed:
-		return capitalized(r.Launcher.Title) + " takes no kubelet settings, so choose another type"
+		return spelling.Capitalized(r.Launcher.Title) + " takes no kubelet settings, so choose another type"
 	case p == lacksMemory && several && r.fewerPodsSuffice():
 		return "Lower max pods to what the CNI can serve, which mends this too"
 	case unsuited != "" && several:
@@ -107,5 +106,5 @@ func (r *search) withoutRemedy(p problem, hasSlot bool, unsuited string) string 
 	if p == lacksAddresses && r.prefixesSuffice() {
 		text = "enable prefix delegation, or " + text
 	}
-	return capitalized(text)
+	return spelling.Capitalized(text)
 }

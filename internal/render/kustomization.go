@@ -105,11 +105,8 @@ func (e *expansion) expandKustomization(reached []string, all map[string]*kustom
 	var output []byte
 	err := errRemote
 	if !whole.isRemote {
-		repository := e.tree.RepositoryAround(root)
-		leaves := slices.ContainsFunc(inputs, func(name string) bool { return !repository.Holds(name) })
-		output, err = e.render(Request{
-			Tool: Kustomize, Folder: folder, Unrestricted: whole.reachesOut && !whole.isIndirect && !leaves,
-		})
+		unrestricted := whole.reachesOut && !whole.isIndirect && e.areInRepository(root, inputs)
+		output, err = e.render(Request{Tool: Kustomize, Folder: folder, Unrestricted: unrestricted})
 	}
 	if err != nil {
 		for _, name := range slices.Concat(reached, whole.changes) {
@@ -127,6 +124,12 @@ func (e *expansion) expandKustomization(reached []string, all map[string]*kustom
 		}
 	}
 	e.entry(root).Rendered = append([]byte{}, output...)
+}
+
+// areInRepository is true if none of the names leads out of the repository around root.
+func (e *expansion) areInRepository(root string, names []string) bool {
+	repository := e.tree.RepositoryAround(root)
+	return !slices.ContainsFunc(names, func(name string) bool { return !repository.Holds(name) })
 }
 
 var errRemote = errors.New("it refers to something that is not on the disk, and nothing is fetched")
@@ -200,7 +203,7 @@ func (e *expansion) addChanges(k *kustomization, folder string, n document.Node)
 	if target := n.Get("target"); target.Present() && selectsUnnamed(target) {
 		k.alters = true
 	}
-	for _, child := range append(n.Fields(), n.Items()...) {
+	for _, child := range n.Children() {
 		e.addChanges(k, folder, child)
 	}
 	text := n.Text()

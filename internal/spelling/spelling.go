@@ -76,3 +76,6 @@ func First(names []string, most int) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
+
+// Capitalized makes a phrase, which must not be empty, the start of a sentence.
+func Capitalized(s string) string { return strings.ToUpper(s[:1]) + s[1:] }

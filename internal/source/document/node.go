@@ -195,6 +195,14 @@ func (n Node) Items() []Node {
 	return items
 }
 
+// Children returns the fields of a map, or the items of a list.
+func (n Node) Children() []Node {
+	if n.value.Kind == Map {
+		return n.Fields()
+	}
+	return n.Items()
+}
+
 // Embedded returns a string's content as a source of its own. Only a literal block has lines of its own in the file.
 func (n Node) Embedded() Source {
 	at := n.Location()

@@ -47,7 +47,7 @@ func (n Node) FirstUnknown() (Node, bool) {
 	if !n.value.hasUnknown() {
 		return Node{}, false
 	}
-	for _, child := range append(n.Fields(), n.Items()...) {
+	for _, child := range n.Children() {
 		if found, ok := child.FirstUnknown(); ok {
 			return found, true
 		}

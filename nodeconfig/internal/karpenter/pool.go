@@ -22,8 +22,6 @@ type pool struct {
 	// labelPrefix is the launcher's own, and instanceLabel starts the labels that describe the type.
 	labelPrefix, instanceLabel string
 	requirements               []requirement
-	// kubelet holds the settings of a pool of the API v1beta1.
-	kubelet []nodesize.Layer
 }
 
 func readPool(object document.Node) *model.Group {
@@ -34,9 +32,9 @@ func readPool(object document.Node) *model.Group {
 	p.Name, p.At, p.Launcher = object.Get("metadata", "name").Text(), spec.Location(), nodesize.Karpenter
 
 	p.readClassRef(spec.Get("nodeClassRef"))
-	isBeta := isBeta(object)
-	if settings := spec.Get("kubelet"); isBeta {
-		p.kubelet = readKubelet(&p.Scope, p.Map(settings))
+	p.Prepare = p.selectTypes
+	if settings := spec.Get("kubelet"); isBeta(object) {
+		p.readBetaKubelet(p.Map(settings))
 	} else if settings.Present() {
 		p.Add(finding.UnknownKey.At(settings.Location(),
 			"A NodePool of the API v1 has no kubelet: kubectl refuses it, and other clients drop it").
@@ -47,17 +45,20 @@ func readPool(object document.Node) *model.Group {
 	p.readLimits(object.Get("spec"))
 	p.checkStatic(object.Get("spec"))
 	p.readRequirements(spec.Get("requirements"), template.Get("metadata", "labels"))
+	return &p.Group
+}
+
+// readBetaKubelet lays the settings of a pool of the API v1beta1 over its class's.
+func (p *pool) readBetaKubelet(settings document.Node) {
+	layers := readKubelet(&p.Scope, settings)
 	p.Prepare = func(l *model.Launch) {
-		if isBeta {
-			slot := model.Slot(syntax.InNodeClass, p.At, p.kubelet...)
-			slot.InPool = true
-			l.Template.Kubelet = slices.Concat(l.Template.Kubelet, p.kubelet)
-			l.Template.Slots = []syntax.Slot{slot}
-			l.Shared = new(*l.Shared) // so that a remedy is for this pool alone
-		}
+		slot := model.Slot(syntax.InNodeClass, p.At, layers...)
+		slot.InPool = true
+		l.Template.Kubelet = slices.Concat(l.Template.Kubelet, layers)
+		l.Template.Slots = []syntax.Slot{slot}
+		l.Shared = new(*l.Shared) // so that a remedy is for this pool alone
 		p.selectTypes(l)
 	}
-	return &p.Group
 }
 
 func (p *pool) useLabelsOf(launcher nodesize.Launcher) {

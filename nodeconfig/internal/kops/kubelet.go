@@ -81,7 +81,7 @@ func reportScripts(l *model.Launch, spec document.Node) {
 		} else if n.Key() == "content" && n.IsScalar() && isRun {
 			reportUnfollowed(l, n)
 		}
-		for _, child := range append(n.Fields(), n.Items()...) {
+		for _, child := range n.Children() {
 			look(child)
 		}
 	}

@@ -77,7 +77,7 @@ func find(n document.Node, wanted func(document.Node) bool) (document.Node, bool
 	if wanted(n) {
 		return n, true
 	}
-	for _, child := range append(n.Fields(), n.Items()...) {
+	for _, child := range n.Children() {
 		if found, ok := find(child, wanted); ok {
 			return found, true
 		}

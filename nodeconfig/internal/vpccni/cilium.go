@@ -97,5 +97,5 @@ func (r *reader) blockAddresses(values document.Node) int {
 
 // namesHybridNodes is true of a Cilium that runs only on EKS's nodes outside EC2.
 func namesHybridNodes(n document.Node) bool {
-	return n.Text() == "hybrid" || slices.ContainsFunc(append(n.Fields(), n.Items()...), namesHybridNodes)
+	return n.Text() == "hybrid" || slices.ContainsFunc(n.Children(), namesHybridNodes)
 }
